@@ -1,0 +1,123 @@
+"""The meeting point of the bot and an adapter: what each offers the other."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from engine.events import Event
+from engine.views import MessageRef, Post
+
+
+class SendError(Exception):
+    """A call to the platform failed. The message holds no token and no member's text."""
+
+
+class RetryLater(SendError):
+    """Repeating the call is harmless and may work: a rate limit, or a server that is down."""
+
+    def __init__(self, reason: str, seconds: float | None = None) -> None:
+        super().__init__(reason)
+        self.seconds = seconds
+
+
+class Refused(SendError):
+    """The call can never work: a missing right, or a room or post that is gone."""
+
+
+class NoPrivateChannel(Refused):
+    """This member cannot be reached privately. Nothing was posted."""
+
+
+class MaybeSent(SendError):
+    """The post may have arrived, and the platform could not tell a repeat from a new one."""
+
+
+@dataclass(frozen=True, slots=True)
+class CommandInfo:
+    """What a platform's menu needs to know of a command."""
+
+    name: str
+    summary: str  # at most 100 characters
+    argument: str = ""  # such as "KEY VALUE"; empty when it takes none
+    admin_only: bool = False
+    private: bool = False  # its answer is for the caller alone
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """One line of `unbraid doctor`."""
+
+    ok: bool
+    text: str
+    fix: str = ""
+
+
+class Host(Protocol):
+    """The bot, as an adapter sees it."""
+
+    @property
+    def commands(self) -> Sequence[CommandInfo]: ...
+
+    def complete(self, command: str, typed: str) -> list[str]:
+        """Whole arguments that could continue what was typed so far."""
+
+    async def submit(self, events: Sequence[Event]) -> None:
+        """Return once the events are committed; only then may the platform's cursor move.
+
+        A room's events are handled in the order of the calls. If this raises, submit them again.
+        """
+
+    async def recall(self, key: str) -> str | None:
+        """An adapter's own stored value, such as a cursor. Keys start with the platform's name."""
+
+    async def keep(self, key: str, value: str | None) -> None:
+        """Store a value, encrypted; None removes it."""
+
+    async def rooms(self, platform: str) -> list[str]:
+        """The platform's admitted rooms."""
+
+    async def latest_ids(self, room: str) -> Mapping[str, str]:
+        """The newest stored message of each lane, from which to catch up."""
+
+
+class Platform(Protocol):
+    """A connection to one chat platform. Calls that reach it raise `SendError`."""
+
+    @property
+    def name(self) -> str:
+        """The prefix of its room ids."""
+
+    @property
+    def prefix(self) -> str:
+        """What members type before a command."""
+
+    async def run(self, host: Host) -> None:
+        """Connect and submit events until cancelled.
+
+        `UserError` means that only the operator can help, as with a revoked token. After any
+        other error the bot waits and calls this again.
+        """
+
+    async def send(self, post: Post) -> Sequence[str]:
+        """Post a view, split as the platform needs, and return the id of each part."""
+
+    async def edit(self, parts: Sequence[str], post: Post) -> Sequence[str]:
+        """Make an earlier post show `post.view` and nothing else; return its parts' ids."""
+
+    async def retract(self, parts: Sequence[str], post: Post) -> None:
+        """Remove an earlier post, with its past versions, or blank it where that is not allowed."""
+
+    async def is_admin(self, room: str, member: str) -> bool:
+        """Asked anew for each command."""
+
+    async def can_read(self, room: str, member: str) -> bool:
+        """Whether the member may read the room's history now."""
+
+    async def gone(self, messages: Sequence[MessageRef]) -> set[str]:
+        """The ids among these that were deleted unannounced. Silent, quick, and never raises."""
+
+    def parse_link(self, text: str) -> MessageRef | None:
+        """The message that a permalink points to."""
+
+    async def check(self) -> list[Finding]:
+        """Test the credentials and rights without `run`, changing nothing. Never raises."""

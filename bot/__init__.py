@@ -1,0 +1,1 @@
+"""Commands, settings, the command line, and the wiring of the other packages."""

@@ -1,0 +1,1 @@
+"""Analyses of a chat. Knows no platform and no database."""

@@ -1,0 +1,139 @@
+"""Everything that can happen in a room, in platform-neutral form.
+
+A live room's id is `PLATFORM:ID`, such as `telegram:-100123`. Any event may arrive twice.
+"""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from engine.messages import Message
+
+
+@dataclass(frozen=True, slots=True)
+class RoomSeen:
+    """The bot is in this room. Sent before the room's other events, and when a field changes."""
+
+    room: str
+    group: str  # what the operator approves: the room itself or, on Discord, its server
+    title: str
+    hides_history: bool = False  # members cannot read what was said before they joined
+
+
+@dataclass(frozen=True, slots=True)
+class RoomRemoved:
+    """The bot was removed, or the room deleted. A group's id stands for all of its rooms."""
+
+    room: str
+
+
+@dataclass(frozen=True, slots=True)
+class RoomMoved:
+    """The room goes on under a new id, where the old message ids mean nothing."""
+
+    room: str
+    new_room: str
+
+
+@dataclass(frozen=True, slots=True)
+class LaneRemoved:
+    room: str
+    lane: str
+
+
+@dataclass(frozen=True, slots=True)
+class Edited:
+    """New text for a message. It counts only from the message's author; the latest time wins."""
+
+    room: str
+    id: str
+    time: datetime
+    author: str
+    text: str
+    mentions: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Deleted:
+    """Messages, reactions or posts of the bot that the platform removed."""
+
+    room: str
+    ids: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Reacted:
+    room: str
+    target: str  # a message, or a post of the bot
+    author: str
+    emoji: str
+    added: bool = True
+    id: str | None = None  # where the platform withdraws a reaction by deleting it
+
+
+@dataclass(frozen=True, slots=True)
+class MemberJoined:
+    room: str
+    member: str
+    time: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class MemberLeft:
+    room: str
+    member: str
+
+
+@dataclass(frozen=True, slots=True)
+class MemberBanned:
+    """A group's id stands for all of its rooms. Messages sent up to `time` are erased."""
+
+    room: str
+    member: str
+    time: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Command:
+    """A call such as `/thread 12`, known to the bot or not. It is never sent as a message too."""
+
+    room: str
+    id: str
+    time: datetime
+    author: str
+    name: str  # lower case, without the prefix
+    argument: str = ""
+    target: str | None = None  # the message or post that the call replies to
+    lane: str = ""
+    mentions: tuple[str, ...] = ()
+    admin: bool = False  # true when the event itself proves it; otherwise the platform is asked
+    handle: str | None = None  # opaque: what the adapter needs to answer this very call
+
+
+@dataclass(frozen=True, slots=True)
+class ButtonPressed:
+    room: str
+    id: str  # of the press
+    time: datetime
+    author: str
+    post: str  # the bot's post that holds the button
+    action: str
+    lane: str = ""
+    admin: bool = False
+    handle: str | None = None
+
+
+Event = (
+    Message
+    | Edited
+    | Deleted
+    | Reacted
+    | Command
+    | ButtonPressed
+    | MemberJoined
+    | MemberLeft
+    | MemberBanned
+    | RoomSeen
+    | RoomRemoved
+    | RoomMoved
+    | LaneRemoved
+)

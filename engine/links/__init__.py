@@ -1,0 +1,1 @@
+"""Who answers whom: the linker, its threads and its measures."""

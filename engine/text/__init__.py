@@ -1,0 +1,1 @@
+"""What a single text says: its tokens, vectors, n-grams and names."""

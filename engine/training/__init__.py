@@ -1,0 +1,1 @@
+"""Rebuilds the shipped weights. Needs torch; serving never imports it."""

@@ -1,0 +1,77 @@
+"""What the bot shows, in platform-neutral form.
+
+Every string here is plain text and may hold a member's words. An adapter escapes all of them.
+"""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+@dataclass(frozen=True, slots=True)
+class MessageRef:
+    room: str
+    id: str
+    lane: str = ""
+
+
+class Style(StrEnum):
+    PLAIN = "plain"
+    BOLD = "bold"
+    ITALIC = "italic"
+    CODE = "code"
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    text: str
+    style: Style = Style.PLAIN
+    link: MessageRef | None = None  # shown as a permalink where the platform has them
+
+
+@dataclass(frozen=True, slots=True)
+class Paragraph:
+    """Starts on a new line; without spans it is a blank line."""
+
+    spans: tuple[Span, ...] = ()
+    quote: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Button:
+    label: str
+    action: str  # at most 64 ASCII characters; comes back in `ButtonPressed`
+    command: str = ""  # what to type instead, without the prefix, where there are no buttons
+
+
+@dataclass(frozen=True, slots=True)
+class Image:
+    png: bytes
+    description: str
+
+
+@dataclass(frozen=True, slots=True)
+class View:
+    paragraphs: tuple[Paragraph, ...]
+    buttons: tuple[Button, ...] = ()
+    image: Image | None = None
+
+    def plain_text(self) -> str:
+        return "\n".join("".join(span.text for span in part.spans) for part in self.paragraphs)
+
+    def references(self) -> list[MessageRef]:
+        """The messages that the view links to, in order, each once."""
+        links = (span.link for part in self.paragraphs for span in part.spans if span.link)
+        return list(dict.fromkeys(links))
+
+
+@dataclass(frozen=True, slots=True)
+class Post:
+    """A view on its way to a room."""
+
+    key: str  # unique, and the same on every attempt, so that a platform can drop a repeat
+    room: str
+    view: View
+    lane: str = ""
+    in_reply_to: str | None = None
+    private_to: str | None = None  # the one member who may see it
+    handle: str | None = None  # from the command or press that it answers
