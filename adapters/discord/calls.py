@@ -1,0 +1,154 @@
+"""Answers through an interaction: the only way to show a message to one member in a channel."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import astuple, dataclass, field
+from datetime import timedelta
+from typing import Any
+
+import discord
+
+from adapters.discord import ids
+from adapters.discord.recent import Recent
+from adapters.discord.rendering import Part
+from adapters.discord.transport import Rejected, Rest, Unconfirmed
+from adapters.platform import MaybeSent, RetryLater, SendError
+
+LIFETIME = timedelta(minutes=14, seconds=30)  # Discord allows 15 minutes
+CLEAR_AFTER = 30.0  # seconds for which an unanswered call shows "thinking"
+
+_ORIGINAL = "/messages/@original"
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    """An acknowledged interaction. Its handle holds all of it, and so survives a restart."""
+
+    id: int
+    member: str
+    private: bool  # whatever answers it is ephemeral
+    pressed: str  # for a button, the part that holds it
+    token: str = field(repr=False)
+
+    @property
+    def handle(self) -> str:
+        return " ".join(map(str, astuple(self)))
+
+    @classmethod
+    def from_handle(cls, handle: str) -> "Call":
+        number, member, private, pressed, token = handle.split(" ")
+        return cls(int(number), member, private == "True", pressed, token)
+
+    @property
+    def expired(self) -> bool:
+        return discord.utils.utcnow() - discord.utils.snowflake_time(self.id) > LIFETIME
+
+
+@dataclass
+class _Placeholder:
+    """The "thinking" message that deferring a command leaves in the channel."""
+
+    showing: bool | None = None  # None for a call from before a restart
+    turn: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+
+class Calls:
+    def __init__(self, rest: Rest) -> None:
+        self._rest = rest
+        self._placeholders: Recent[int, _Placeholder] = Recent(10_000)
+        self._makers: Recent[str, Call] = Recent(10_000)  # the call that each part answered
+
+    def deferred(self, call: Call) -> None:
+        self._placeholders[call.id] = _Placeholder(showing=True)
+
+    async def clear_if_unanswered(self, call: Call) -> None:
+        placeholder = self._placeholders[call.id]
+        await asyncio.sleep(CLEAR_AFTER)
+        async with placeholder.turn:
+            if placeholder.showing:
+                with suppress(SendError):
+                    await self._clear(call, placeholder)
+
+    async def answer(self, call: Call, part: Part, channel: int, *, private: bool) -> str:
+        """Post one part and return its id."""
+        private = private or call.private
+        placeholder = self._placeholders.setdefault(call.id, _Placeholder())
+        async with placeholder.turn:
+            if placeholder.showing is None:
+                placeholder.showing = not call.pressed and await self._is_thinking(call)
+            if placeholder.showing and private != call.private:
+                # Whatever first follows a public deferral is public, even if it asks not to be.
+                await self._clear(call, placeholder)
+            if placeholder.showing:
+                message = await self._fill(call, part, channel)
+                placeholder.showing = False
+            else:
+                message = await self._follow_up(call, part, channel, private)
+        posted = ids.part_id(int(message["id"]), ephemeral=private)
+        self._makers[posted] = call
+        return posted
+
+    def owner(self, posted: str, call: Call | None) -> Call | None:
+        """A live call that may change this part. An ephemeral one can be reached no other way."""
+        if call and call.pressed == posted:
+            return call
+        maker = self._makers.get(posted)
+        if maker and not maker.expired:
+            return maker
+        # After a restart, the handle that the post was sent with is the one to try.
+        return call if call and not call.pressed and ids.is_ephemeral(posted) else None
+
+    async def change(self, call: Call, posted: str, part: Part | None) -> None:
+        """Replace a part's content, or delete it."""
+        path = _ORIGINAL if posted == call.pressed else f"/messages/{ids.message_of(posted)}"
+        if part is None:
+            await self._rest.webhook("DELETE", call.token, path)
+        else:
+            await self._rest.webhook("PATCH", call.token, path, part.body())
+
+    async def _is_thinking(self, call: Call) -> bool:
+        try:
+            original = await self._rest.webhook("GET", call.token, _ORIGINAL)
+        except Rejected:
+            return False
+        return bool(original["flags"] & discord.MessageFlags.loading.flag)
+
+    async def _fill(self, call: Call, part: Part, channel: int) -> Any:
+        try:
+            return await self._rest.webhook("PATCH", call.token, _ORIGINAL, part.body())
+        except Rejected as error:
+            if error.status != 404:
+                raise
+        # A moderator deleted the placeholder.
+        return await self._follow_up(call, part, channel, call.private)
+
+    async def _clear(self, call: Call, placeholder: _Placeholder) -> None:
+        # Editing is what ends a deferral; only then does a follow-up choose its own audience.
+        await self._rest.webhook("PATCH", call.token, _ORIGINAL, Part("…").body())
+        placeholder.showing = False
+        with suppress(SendError):
+            await self._rest.webhook("DELETE", call.token, _ORIGINAL)
+
+    async def _follow_up(self, call: Call, part: Part, channel: int, private: bool) -> Any:
+        try:
+            return await self._rest.webhook("POST", call.token, body=part.body(ephemeral=private))
+        except Unconfirmed as error:
+            # Follow-ups take no nonce, so only the channel can tell whether a repeat is safe.
+            if private:
+                raise MaybeSent(str(error)) from None
+            return await self._find(call, part, channel)
+
+    async def _find(self, call: Call, part: Part, channel: int) -> Any:
+        try:
+            async with self._rest.client() as client:
+                messages: list[Any] = await client.http.logs_from(channel, 100)
+        except SendError as error:
+            raise MaybeSent(str(error)) from None
+        if not messages:  # the bot may not read this channel's history
+            raise MaybeSent("Discord did not confirm the answer")
+        for message in messages:
+            answers = message.get("interaction_metadata", {}).get("id") == str(call.id)
+            is_new = message["id"] not in self._makers
+            if answers and is_new and message["content"] == part.content.strip():
+                return message
+        raise RetryLater("the answer did not reach Discord")

@@ -1,0 +1,142 @@
+"""Acknowledges slash commands, menu calls and button presses, and turns them into events."""
+
+import logging
+import re
+from typing import Any
+
+import discord
+
+from adapters.discord import ids
+from adapters.discord.buttons import read_button_id
+from adapters.discord.calls import Call, Calls
+from adapters.discord.channels import Channels, administers
+from adapters.discord.intake import Intake
+from adapters.discord.menus import SHOW_THREAD
+from adapters.discord.rooms import Rooms
+from adapters.discord.tasks import Tasks
+from adapters.discord.translation import Channel
+from adapters.discord.transport import send_errors
+from adapters.platform import Host, SendError
+from engine.events import ButtonPressed, Command
+
+log = logging.getLogger(__name__)
+
+_MENTION = re.compile(r"<@!?([0-9]+)>")
+
+
+class Interactions:
+    def __init__(
+        self,
+        host: Host,
+        calls: Calls,
+        channels: Channels,
+        rooms: Rooms,
+        intake: Intake,
+        tasks: Tasks,
+    ) -> None:
+        self._host = host
+        self._calls = calls
+        self._channels = channels
+        self._rooms = rooms
+        self._intake = intake
+        self._tasks = tasks
+
+    async def receive(self, interaction: discord.Interaction) -> None:
+        data: dict[str, Any] = dict(interaction.data or {})
+        try:
+            match interaction.type:
+                case discord.InteractionType.application_command:
+                    await self._command(interaction, data)
+                case discord.InteractionType.autocomplete:
+                    await self._complete(interaction, data)
+                case discord.InteractionType.component:
+                    await self._press(interaction, data)
+        except SendError as error:
+            log.warning("Discord: could not answer an interaction: %s", error)
+
+    async def _command(self, interaction: discord.Interaction, data: dict[str, Any]) -> None:
+        channel = interaction.channel
+        if not isinstance(channel, Channel):
+            return
+        name = "thread" if data["name"] == SHOW_THREAD else data["name"]
+        private = any(command.private for command in self._host.commands if command.name == name)
+        call = Call(interaction.id, str(interaction.user.id), private, "", interaction.token)
+        handle = await self._defer(interaction, call)
+        if place := self._rooms.enter_channel(channel):
+            typed = _typed(data)
+            command = Command(
+                room=place.room,
+                id=str(interaction.id),
+                time=interaction.created_at,
+                author=call.member,
+                name=name,
+                argument=_with_names(typed, data).strip(),
+                target=data.get("target_id"),
+                lane=place.lane,
+                mentions=tuple(dict.fromkeys(_MENTION.findall(typed))),
+                admin=administers(interaction.permissions),
+                handle=handle,
+            )
+            self._intake.put(command)
+
+    async def _complete(self, interaction: discord.Interaction, data: dict[str, Any]) -> None:
+        texts = [text for text in self._host.complete(data["name"], _typed(data)) if text]
+        choices = [
+            discord.app_commands.Choice(name=text, value=text) for text in texts if len(text) <= 100
+        ]
+        with send_errors():
+            await interaction.response.autocomplete(choices[:25])
+
+    async def _press(self, interaction: discord.Interaction, data: dict[str, Any]) -> None:
+        button = read_button_id(data["custom_id"])
+        if interaction.message is None or button is None:
+            return
+        guild, channel, action = button
+        part = ids.part_id_of(interaction.message)
+        direct = interaction.guild_id is None
+        private = direct or ids.is_ephemeral(part)
+        call = Call(interaction.id, str(interaction.user.id), private, part, interaction.token)
+        handle = await self._defer(interaction, call)
+        place = await self._rooms.enter(guild, channel)
+        # A direct message stays with its reader after they lose access to the room.
+        if place is None or (direct and not await self._channels.can_read(place.room, call.member)):
+            return
+        press = ButtonPressed(
+            room=place.room,
+            id=str(interaction.id),
+            time=interaction.created_at,
+            author=call.member,
+            post=part,
+            action=action,
+            lane=place.lane,
+            admin=administers(interaction.permissions),
+            handle=handle,
+        )
+        self._intake.put(press)
+
+    async def _defer(self, interaction: discord.Interaction, call: Call) -> str | None:
+        """Without a handle the call still counts: an `/optout` must not be lost to a delay."""
+        try:
+            with send_errors():
+                await interaction.response.defer(ephemeral=call.private)
+        except SendError as error:
+            log.warning("Discord: could not acknowledge an interaction: %s", error)
+            return None
+        if not call.pressed:
+            self._calls.deferred(call)
+            self._tasks.start(self._calls.clear_if_unanswered(call))
+        return call.handle
+
+
+def _typed(data: dict[str, Any]) -> str:
+    return " ".join(str(option["value"]) for option in data.get("options", ()))
+
+
+def _with_names(text: str, data: dict[str, Any]) -> str:
+    """Mentions as `@name`, as they are in a typed command."""
+    users = data.get("resolved", {}).get("users", {})
+
+    def name(mention: re.Match[str]) -> str:
+        return f"@{users.get(mention[1], {}).get('username', mention[1])}"
+
+    return _MENTION.sub(name, text)

@@ -1,0 +1,95 @@
+"""Discord, as the bot sees it."""
+
+import asyncio
+from collections.abc import Sequence
+from pathlib import Path
+
+from adapters.discord import doctor, ids
+from adapters.discord.calls import Calls
+from adapters.discord.channels import Channels
+from adapters.discord.gateway import Gateway
+from adapters.discord.menus import menus
+from adapters.discord.posting import Poster
+from adapters.discord.settings import DiscordSettings
+from adapters.discord.translation import Place, place_of
+from adapters.discord.transport import Rest, listen, log_in, prepare_library, send_errors
+from adapters.platform import Finding, Host, RetryLater
+from engine.views import MessageRef, Post
+
+
+class DiscordPlatform:
+    name = ids.NAME
+    prefix = "/"
+
+    def __init__(self, settings: DiscordSettings, state_dir: Path) -> None:
+        """Nothing is kept in `state_dir`: the stored messages are this platform's cursor."""
+        self._settings = settings
+        self._rest = Rest()
+        self._calls = Calls(self._rest)
+        self._poster = Poster(self._rest, self._calls)
+        self._gateway: Gateway | None = None
+
+    async def run(self, host: Host) -> None:
+        prepare_library(self._settings)
+        gateway = Gateway(self._settings, host, self._calls, self._poster.deleted)
+        try:
+            async with gateway:
+                await log_in(gateway, self._settings)
+                with send_errors():
+                    application = gateway.application_id or 0
+                    await gateway.http.bulk_upsert_global_commands(application, menus(host))
+                async with self._rest.through(gateway):
+                    self._gateway = gateway
+                    gateway.tasks.start(gateway.intake.watch_admissions())
+                    await self._listen(gateway)
+        finally:
+            self._gateway = None
+            await gateway.tasks.stop()
+
+    async def send(self, post: Post) -> Sequence[str]:
+        return await self._poster.send(post)
+
+    async def edit(self, parts: Sequence[str], post: Post) -> Sequence[str]:
+        return await self._poster.edit(parts, post)
+
+    async def retract(self, parts: Sequence[str], post: Post) -> None:
+        await self._poster.retract(parts, post)
+
+    async def is_admin(self, room: str, member: str) -> bool:
+        return await self._channels().is_admin(room, member)
+
+    async def can_read(self, room: str, member: str) -> bool:
+        return await self._channels().can_read(room, member)
+
+    async def gone(self, messages: Sequence[MessageRef]) -> set[str]:
+        return await self._gateway.deletions.gone(messages) if self._gateway else set()
+
+    def parse_link(self, text: str) -> MessageRef | None:
+        link = ids.read_permalink(text)
+        if link is None:
+            return None
+        guild, channel_id, message = link
+        # A link does not say whether it names a channel or a thread; only the cache can.
+        channel = self._gateway.channels.cached(guild, channel_id) if self._gateway else None
+        place = place_of(channel) if channel else Place(ids.room_id(guild, channel_id))
+        return MessageRef(place.room, str(message), place.lane)
+
+    async def check(self) -> list[Finding]:
+        return await doctor.check(self._settings)
+
+    def _channels(self) -> Channels:
+        if self._gateway is None:
+            raise RetryLater("not connected to Discord")
+        return self._gateway.channels
+
+    async def _listen(self, gateway: Gateway) -> None:
+        # The library swallows a cancellation that arrives while it reconnects. So it gets a task
+        # of its own, which closing the client ends in any case.
+        listening = asyncio.create_task(listen(gateway, self._settings))
+        try:
+            await asyncio.shield(listening)
+        finally:
+            listening.cancel()
+            await gateway.close()
+            listening.cancel()
+            await asyncio.gather(listening, return_exceptions=True)

@@ -1,0 +1,138 @@
+"""Turns discord.py's objects into events."""
+
+import re
+from typing import NamedTuple
+
+import discord
+
+from adapters.commands import as_command
+from adapters.discord import ids
+from engine.events import Command, Edited, RoomSeen
+from engine.messages import Kind, Message
+
+# Everything in a server that holds messages, or posts that do.
+Channel = (
+    discord.TextChannel
+    | discord.VoiceChannel
+    | discord.StageChannel
+    | discord.ForumChannel
+    | discord.Thread
+)
+
+# `is_system()` would let the empty placeholder at the top of a thread through.
+_SPOKEN = {
+    discord.MessageType.default,
+    discord.MessageType.reply,
+    discord.MessageType.chat_input_command,
+    discord.MessageType.context_menu_command,
+}
+_CUSTOM_EMOJI = re.compile(r"<a?(:\w+:)[0-9]+>")
+
+
+class Place(NamedTuple):
+    room: str
+    lane: str = ""
+
+
+def place_of(channel: Channel) -> Place:
+    if isinstance(channel, discord.Thread) and not channel.is_private():
+        return Place(ids.room_id(channel.guild.id, channel.parent_id), str(channel.id))
+    return Place(ids.room_id(channel.guild.id, channel.id))
+
+
+def parent_of(channel: Channel) -> Channel | None:
+    """The channel whose permissions apply: a thread's parent, or else the channel itself."""
+    return channel.parent if isinstance(channel, discord.Thread) else channel
+
+
+def room_seen(channel: Channel) -> RoomSeen | None:
+    """The room that the channel belongs to; None if that has been deleted."""
+    parent = parent_of(channel)
+    if parent is None or isinstance(parent, discord.Thread):
+        return None
+    place = place_of(channel)
+    name = parent.name if place.lane else channel.name
+    roles = map(parent.permissions_for, channel.guild.roles)
+    hidden = any(rights.view_channel and not rights.read_message_history for rights in roles)
+    singled_out = any(
+        rights.read_message_history is False and rights.view_channel is not False
+        for rights in parent.overwrites.values()
+    )
+    title = f"{channel.guild.name} #{name}"
+    return RoomSeen(place.room, ids.group_id(channel.guild.id), title, hidden or singled_out)
+
+
+def spoken(message: discord.Message, place: Place) -> Message | Command | None:
+    """What someone said or typed as a command; None for the bot's own posts and for notices."""
+    if not _counts(message):
+        return None
+    # Pins, crossposts and forwards have a reference too.
+    reference = message.reference if message.type is discord.MessageType.reply else None
+    said = Message(
+        id=str(message.id),
+        time=message.created_at,
+        author=_author(message),
+        name=message.author.display_name,
+        text=_text(message),
+        reply_to=str(reference.message_id) if reference and reference.message_id else None,
+        room=place.room,
+        lane=place.lane,
+        kind=_kind(message),
+        mentions=_mentions(message),
+    )
+    # Anyone can take a bridged name, and a forward holds somebody else's words.
+    return said if message.webhook_id or message.message_snapshots else as_command(said)
+
+
+def edited(message: discord.Message, place: Place) -> Edited | None:
+    # Pins and link previews update a message too, but leave it without a time of editing.
+    if not _counts(message) or message.edited_at is None:
+        return None
+    return Edited(
+        room=place.room,
+        id=str(message.id),
+        time=message.edited_at,
+        author=_author(message),
+        text=_text(message),
+        mentions=_mentions(message),
+    )
+
+
+def _counts(message: discord.Message) -> bool:
+    if message.guild is None or message.author.id == message.guild.me.id:
+        return False
+    return message.type in _SPOKEN
+
+
+def _is_bridged(message: discord.Message) -> bool:
+    """Feeds, followed channels and other bots' answers come through webhooks as well."""
+    automatic = message.interaction_metadata or message.flags.is_crossposted
+    return bool(message.webhook_id) and not automatic
+
+
+def _author(message: discord.Message) -> str:
+    if _is_bridged(message):
+        return f"{message.webhook_id}:{message.author.name}"
+    return str(message.author.id)
+
+
+def _kind(message: discord.Message) -> Kind:
+    if _is_bridged(message):
+        return Kind.MESSAGE if message.content or message.attachments else Kind.BOT
+    return Kind.BOT if message.author.bot else Kind.MESSAGE
+
+
+def _text(message: discord.Message) -> str:
+    lines = [message.clean_content, *(forward.content for forward in message.message_snapshots)]
+    if message.poll:
+        lines.append(message.poll.question)
+    if message.author.bot and not message.content:
+        lines += [
+            text for card in message.embeds for text in (card.title, card.description) if text
+        ]
+    return _CUSTOM_EMOJI.sub(r"\1", "\n".join(filter(None, lines)))
+
+
+def _mentions(message: discord.Message) -> tuple[str, ...]:
+    # `message.mentions` would add the author of the message replied to.
+    return tuple(dict.fromkeys(map(str, message.raw_mentions)))
