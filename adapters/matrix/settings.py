@@ -18,6 +18,7 @@ class MatrixSettings(BaseModel):
     password: SecretStr = SecretStr("")
     # Whose invitations to accept: user ids, server names, "local" for the bot's own server, or "*".
     invites_from: tuple[str, ...] = ("local",)
+    admin_level: int = 50  # the least power level that counts as an admin; 50 is a moderator
 
     @field_validator("homeserver")
     @classmethod
@@ -30,6 +31,8 @@ class MatrixSettings(BaseModel):
     def configured(self) -> bool:
         return bool(self.homeserver and self.user and self.password.get_secret_value())
 
+    def inviters(self, bot: str) -> set[str]:
+        return {server_of(bot) if entry == "local" else entry for entry in self.invites_from}
+
     def accepts_invite(self, inviter: str, bot: str) -> bool:
-        allowed = {server_of(bot) if entry == "local" else entry for entry in self.invites_from}
-        return not allowed.isdisjoint({"*", inviter, server_of(inviter)})
+        return not self.inviters(bot).isdisjoint({"*", inviter, server_of(inviter)})

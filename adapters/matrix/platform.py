@@ -1,0 +1,90 @@
+"""Matrix, as the bot sees a platform."""
+
+from collections.abc import Sequence
+from contextlib import aclosing
+from pathlib import Path
+
+from adapters.matrix import checks, permalinks
+from adapters.matrix.client import Client, SignedOut
+from adapters.matrix.login import connect
+from adapters.matrix.posting import Poster
+from adapters.matrix.power import Powers
+from adapters.matrix.rendering import COMMAND_PREFIX
+from adapters.matrix.settings import MatrixSettings
+from adapters.matrix.sync import Sync
+from adapters.matrix.translation import matrix_id_of, text_at
+from adapters.platform import Finding, Host, Refused, RetryLater
+from engine.errors import UserError
+from engine.views import MessageRef, Post
+
+
+class MatrixPlatform:
+    name = "matrix"
+    prefix = COMMAND_PREFIX  # Element stops a slash command that it does not know
+
+    def __init__(self, settings: MatrixSettings, state_dir: Path) -> None:
+        self._settings = settings
+        self._state_dir = state_dir
+        self._connection: Poster | None = None
+
+    async def run(self, host: Host) -> None:
+        async with aclosing(await connect(self._settings, self._state_dir, host)) as client:
+
+            def on_ready() -> None:
+                self._connection = Poster(client)
+
+            try:
+                await Sync(client, self._settings, host).run(on_ready)
+            except SignedOut as signed_out:
+                if signed_out.soft:  # the token merely expired, and the next run renews it
+                    raise
+                raise UserError(
+                    "The bot's Matrix session was signed out. "
+                    "Check UNBRAID_MATRIX__PASSWORD, then restart the bot to log in again."
+                ) from None
+            finally:
+                self._connection = None
+
+    async def send(self, post: Post) -> Sequence[str]:
+        return await self._poster.send(post)
+
+    async def edit(self, parts: Sequence[str], post: Post) -> Sequence[str]:
+        # A Matrix edit leaves the first text for anyone to read, so the post is made anew.
+        await self._poster.retract(parts, post)
+        return await self._poster.send(post, replacing=parts)
+
+    async def retract(self, parts: Sequence[str], post: Post) -> None:
+        await self._poster.retract(parts, post)
+
+    async def is_admin(self, room: str, member: str) -> bool:
+        try:
+            powers = Powers(await self._client.request("GET", "rooms", matrix_id_of(room), "state"))
+        except Refused:
+            return False
+        return powers.is_member(member) and powers.level(member) >= self._settings.admin_level
+
+    async def can_read(self, room: str, member: str) -> bool:
+        try:
+            content = await self._client.state_content(matrix_id_of(room), "m.room.member", member)
+        except Refused:
+            return False
+        return text_at(content, "membership") == "join"
+
+    async def gone(self, messages: Sequence[MessageRef]) -> set[str]:
+        return set()  # Matrix announces every deletion, even one made while the bot was down
+
+    def parse_link(self, text: str) -> MessageRef | None:
+        return permalinks.parse_link(text)
+
+    async def check(self) -> list[Finding]:
+        return await checks.check(self._settings, self._state_dir)
+
+    @property
+    def _poster(self) -> Poster:
+        if self._connection is None:
+            raise RetryLater("not connected to Matrix yet", seconds=1)
+        return self._connection
+
+    @property
+    def _client(self) -> Client:
+        return self._poster.client

@@ -1,0 +1,156 @@
+"""The loop that hands the homeserver's events to the host, and moves the cursor after them."""
+
+import asyncio
+import json
+import logging
+from collections.abc import AsyncIterator, Callable, Sequence
+
+from adapters.matrix.client import Client
+from adapters.matrix.encryption import exchange_keys, receive_keys
+from adapters.matrix.joining import Joiner, inviter_of
+from adapters.matrix.rooms import apply_state, describe, state_changes
+from adapters.matrix.settings import MatrixSettings
+from adapters.matrix.timeline import Timeline
+from adapters.matrix.translation import Json, membership_change, object_at, room_of
+from adapters.matrix.upgrades import Upgrades
+from adapters.platform import Host, Refused, RetryLater
+from engine.events import Event, MemberJoined, RoomRemoved, RoomSeen
+
+log = logging.getLogger(__name__)
+PAGE_SIZE = 100
+_POLL_MS = 30_000
+_FIRST_SYNC_SECONDS = 600  # it carries the members of every room
+
+
+class Sync:
+    """One run. Any failure ends it, and the next starts from the kept cursor."""
+
+    def __init__(self, client: Client, settings: MatrixSettings, host: Host) -> None:
+        self._client = client
+        self._settings = settings
+        self._host = host
+        self._cursor_key = f"matrix:cursor:{client.user_id}"
+        self._timeline = Timeline(client, host)
+        self._joiner = Joiner(client, host)
+        self._upgrades = Upgrades(host, self._joiner)
+        self._described: dict[str, RoomSeen] = {}
+
+    async def run(self, on_ready: Callable[[], None]) -> None:
+        """`on_ready` is called once the rooms are known, before any event is submitted."""
+        await self._joiner.load()
+        # Members can encrypt for the bot only if its keys are up before it enters their room.
+        await exchange_keys(self._client)
+        try:
+            async with asyncio.TaskGroup() as tasks:
+                tasks.create_task(self._joiner.run())
+                tasks.create_task(self._listen(on_ready))
+        except ExceptionGroup as failures:
+            raise failures.exceptions[0] from None
+
+    async def _listen(self, on_ready: Callable[[], None]) -> None:
+        since = await self._host.recall(self._cursor_key)
+        first = True
+        while True:
+            batch = await self._fetch(since, first)
+            await apply_state(self._client, batch)
+            unlocked = receive_keys(self._client, batch)
+            await exchange_keys(self._client)
+            if first:
+                on_ready()
+                # A key may have been stored just before the last run ended.
+                unlocked = {id_ for id_, room in self._client.rooms.items() if room.encrypted}
+            await self._update_rooms(batch)
+            await self._deliver(batch, since, unlocked & self._client.rooms.keys())
+            await self._timeline.save()
+            if batch["next_batch"] != since:
+                since = batch["next_batch"]
+                await self._host.keep(self._cursor_key, since)
+            first = False
+
+    async def _fetch(self, since: str | None, first: bool) -> Json:
+        nothing = {"not_types": ["*"]}
+        rooms = {"timeline": {"limit": PAGE_SIZE}, "ephemeral": nothing, "account_data": nothing}
+        query = {
+            "filter": json.dumps({"room": rooms, "presence": nothing, "account_data": nothing}),
+            "set_presence": "offline",
+            "timeout": 0 if first else _POLL_MS,
+            "full_state": json.dumps(first),  # or quiet rooms would be unknown after a restart
+            **({"since": since} if since else {}),
+        }
+        seconds = _FIRST_SYNC_SECONDS if first else None
+        batch = object_at(await self._client.request("GET", "sync", query=query, seconds=seconds))
+        if "next_batch" not in batch:
+            raise RetryLater("the Matrix server's sync had no cursor")
+        return batch
+
+    async def _update_rooms(self, batch: Json) -> None:
+        for room_id in object_at(batch, "rooms", "leave"):
+            await self._host.submit([RoomRemoved(room_of(room_id))])
+            self._described.pop(room_id, None)
+            await self._timeline.forget(room_id)
+            await self._upgrades.forget(room_id)
+        joined = object_at(batch, "rooms", "join")
+        for room_id, update in joined.items():
+            await self._upgrades.notice(room_id, state_changes(update))
+        # A move comes before the new room is seen, so that the room never waits for approval.
+        for old, move in self._upgrades.moves().items():
+            await self._host.submit([*self._news(old), move])
+            await self._upgrades.reported(old)
+        await self._submit([seen for room_id in joined for seen in self._news(room_id)])
+        for room_id, invitation in object_at(batch, "rooms", "invite").items():
+            await self._answer(room_id, inviter_of(invitation, self._client.user_id))
+
+    def _news(self, room_id: str) -> list[RoomSeen]:
+        before = self._described.get(room_id)
+        seen = self._described[room_id] = describe(self._client, room_id)
+        return [] if seen == before else [seen]
+
+    async def _answer(self, room_id: str, inviter: str) -> None:
+        allowed = self._settings.accepts_invite(inviter, self._client.user_id)
+        if allowed or self._upgrades.expects(room_id):
+            await self._joiner.join(room_id, inviter)
+        else:
+            log.info("Declining %s: its inviter is not in matrix.invites_from", room_id)
+            await self._joiner.decline(room_id, inviter)
+
+    async def _deliver(self, batch: Json, since: str | None, unlocked: set[str]) -> None:
+        results: list[Event] = []
+        for room_id, update in object_at(batch, "rooms", "join").items():
+            timeline = object_at(update, "timeline")
+            events = timeline.get("events", [])
+            start = self._own_join(events) if since else len(events)
+            if since and not start and timeline.get("limited"):
+                async for page in self._gap(room_id, since, timeline["prev_batch"]):
+                    await self._submit(await self._timeline.read(room_id, page))
+            results += await self._timeline.read(room_id, events[:start], old=True)
+            results += await self._timeline.read(room_id, events[start:])
+        # Last, so that a redaction or ban in this batch still stops a waiting message.
+        for room_id in unlocked:
+            results += await self._timeline.unlock(room_id)
+        await self._submit(results)
+
+    def _own_join(self, events: Sequence[Json]) -> int:
+        """How many of these events came before the bot was in the room."""
+        for index, event in reversed(list(enumerate(events))):
+            is_own = event.get("state_key") == self._client.user_id
+            if is_own and isinstance(membership_change(event, ""), MemberJoined):
+                return index + 1
+        return 0
+
+    async def _gap(self, room_id: str, start: str, end: str) -> AsyncIterator[Sequence[Json]]:
+        """The events that a sync left out, oldest first, a page at a time."""
+        while True:
+            query = {"dir": "f", "from": start, "to": end, "limit": PAGE_SIZE}
+            try:
+                page = await self._client.request("GET", "rooms", room_id, "messages", query=query)
+            except Refused as error:
+                log.warning("Could not catch up in %s: %s", room_id, error)
+                return
+            yield page["chunk"]
+            if page.get("end", start) == start:
+                return
+            start = page["end"]
+
+    async def _submit(self, events: Sequence[Event]) -> None:
+        if events:
+            await self._host.submit(events)

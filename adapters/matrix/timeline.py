@@ -1,0 +1,110 @@
+"""Reads a room's events: decrypts, translates, and follows up on late keys and withdrawn edits."""
+
+import time
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from functools import partial
+
+from adapters.matrix.client import Client
+from adapters.matrix.edits import current_text
+from adapters.matrix.encryption import decrypt, has_key
+from adapters.matrix.ledger import Ledger
+from adapters.matrix.rooms import display_name
+from adapters.matrix.translation import Json, room_of, time_of, translate
+from adapters.platform import Host
+from engine.events import Command, Deleted, Edited, Event, MemberBanned
+from engine.messages import Message
+
+MAX_WAITING = 200
+MAX_EDITS = 1000
+_CLOCK_SKEW_MS = 5 * 60 * 1000
+
+
+class Timeline:
+    def __init__(self, client: Client, host: Host) -> None:
+        self._client = client
+        self._waiting = Ledger(host, "waiting", MAX_WAITING)  # events whose key has not come
+        # A redaction strips an edit of the id of its message, so that is noted beforehand.
+        self._edits = Ledger(host, "edits", MAX_EDITS)
+
+    async def read(self, room_id: str, events: Sequence[Json], old: bool = False) -> list[Event]:
+        """`old` events precede the bot: no key will come for them, and no command was for it."""
+        results: list[Event] = []
+        for event in events:
+            if self._client.user_id in (event.get("sender"), event.get("state_key")):
+                continue
+            clear = decrypt(self._client, room_id, event)
+            if clear is not None:
+                results += await self._meaning(room_id, _not_from_the_future(clear))
+            elif not old:
+                await self._waiting.put(room_id, event["event_id"], _envelope(event))
+        return [result for result in results if not (old and isinstance(result, Command))]
+
+    async def unlock(self, room_id: str) -> list[Event]:
+        """The waiting events whose keys have come since."""
+        results: list[Event] = []
+        for event_id, event in list((await self._waiting.entries(room_id)).items()):
+            if has_key(self._client, room_id, event):
+                await self._waiting.remove(room_id, event_id)
+                results += await self.read(room_id, [event])
+        # An edit that could be read before its message found nothing to change.
+        for message in [result for result in results if isinstance(result, Message)]:
+            results += await self._refresh(room_id, message.id, message.time)
+        return results
+
+    async def save(self) -> None:
+        """Call once the results are submitted, and before the cursor moves."""
+        await self._waiting.save()
+        await self._edits.save()
+
+    async def forget(self, room_id: str) -> None:
+        await self._waiting.forget(room_id)
+        await self._edits.forget(room_id)
+
+    async def _meaning(self, room_id: str, event: Json) -> list[Event]:
+        name_of = partial(display_name, self._client, room_id)
+        result = translate(event, room_of(room_id), name_of)
+        match result:
+            case None:
+                return []
+            case Edited():
+                note = (result.id, result.time.isoformat())
+                await self._edits.put(room_id, event["event_id"], note)
+            case Deleted(ids=(target,)):
+                await self._waiting.remove(room_id, target)
+                if edit := (await self._edits.entries(room_id)).get(target):
+                    return [result, *await self._refresh(room_id, edit[0], time_of(event))]
+            case MemberBanned():
+                for event_id, waiting in list((await self._waiting.entries(room_id)).items()):
+                    if waiting["sender"] == result.member:
+                        await self._waiting.remove(room_id, event_id)
+        return [result]
+
+    async def _refresh(self, room_id: str, message_id: str, at: datetime) -> list[Event]:
+        """An edited message's present text, dated to outrank every earlier word on it."""
+        edits = {
+            edit_id: datetime.fromisoformat(edited_at)
+            for edit_id, (target, edited_at) in (await self._edits.entries(room_id)).items()
+            if target == message_id
+        }
+        if not edits:
+            return []
+        # Servers' clocks differ, so a redaction can be dated before the edit that it removes.
+        at = max(at, max(edits.values()) + timedelta(milliseconds=1))
+        await self._edits.put(room_id, next(iter(edits)), (message_id, at.isoformat()))
+        edit = await current_text(self._client, room_id, message_id, at)
+        return [edit] if edit else []
+
+
+def _not_from_the_future(event: Json) -> Json:
+    """The sender's server sets the date, and a false one would outlast retention and bans."""
+    now = int(time.time() * 1000)
+    if event.get("origin_server_ts", 0) > now + _CLOCK_SKEW_MS:
+        return {**event, "origin_server_ts": now}
+    return event
+
+
+def _envelope(event: Json) -> Json:
+    return {
+        key: event[key] for key in ("type", "event_id", "sender", "origin_server_ts", "content")
+    }
