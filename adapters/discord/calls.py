@@ -56,7 +56,7 @@ class Calls:
     def __init__(self, rest: Rest) -> None:
         self._rest = rest
         self._placeholders: Recent[int, _Placeholder] = Recent(10_000)
-        self._makers: Recent[str, Call] = Recent(10_000)  # the call that each part answered
+        self._writers: Recent[str, Call] = Recent(10_000)  # the call that last wrote each part
 
     def deferred(self, call: Call) -> None:
         self._placeholders[call.id] = _Placeholder(showing=True)
@@ -85,16 +85,16 @@ class Calls:
             else:
                 message = await self._follow_up(call, part, channel, private)
         posted = ids.part_id(int(message["id"]), ephemeral=private)
-        self._makers[posted] = call
+        self._writers[posted] = call
         return posted
 
     def owner(self, posted: str, call: Call | None) -> Call | None:
         """A live call that may change this part. An ephemeral one can be reached no other way."""
         if call and call.pressed == posted:
             return call
-        maker = self._makers.get(posted)
-        if maker and not maker.expired:
-            return maker
+        writer = self._writers.get(posted)
+        if writer and not writer.expired:
+            return writer
         # After a restart, the handle that the post was sent with is the one to try.
         return call if call and not call.pressed and ids.is_ephemeral(posted) else None
 
@@ -105,6 +105,7 @@ class Calls:
             await self._rest.webhook("DELETE", call.token, path)
         else:
             await self._rest.webhook("PATCH", call.token, path, part.body())
+            self._writers[posted] = call
 
     async def _is_thinking(self, call: Call) -> bool:
         try:
@@ -148,7 +149,7 @@ class Calls:
             raise MaybeSent("Discord did not confirm the answer")
         for message in messages:
             answers = message.get("interaction_metadata", {}).get("id") == str(call.id)
-            is_new = message["id"] not in self._makers
+            is_new = message["id"] not in self._writers
             if answers and is_new and message["content"] == part.content.strip():
                 return message
         raise RetryLater("the answer did not reach Discord")

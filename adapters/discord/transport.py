@@ -117,6 +117,13 @@ async def listen(client: discord.Client, settings: DiscordSettings) -> None:
     raise RetryLater("Discord closed the gateway")
 
 
+async def _no_blind_retry(response: aiohttp.ClientResponse) -> None:
+    """The library would repeat the request, and with it a follow-up that did arrive."""
+    if response.status >= 500:
+        response.release()
+        raise discord.DiscordServerError(response, None)
+
+
 class Rest:
     """The REST API. It outlives each connection, and makes callers wait briefly for the next."""
 
@@ -128,7 +135,7 @@ class Rest:
 
     @asynccontextmanager
     async def through(self, client: discord.Client) -> AsyncIterator[None]:
-        async with aiohttp.ClientSession() as self._session:
+        async with aiohttp.ClientSession(raise_for_status=_no_blind_retry) as self._session:
             self._client = client
             self._open.set()
             try:

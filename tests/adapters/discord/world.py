@@ -1,0 +1,99 @@
+"""The stand-in's general channel as a `World`."""
+
+import asyncio
+import re
+from contextlib import asynccontextmanager
+
+from discord.gateway import DiscordWebSocket
+from discord.http import Route
+
+from tests.adapters.discord.payloads import LOADING
+from tests.adapters.discord.stand_in import StandIn
+from tests.adapters.discord.stand_in_http import Api
+from tests.adapters.recording_host import until
+
+_MARKUP = re.compile(
+    r"\\(?P<escaped>\W|_)"
+    r"|``(?P<fenced>.+?)``|`(?P<code>[^`]+)`"
+    r"|\[(?P<label>[^]]+)\]\(<[^>]+>\)|<(?P<address>https?://[^>]+)>"
+    r"|\*|^> ",
+    re.M,
+)
+
+
+def plain(content):
+    """A message as a member reads it."""
+
+    def shown(markup):
+        return plain(markup["label"]) if markup["label"] else "".join(markup.groups(""))
+
+    return _MARKUP.sub(shown, content).replace("\N{ZERO WIDTH SPACE}", "")
+
+
+class DiscordWorld:
+    def __init__(self, server, api):
+        self.server = server
+        self.api = api
+        self.room = server.room_of(server.general)
+        self.environment = {
+            "UNBRAID_DISCORD__TOKEN": server.token,
+            "UNBRAID_DISCORD__API_URL": server.url,
+        }
+
+    async def add_bot(self):
+        await self._connected()
+        await self.server.add_bot()
+
+    async def say(self, member, text, reply_to=None):
+        return await self.server.say(member, text, reply_to=reply_to)
+
+    async def edit(self, member, message, text):
+        await self.server.edit(message, text)
+
+    async def delete(self, member, message):
+        await self.server.delete(message)
+
+    async def ask(self, member, command, target=None):
+        await self._connected()
+        if target is None:
+            call = await self.server.call(member, command)
+        elif command == "thread":
+            call = await self.server.open_menu(member, target)
+        else:
+            return await self._ask_by_reply(member, command, target)
+        async with asyncio.timeout(60):
+            await call.answered.wait()
+        return "\n".join(plain(answer["content"]) for answer in call.answers)
+
+    async def posts(self):
+        posts = self.server.bot_posts()
+        return [plain(post["content"]) for post in posts if not post["flags"] & LOADING]
+
+    async def _connected(self):
+        await until(lambda: self.server.gateway.connected, 120)
+
+    async def _ask_by_reply(self, member, command, target):
+        """A slash command cannot reply to a message, so members type it as text."""
+        server = self.server
+        direct = server.direct_channel(server.id_of(member))
+        call = await server.say(member, f"/{command}", reply_to=target)
+
+        def answers():
+            public = server.bot_posts()
+            replies = [m for m in public if m.get("message_reference") == server.reference(call)]
+            return replies or [m for m in server.bot_posts(direct) if int(m["id"]) > int(call)]
+
+        return plain((await until(answers))[0]["content"])
+
+
+@asynccontextmanager
+async def open_world(tmp_path):
+    server = StandIn()
+    api = Api(server)
+    addresses = Route.BASE, DiscordWebSocket.DEFAULT_GATEWAY
+    try:
+        async with api.serving():
+            yield DiscordWorld(server, api)
+    finally:
+        # A bot that ran in this process has pointed the whole library here.
+        Route.BASE, DiscordWebSocket.DEFAULT_GATEWAY = addresses
