@@ -1,0 +1,67 @@
+"""Telegram's ids and links, as the rest of the bot spells them."""
+
+import re
+from collections.abc import Mapping
+
+from engine.views import MessageRef
+
+NAME = "telegram"
+# The Bot API writes the id of a supergroup or channel as this, minus its id in links and exports.
+_CHANNEL_BASE = -(10**12)
+_PERMALINK = re.compile(
+    r"(?:https?://)?(?:t|telegram)\.me/(?:c/(?P<channel>\d{1,18})|(?P<username>[a-z]\w+))"
+    r"(?:/(?P<topic>\d{1,10}))?/(?P<id>\d{1,10})/?(?:\?(?P<query>\S*))?",
+    re.ASCII | re.IGNORECASE,
+)
+
+
+def room_of(chat: int) -> str:
+    return f"{NAME}:{chat}"
+
+
+def chat_of(room: str) -> int:
+    return int(room.removeprefix(f"{NAME}:"))
+
+
+def channel_author(chat: int) -> str:
+    """Who wrote a message sent as a channel or group, as Telegram Desktop's exports spell it."""
+    return f"channel{_CHANNEL_BASE - chat}"
+
+
+def is_number(text: str) -> bool:
+    """Whether Telegram could have given out this id. Imported history can hold others."""
+    return text.isascii() and text.isdigit()
+
+
+def part_id(room: str, chat: int, message: int) -> str:
+    """Each chat numbers its own messages, so a post outside its room also names its chat."""
+    return str(message) if room == room_of(chat) else f"{chat}:{message}"
+
+
+def locate(room: str, part: str) -> tuple[int, int]:
+    """The chat and the message behind a `part_id`."""
+    chat, _, message = part.rpartition(":")
+    return int(chat) if chat else chat_of(room), int(message)
+
+
+def permalink(message: MessageRef, usernames: Mapping[str, str]) -> str | None:
+    """None in a basic group, which has no links. `usernames` holds those of public rooms."""
+    channel = _CHANNEL_BASE - chat_of(message.room)
+    if channel <= 0 or not is_number(message.id):
+        return None
+    return f"https://t.me/{usernames.get(message.room) or f'c/{channel}'}/{message.id}"
+
+
+def parse_permalink(text: str, usernames: Mapping[str, str]) -> MessageRef | None:
+    link = _PERMALINK.fullmatch(text.strip())
+    # With `comment`, the id is that of a channel's post and not of the message meant.
+    if link is None or "comment=" in (link["query"] or ""):
+        return None
+    if link["channel"]:
+        room = room_of(_CHANNEL_BASE - int(link["channel"]))
+    else:
+        rooms = {username.lower(): room for room, username in usernames.items()}
+        room = rooms.get(link["username"].lower(), "")
+    # Links give the General topic the number 1; its messages have none.
+    lane = "" if link["topic"] in (None, "1") else link["topic"]
+    return MessageRef(room, link["id"], lane) if room else None

@@ -1,0 +1,130 @@
+"""Hands updates to the host, whether they were polled for or pushed."""
+
+import asyncio
+import logging
+from collections.abc import Sequence
+from typing import Any
+
+from telegram import Chat, Update, User
+
+from adapters.platform import Host
+from adapters.telegram.background import Background
+from adapters.telegram.buttons import Buttons
+from adapters.telegram.deletions import FirstMessages
+from adapters.telegram.ids import room_of
+from adapters.telegram.notices import Notices
+from adapters.telegram.rooms import Rooms
+from adapters.telegram.translation import Translator
+from engine.events import Event, RoomMoved, RoomRemoved, RoomSeen
+
+log = logging.getLogger(__name__)
+
+
+class Intake:
+    """Lasts for one run."""
+
+    def __init__(
+        self,
+        host: Host,
+        me: User,
+        rooms: Rooms,
+        buttons: Buttons,
+        notices: Notices,
+        background: Background,
+    ) -> None:
+        self.me = me
+        self.first_messages = FirstMessages(host)
+        self._host = host
+        self._rooms = rooms
+        self._buttons = buttons
+        self._notices = notices
+        self._background = background
+        self._translator = Translator(me)
+        self._announced: dict[str, RoomSeen] = {}
+
+    async def take(self, payloads: Sequence[dict[str, Any]]) -> None:
+        """Returns once the host has committed the updates. If it raises, take them again."""
+        updates = [update for payload in payloads if (update := _parse(payload))]
+        # After downtime one batch holds many unknown groups: ask about them all at once.
+        groups = {chat.id: chat for update in updates if (chat := _group(update))}
+        await asyncio.gather(*map(self._rooms.describe, groups.values()))
+        events: list[Event] = []
+        for update in updates:
+            events += await self._events(update)
+        await self.submit(events)
+        for update in updates:
+            self._follow_up(update)
+
+    async def submit(self, events: Sequence[Event]) -> None:
+        """Passes on all but those `RoomSeen` that would tell the host nothing new."""
+        changes: dict[str, RoomSeen | None] = {}
+        news = []
+        for event in events:
+            if isinstance(event, RoomSeen):
+                if changes.get(event.room, self._announced.get(event.room)) == event:
+                    continue
+                changes[event.room] = event
+            elif isinstance(event, RoomRemoved | RoomMoved):
+                changes[event.room] = None
+            news.append(event)
+        if news:
+            await self._host.submit(news)
+        # Only now, so that a failed attempt announces its rooms again.
+        for room, seen in changes.items():
+            if seen is None:
+                self._announced.pop(room, None)
+                self._rooms.forget(room)
+                await self.first_messages.forget(room)
+                continue
+            if room not in self._announced:
+                self._check_sight(room, None)
+            self._announced[room] = seen
+
+    async def _events(self, update: Update) -> list[Event]:
+        query = update.callback_query
+        press = await self._buttons.pressed(query) if query else None
+        events: list[Event] = [press] if press else []
+        group = _group(update)
+        if group is None:
+            return events
+        room = room_of(group.id)
+        if ending := self._translator.ending(update):
+            # Announcing a room that has ended would bring it back.
+            return [ending] if ending.room == room else [ending, await self._rooms.describe(group)]
+        if update.my_chat_member:
+            # New rights may let the bot see the history setting.
+            self._rooms.forget(room)
+        if update.message:
+            await self.first_messages.offer(room, update.message.id)
+        try:
+            events += self._translator.events(update)
+        except Exception as error:
+            _skip(error)
+        return [await self._rooms.describe(group), *events]
+
+    def _follow_up(self, update: Update) -> None:
+        if update.message and update.message.chat.type == Chat.PRIVATE:
+            self._background.start(self._notices.greet(update.message.chat.id))
+        if (change := update.my_chat_member) and _group(update):
+            self._check_sight(room_of(change.chat.id), change.new_chat_member.status)
+
+    def _check_sight(self, room: str, status: str | None) -> None:
+        self._background.start(self._notices.warn_if_blind(self._host, self.me, room, status))
+
+
+def _parse(payload: dict[str, Any]) -> Update | None:
+    try:
+        return Update.de_json(payload)
+    except Exception as error:
+        _skip(error)
+        return None
+
+
+def _skip(error: Exception) -> None:
+    """An update that cannot be read would come back for ever, and hold up every room."""
+    log.warning("Skipped a Telegram update that could not be read: %s", type(error).__name__)
+
+
+def _group(update: Update) -> Chat | None:
+    chat = update.effective_chat
+    return chat if chat and chat.type in (Chat.GROUP, Chat.SUPERGROUP) else None

@@ -1,0 +1,51 @@
+"""The two things that the adapter says by itself, because only Telegram needs them said."""
+
+import asyncio
+from time import monotonic
+
+from telegram import ChatMember, User
+
+from adapters.platform import Host
+from adapters.telegram.connection import Connection
+from adapters.telegram.ids import NAME, chat_of
+from adapters.telegram.messenger import Address, Messenger
+from adapters.telegram.recent import Recent
+from adapters.telegram.rendering import Part
+
+GREETING = "I work in groups. Send me commands there, and your private answers will arrive here."
+BLIND = (
+    "I cannot read this group, because Telegram's privacy mode hides its messages from me. "
+    "Make me an admin, or have my operator turn privacy mode off in BotFather and add me again."
+)
+
+
+class Notices:
+    def __init__(self, connection: Connection, messenger: Messenger) -> None:
+        self._connection = connection
+        self._messenger = messenger
+        self._greeted: Recent[int, float] = Recent(10_000)
+        # Being added causes two updates, which must not both find the group unwarned.
+        self._warning = asyncio.Lock()
+
+    async def greet(self, chat: int) -> None:
+        """At most once a minute, so that a stranger cannot use up the bot's rate limit."""
+        last = self._greeted.get(chat)
+        if last is None or monotonic() - last > 60:
+            self._greeted.put(chat, monotonic())
+            await self._messenger.send(Address(chat), Part(GREETING))
+
+    async def warn_if_blind(self, host: Host, me: User, room: str, status: str | None) -> None:
+        """Once each time that the bot turns blind. `status` is its own there, where known."""
+        if me.can_read_all_group_messages is not False:
+            return
+        chat = chat_of(room)
+        async with self._warning:
+            if status is None:
+                own = await self._connection.call(lambda bot: bot.get_chat_member(chat, me.id))
+                status = own.status
+            blind = status in (ChatMember.MEMBER, ChatMember.RESTRICTED)
+            key = f"{NAME}:warned-blind:{room}"
+            if blind != bool(await host.recall(key)):
+                if blind:
+                    await self._messenger.send(Address(chat), Part(BLIND))
+                await host.keep(key, "yes" if blind else None)

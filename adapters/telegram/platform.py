@@ -1,0 +1,95 @@
+"""Telegram as the bot sees it: puts the adapter's pieces together."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from adapters.platform import Finding, Host
+from adapters.telegram import checkup, ids, membership, polling, webhook
+from adapters.telegram.background import Background
+from adapters.telegram.buttons import Buttons
+from adapters.telegram.connection import BadToken, Connection
+from adapters.telegram.discoveries import Discoveries
+from adapters.telegram.intake import Intake
+from adapters.telegram.menu import publish_menu
+from adapters.telegram.messenger import Messenger
+from adapters.telegram.notes import Notes
+from adapters.telegram.notices import Notices
+from adapters.telegram.pacing import Pace
+from adapters.telegram.posting import Poster
+from adapters.telegram.rendering import alert_text
+from adapters.telegram.rooms import Rooms
+from adapters.telegram.settings import TelegramSettings
+from engine.errors import UserError
+from engine.views import MessageRef, Post
+
+
+class TelegramPlatform:
+    name = ids.NAME
+    prefix = "/"
+
+    def __init__(self, settings: TelegramSettings, state_dir: Path) -> None:
+        self._settings = settings
+        self._connection = connection = Connection(settings)
+        self._background = Background()
+        self._notes = Notes(state_dir / "telegram-notes")
+        self._rooms = Rooms(connection)
+        self._buttons = Buttons(connection, self._notes, self._background)
+        self._discoveries = Discoveries(settings, connection, self._background)
+        messenger = Messenger(connection, Pace(settings.posts_per_minute))
+        self._notices = Notices(connection, messenger)
+        self._poster = Poster(messenger, self._buttons, self._rooms, self._notes, self._discoveries)
+
+    async def run(self, host: Host) -> None:
+        async with self._connection.held_open():
+            try:
+                await self._receive(host)
+            except BadToken:
+                raise UserError(f"{checkup.TOKEN_REJECTED} {checkup.TOKEN_FIX}") from None
+            finally:
+                await self._background.stop()
+
+    async def _receive(self, host: Host) -> None:
+        me = await self._connection.call(lambda bot: bot.get_me())
+        intake = Intake(host, me, self._rooms, self._buttons, self._notices, self._background)
+        self._discoveries.report_to(intake)
+        self._background.start(publish_menu(self._connection, host.commands))
+        self._background.start(self._notes.expire_hourly())
+        if self._settings.webhook_url:
+            await webhook.serve(self._connection, intake, self._settings)
+        else:
+            await polling.poll(self._connection, intake)
+
+    async def send(self, post: Post) -> Sequence[str]:
+        """A short private answer to a press is a pop-up, which has no parts."""
+        alert = alert_text(post.view) if post.private_to else None
+        if alert and post.handle and await self._buttons.answer(post.handle, alert):
+            return []
+        parts = await self._poster.send(post)
+        self._stop_spinner(post)
+        return parts
+
+    async def edit(self, parts: Sequence[str], post: Post) -> Sequence[str]:
+        self._stop_spinner(post)
+        return await self._poster.edit(parts, post)
+
+    async def retract(self, parts: Sequence[str], post: Post) -> None:
+        await self._poster.retract(parts, post)
+
+    async def is_admin(self, room: str, member: str) -> bool:
+        return await membership.is_admin(self._connection, room, member)
+
+    async def can_read(self, room: str, member: str) -> bool:
+        return await membership.is_member(self._connection, room, member)
+
+    async def gone(self, messages: Sequence[MessageRef]) -> set[str]:
+        return await self._discoveries.gone(messages)
+
+    def parse_link(self, text: str) -> MessageRef | None:
+        return ids.parse_permalink(text, self._rooms.usernames)
+
+    async def check(self) -> list[Finding]:
+        return await checkup.check(self._connection, self._settings)
+
+    def _stop_spinner(self, post: Post) -> None:
+        if post.handle:
+            self._background.start(self._buttons.answer(post.handle))

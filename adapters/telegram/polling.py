@@ -1,0 +1,51 @@
+"""Fetches updates by long polling."""
+
+import asyncio
+import logging
+from time import monotonic
+from typing import Any
+
+from adapters.platform import RetryLater
+from adapters.telegram.connection import BadToken, Connection
+from adapters.telegram.intake import Intake
+from adapters.telegram.translation import UPDATE_KINDS
+
+log = logging.getLogger(__name__)
+
+POLL_SECONDS = 25
+RETRY_SECONDS = 1.0
+# After a quiet week Telegram numbers updates afresh, and an old offset could confirm them unread.
+OFFSET_LIFETIME = 24 * 3600
+
+
+async def poll(connection: Connection, intake: Intake) -> None:
+    """Asking with a higher offset is what confirms updates, so it follows their commit."""
+    try:
+        await connection.call(lambda bot: bot.delete_webhook(drop_pending_updates=False))
+    except BadToken:
+        log.warning("This Bot API server has no deleteWebhook")
+    offset = None
+    last_update = monotonic()
+    while True:
+        try:
+            updates = await _fetch(connection, offset)
+        except RetryLater as failure:
+            log.warning("Polling Telegram failed, and will be tried again: %s", failure)
+            await asyncio.sleep(failure.seconds or RETRY_SECONDS)
+            continue
+        if updates:
+            await intake.take(updates)
+            offset, last_update = updates[-1]["update_id"] + 1, monotonic()
+            continue
+        if monotonic() - last_update > OFFSET_LIFETIME:
+            offset = None
+        await asyncio.sleep(0.01)  # a server that does not hold the request must not make us spin
+
+
+async def _fetch(connection: Connection, offset: int | None) -> list[dict[str, Any]]:
+    """Raw, because the library would give up on a whole batch for one update it cannot parse."""
+    query = {"offset": offset, "timeout": POLL_SECONDS, "allowed_updates": UPDATE_KINDS}
+    updates: list[dict[str, Any]] = await connection.call(
+        lambda bot: bot.do_api_request("get_updates", query, read_timeout=POLL_SECONDS + 10)
+    )
+    return updates

@@ -1,0 +1,152 @@
+"""Delivers a post, which may take several messages, so that a retry repeats none of them."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+
+from telegram import InlineKeyboardMarkup
+
+from adapters.platform import MaybeSent, NoPrivateChannel, Refused
+from adapters.telegram.buttons import Buttons
+from adapters.telegram.connection import Migrated, Rejected
+from adapters.telegram.discoveries import Discoveries
+from adapters.telegram.ids import chat_of, is_number, locate, part_id, room_of
+from adapters.telegram.membership import BOT_REMOVED
+from adapters.telegram.messenger import IS_PICTURE, MISSING, Address, Messenger
+from adapters.telegram.notes import Notes, digest
+from adapters.telegram.rendering import Part, render
+from adapters.telegram.rooms import Rooms
+from engine.events import LaneRemoved, RoomMoved
+from engine.views import MessageRef, Post
+
+log = logging.getLogger(__name__)
+
+Content = tuple[Part, InlineKeyboardMarkup | None]
+
+_UNREACHABLE = ("can't initiate", "blocked", "deactivated", "chat not found", "to bots")
+_TOPIC_DELETED = ("message thread not found", "topic_deleted")
+
+
+class Poster:
+    def __init__(
+        self,
+        messenger: Messenger,
+        buttons: Buttons,
+        rooms: Rooms,
+        notes: Notes,
+        discoveries: Discoveries,
+    ) -> None:
+        self._messenger = messenger
+        self._buttons = buttons
+        self._rooms = rooms
+        self._notes = notes
+        self._discoveries = discoveries
+
+    async def send(self, post: Post) -> list[str]:
+        contents = self._contents(post)
+        # An attempt that failed midway left a note of its parts.
+        note = self._notes.read(_note_name(post)) or {"parts": [], "shows": ""}
+        if note["parts"] and note["shows"] != _fingerprint(contents):
+            # Something was erased since, so what is already out must change too.
+            return await self.edit([], post)
+        return await self._append(post, contents, note["parts"])
+
+    async def edit(self, parts: Sequence[str], post: Post) -> list[str]:
+        parts = self._with_unfinished(parts, post)
+        if not parts:  # it was a pop-up
+            return []
+        contents = self._contents(post)
+        kept: list[str] = []
+        missing = 0
+        for part in parts:
+            where = locate(post.room, part)
+            if len(kept) == len(contents):
+                await self._messenger.remove(*where)
+                continue
+            try:
+                await self._messenger.rewrite(*where, *contents[len(kept)])
+                kept.append(part)
+            except Rejected as refusal:
+                if refusal.says(IS_PICTURE):  # which cannot become text
+                    await self._messenger.remove(*where)
+                elif refusal.says(*MISSING):
+                    missing += 1
+                else:
+                    raise
+        if missing == len(parts):
+            raise Refused("the post was deleted")
+        return await self._append(post, contents, kept)
+
+    async def retract(self, parts: Sequence[str], post: Post) -> None:
+        for part in self._with_unfinished(parts, post):
+            await self._messenger.remove(*locate(post.room, part))
+        self._notes.remove(_note_name(post))
+
+    def _contents(self, post: Post) -> list[Content]:
+        *first, last = render(post.view, self._rooms.usernames)
+        return [*((part, None) for part in first), (last, self._buttons.keyboard(post))]
+
+    def _with_unfinished(self, parts: Sequence[str], post: Post) -> list[str]:
+        note = self._notes.read(_note_name(post)) or {"parts": []}
+        return [part for part in dict.fromkeys([*parts, *note["parts"]]) if part]
+
+    async def _append(self, post: Post, contents: list[Content], parts: list[str]) -> list[str]:
+        """Send the contents that have no part yet.
+
+        Once a part is out, only `RetryLater` is raised: after any other error the bot would
+        never learn that part's id, and could not erase what it quotes.
+        """
+        for content in contents[len(parts) :]:
+            if len(contents) > 1:
+                note = {"parts": parts, "shows": _fingerprint(contents)}
+                self._notes.write(_note_name(post), note)
+            try:
+                parts.append(await self._send_part(post, content, first=not parts))
+            except (MaybeSent, Refused) as failure:
+                if not parts:
+                    raise
+                log.warning("A post in %s may lack a part: %s", post.room, failure)
+                parts.append("")
+        self._notes.remove(_note_name(post))
+        return [part for part in parts if part]
+
+    async def _send_part(self, post: Post, content: Content, *, first: bool) -> str:
+        address = _address(post) if first else replace(_address(post), reply_to=None)
+        try:
+            sent = await self._messenger.send(address, *content)
+        except Migrated as moved:
+            self._discoveries.report(RoomMoved(post.room, room_of(moved.chat)))
+            address = Address(moved.chat)
+            sent = await self._messenger.send(address, *content)
+        except Rejected as refusal:
+            if post.private_to and refusal.says(*_UNREACHABLE):
+                raise NoPrivateChannel("the member has no open chat with the bot") from None
+            if address.topic and refusal.says(*_TOPIC_DELETED):
+                self._discoveries.report(LaneRemoved(post.room, post.lane))
+            if refusal.says(*BOT_REMOVED):
+                self._discoveries.doubt_membership(post.room)
+            raise
+        answered = sent.reply_to_message.id if sent.reply_to_message else None
+        if address.reply_to and address.reply_to != answered:
+            self._discoveries.doubt_message(MessageRef(post.room, str(address.reply_to)))
+        return part_id(post.room, address.chat, sent.id)
+
+
+def _address(post: Post) -> Address:
+    if post.private_to is not None:
+        if not is_number(post.private_to):
+            raise NoPrivateChannel("an anonymous sender has no direct chat")
+        return Address(int(post.private_to))
+    return Address(chat_of(post.room), _number(post.lane), _number(post.in_reply_to or ""))
+
+
+def _number(text: str) -> int | None:
+    return int(text) if is_number(text) else None
+
+
+def _note_name(post: Post) -> str:
+    return f"parts {post.room} {post.key}"
+
+
+def _fingerprint(contents: list[Content]) -> str:
+    return digest([(part.html, len(part.png or b"")) for part, _ in contents])

@@ -1,0 +1,173 @@
+"""Turns a group's updates into events. Nothing here calls Telegram."""
+
+import telegram
+from telegram import ChatMember, ChatMemberUpdated, MessageEntity, MessageReactionUpdated, Update
+from telegram.ext import filters
+
+from adapters.commands import as_command
+from adapters.telegram.content import text_of
+from adapters.telegram.ids import channel_author, room_of
+from adapters.telegram.membership import is_present
+from adapters.telegram.recent import Recent
+from engine.events import (
+    Edited,
+    Event,
+    MemberBanned,
+    MemberJoined,
+    MemberLeft,
+    Reacted,
+    RoomMoved,
+    RoomRemoved,
+)
+from engine.messages import Kind, Message
+
+UPDATE_KINDS = (
+    Update.MESSAGE,
+    Update.EDITED_MESSAGE,
+    Update.CALLBACK_QUERY,
+    Update.MESSAGE_REACTION,
+    Update.CHAT_MEMBER,
+    Update.MY_CHAT_MEMBER,
+)
+
+
+def lane_of(message: telegram.Message) -> str:
+    """Reply chains outside forums have a thread id too, and are no lanes."""
+    return str(message.message_thread_id) if message.is_topic_message else ""
+
+
+class Translator:
+    def __init__(self, me: telegram.User) -> None:
+        self._me = me
+        # A mention holds only a username, and the API cannot look one up.
+        self._authors: Recent[tuple[int, str], str] = Recent(100_000)
+
+    def ending(self, update: Update) -> RoomMoved | RoomRemoved | None:
+        """The event by which a room's id goes out of use, if the update tells of one."""
+        if (change := update.my_chat_member) and not is_present(change.new_chat_member):
+            return RoomRemoved(room_of(change.chat.id))
+        if not (message := update.message):
+            return None
+        room = room_of(message.chat.id)
+        if message.migrate_to_chat_id:
+            return RoomMoved(room, room_of(message.migrate_to_chat_id))
+        if message.migrate_from_chat_id:
+            return RoomMoved(room_of(message.migrate_from_chat_id), room)
+        if message.left_chat_member and message.left_chat_member.id == self._me.id:
+            return RoomRemoved(room)
+        return None
+
+    def events(self, update: Update) -> list[Event]:
+        if update.chat_member:
+            return self._membership(update.chat_member)
+        if update.message_reaction:
+            return _reactions(update.message_reaction)
+        message = update.message or update.edited_message
+        if message is None:
+            return []
+        if filters.StatusUpdate.ALL.check_update(update):
+            return self._arrivals_and_exits(message)
+        said = self._message(message)
+        if said is None:
+            return []
+        if update.edited_message:
+            time = message.edit_date or message.date
+            return [Edited(said.room, said.id, time, said.author, said.text, said.mentions)]
+        # Forwarding somebody's "/forget" must not run it in the forwarder's name.
+        relayed = message.forward_origin or message.is_automatic_forward or message.via_bot
+        typed = message.text and not relayed
+        return [as_command(said, bot_name=self._me.username or "") if typed else said]
+
+    def _message(self, message: telegram.Message) -> Message | None:
+        # With a `sender_chat`, `from_user` is a placeholder that all such senders share.
+        sender = message.sender_chat or message.from_user
+        if sender is None or sender.id == self._me.id:
+            return None
+        if isinstance(sender, telegram.Chat):
+            name, kind = message.author_signature or sender.title or "", Kind.MESSAGE
+        else:
+            name, kind = sender.full_name, Kind.BOT if sender.is_bot else Kind.MESSAGE
+        parent = _parent(message)
+        if parent and (addressed := parent.sender_chat or parent.from_user):
+            self._meet(message.chat.id, addressed)
+        return Message(
+            id=str(message.id),
+            time=message.date,
+            author=self._meet(message.chat.id, sender),
+            name=name,
+            text=text_of(message),
+            reply_to=str(parent.id) if parent else None,
+            room=room_of(message.chat.id),
+            lane=lane_of(message),
+            kind=kind,
+            mentions=self._mentions(message),
+            # Only an admin can speak as the group. Anybody can speak as a channel of their own.
+            admin=sender.id == message.chat.id,
+        )
+
+    def _meet(self, chat: int, sender: telegram.User | telegram.Chat) -> str:
+        author = _author(sender)
+        if sender.username:
+            self._authors.put((chat, f"@{sender.username.lower()}"), author)
+        return author
+
+    def _mentions(self, message: telegram.Message) -> tuple[str, ...]:
+        kinds: list[str | None] = [MessageEntity.MENTION, MessageEntity.TEXT_MENTION]
+        entities = message.parse_entities(kinds) | message.parse_caption_entities(kinds)
+        authors = (
+            str(entity.user.id)
+            if entity.user
+            else self._authors.get((message.chat.id, text.lower()))
+            for entity, text in entities.items()
+        )
+        return tuple(dict.fromkeys(author for author in authors if author))
+
+    def _arrivals_and_exits(self, message: telegram.Message) -> list[Event]:
+        """All that a bot which is no admin hears of members coming and going."""
+        room = room_of(message.chat.id)
+        if message.left_chat_member:
+            return [MemberLeft(room, str(message.left_chat_member.id))]
+        return [
+            MemberJoined(room, self._meet(message.chat.id, user), message.date)
+            for user in message.new_chat_members
+            if user.id != self._me.id
+        ]
+
+    def _membership(self, change: ChatMemberUpdated) -> list[Event]:
+        old, new = change.old_chat_member, change.new_chat_member
+        room, member = room_of(change.chat.id), self._meet(change.chat.id, new.user)
+        if new.status == ChatMember.BANNED:
+            return [MemberBanned(room, member, change.date)]
+        if is_present(old) == is_present(new):
+            return []
+        joined = is_present(new)
+        return [MemberJoined(room, member, change.date) if joined else MemberLeft(room, member)]
+
+
+def _author(sender: telegram.User | telegram.Chat) -> str:
+    return channel_author(sender.id) if isinstance(sender, telegram.Chat) else str(sender.id)
+
+
+def _parent(message: telegram.Message) -> telegram.Message | None:
+    """In a forum, a message that answers nothing arrives as a reply to its topic's creation."""
+    parent = message.reply_to_message
+    if parent is None or parent.forum_topic_created or str(parent.id) == lane_of(message):
+        return None
+    return parent
+
+
+def _reactions(change: MessageReactionUpdated) -> list[Event]:
+    sender = change.actor_chat or change.user
+    if sender is None:
+        return []
+    room, target = room_of(change.chat.id), str(change.message_id)
+    old, new = _emoji(change.old_reaction), _emoji(change.new_reaction)
+    return [
+        Reacted(room, target, _author(sender), emoji, added=emoji in new)
+        for emoji in (*sorted(old - new), *sorted(new - old))
+    ]
+
+
+def _emoji(reactions: tuple[telegram.ReactionType, ...]) -> set[str]:
+    """Custom and paid reactions have no meaning that the bot could read."""
+    return {each.emoji for each in reactions if isinstance(each, telegram.ReactionTypeEmoji)}
