@@ -23,7 +23,7 @@ class Rooms:
         self._host = host
         self._channels = channels
         self._intake = intake
-        self._hidden: set[str] = set()  # rooms that the bot could see earlier in this run
+        self._hidden: set[str] = set()  # rooms whose messages do not reach the bot
 
     async def enter(self, guild: int | None, channel_id: int) -> Place | None:
         """Where an event happened, with its room announced; None for a direct chat."""
@@ -49,8 +49,7 @@ class Rooms:
         if not isinstance(channel, Channel) or (seen := room_seen(channel)) is None:
             return
         if not rights_in(channel, channel.guild.me).view_channel:
-            if self._intake.knows(seen.room):
-                self._hidden.add(seen.room)
+            self._hidden.add(seen.room)
             return
         if seen.room in self._hidden:
             self._hidden.remove(seen.room)

@@ -54,15 +54,13 @@ class RunningBot:
 
     async def settle(self, channel=None):
         """Return once all that happened in the channel so far has been submitted."""
-        await self.command("cy", "thread", channel, clear=True)
+        call, event = await self.command("cy", "thread", channel)
+        self.host.events.remove(event)
+        del self.server.messages[call.original]
 
-    async def command(self, member, command, channel=None, clear=False):
+    async def command(self, member, command, channel=None):
         call = await self.server.call(member, command, channel)
-        event = await self.host.expect(Command, id=call.id)
-        if clear:
-            self.host.events.remove(event)
-            del self.server.messages[call.original]
-        return call, event
+        return call, await self.host.expect(Command, id=call.id)
 
     async def press(self, member, message, label):
         call = await self.server.press(member, message, label)

@@ -173,6 +173,7 @@ async def test_a_hidden_channel_is_not_read_until_the_bot_is_let_in(bot, server,
     await server.say("ada", "earlier", staff)
     await bot.settle()
     assert not host.seen(RoomSeen, room=server.room_of(staff))
+    await bot.settle(staff)  # a slash command arrives even from there
     rules.append(overwrite(server.bot["id"], allow=bits("view_channel"), of_member=True))
     await server.change_channel(staff, permission_overwrites=rules)
     await host.expect(Message, text="earlier")
