@@ -55,6 +55,7 @@ class Poster:
         parts = self._with_unfinished(parts, post)
         if not parts:  # it was a pop-up
             return []
+        post = _where_it_is(post, parts[0])
         contents = self._contents(post)
         kept: list[str] = []
         missing = 0
@@ -130,6 +131,12 @@ class Poster:
         if address.reply_to and address.reply_to != answered:
             self._discoveries.doubt_message(MessageRef(post.room, str(address.reply_to)))
         return part_id(post.room, address.chat, sent.id)
+
+
+def _where_it_is(post: Post, part: str) -> Post:
+    """A post in a direct chat stays private, with any parts it gains, whatever the edit says."""
+    chat, _ = locate(post.room, part)
+    return replace(post, private_to=str(chat)) if chat > 0 else post
 
 
 def _address(post: Post) -> Address:

@@ -153,6 +153,13 @@ async def test_a_post_grows_shrinks_and_goes_after_restarts(idle, world, private
     assert texts() == []
 
 
+async def test_a_private_post_cannot_grow_into_the_group(idle, world):
+    parts = await idle.platform.send(idle.post("yours", private_to="102"))
+    await idle.platform.edit(parts, idle.post(view(*PAGES)))
+    assert [each.text for each in world.chats.posts_in(102)] == PAGES
+    assert await world.posts() == []
+
+
 async def test_an_edit_does_not_bring_back_a_deleted_post(idle, world):
     parts = await idle.platform.send(idle.post("old"))
     await world.delete("ada", parts[0])
