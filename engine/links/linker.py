@@ -1,0 +1,90 @@
+"""The default linker: give it a lane's messages in order, and it says what each one answers."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from engine.compiled import Array
+from engine.links.model import LinkModel
+from engine.links.rows import CANDIDATES_SHOWN, CERTAIN, ROW
+from engine.links.scene import Scenes, empty_scenes
+from engine.links.scoring import score_rows
+from engine.links.settings import WINDOW
+from engine.messages import Candidate, Link, Message, Source
+
+# A message starts a thread from this chance on. Below it, doubt is mostly between candidates
+# of one thread, where any of them is better than none.
+START_CHANCE = 0.5
+
+
+class Linker:
+    """One lane's state: a function of its latest `WINDOW` messages and their links, no more."""
+
+    def __init__(self, model: LinkModel, history: Sequence[tuple[Message, Link]] = ()) -> None:
+        self.model = model
+        history = history[-WINDOW:]
+        self._ids = [message.id for message, _ in history]
+        self._rows = model.encode([message for message, _ in history])
+        places = {message_id: at for at, message_id in enumerate(self._ids)}
+        for at, (_, link) in enumerate(history):
+            _note(self._rows, at, link, places)
+
+    def link(self, messages: Sequence[Message]) -> list[Link]:
+        """A message's `reply_to` is taken as given, however far back it points."""
+        return self.link_encoded(messages, self.model.encode(messages))
+
+    def link_encoded(
+        self, messages: Sequence[Message], encoded: Array, scenes: Scenes | None = None
+    ) -> list[Link]:
+        """Link messages whose rows are ready. Training passes `scenes` to keep their features."""
+        first = len(self._ids)
+        ids = self._ids + [message.id for message in messages]
+        # As bytes, since numpy copies records field by field.
+        rows = np.concatenate([self._rows.view(np.uint8), encoded.view(np.uint8)]).view(ROW)
+        places = {message_id: at for at, message_id in enumerate(ids)}
+        given = {}
+        for at, message in enumerate(messages, first):
+            if message.reply_to is not None:
+                given[at] = Link.given(message.id, message.reply_to, Source.NATIVE)
+                _note(rows, at, given[at], places)
+        score_rows(rows, first, self.model.network, scenes or empty_scenes(1))
+        self._ids, self._rows = ids[-WINDOW:], rows[-WINDOW:].view(np.uint8).copy().view(ROW)
+        results = (rows[field][first:].tolist() for field in ("parents", "chances", "start_chance"))
+        return [
+            given.get(at) or _decide(ids, at, *result)
+            for at, result in enumerate(zip(*results, strict=True), first)
+        ]
+
+
+def link_lanes(lanes: Sequence[tuple[Linker, Sequence[Message]]]) -> list[list[Link]]:
+    """Link several lanes' messages, encoding them all at once. The linkers share one model."""
+    if not lanes:
+        return []
+    encoded = lanes[0][0].model.encode([message for _, messages in lanes for message in messages])
+    links, start = [], 0
+    for linker, messages in lanes:
+        links.append(linker.link_encoded(messages, encoded[start : start + len(messages)]))
+        start += len(messages)
+    return links
+
+
+def _note(rows: Array, at: int, link: Link, places: dict[str, int]) -> None:
+    """Write a known link into its row, as `score_rows` would have."""
+    rows["given"][at] = link.source in (Source.NATIVE, Source.CORRECTED)
+    parents, chances = rows["parents"][at], rows["chances"][at]
+    for rank, (parent, chance) in enumerate(link.candidates[:CANDIDATES_SHOWN]):
+        parents[rank] = max(0, at - places.get(parent, at))
+        chances[rank] = round(chance * CERTAIN)
+
+
+def _decide(ids: list[str], at: int, parents: list[int], chances: list[int], start: int) -> Link:
+    candidates = tuple(
+        [
+            Candidate(ids[at - back], chance / CERTAIN)
+            for back, chance in zip(parents, chances, strict=True)
+            if back
+        ]
+    )
+    if not candidates or start >= START_CHANCE * CERTAIN:
+        return Link(ids[at], None, Source.NONE, start / CERTAIN, candidates)
+    return Link(ids[at], candidates[0].id, Source.INFERRED, candidates[0].p, candidates)

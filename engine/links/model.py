@@ -1,0 +1,61 @@
+"""The default linker's weights, together with the encoder's token table."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+
+import scipy.linalg  # noqa: F401  (loads the BLAS that compiled code calls, so it can be limited)
+from safetensors import SafetensorError
+from safetensors.numpy import load_file, save_file
+from threadpoolctl import threadpool_limits
+
+from engine.compiled import Array, Floats
+from engine.errors import UserError
+from engine.links.network import NetworkWeights
+from engine.links.rows import encode
+from engine.links.scene import MESSAGE_WIDTH, PAIR_WIDTH
+from engine.messages import Message
+from engine.text.encoder import DEFAULT_ENCODER, TokenTable
+from engine.text.vectors import PoslanWeights
+
+SHIPPED_WEIGHTS = Path(__file__).parents[1] / "weights" / "linker.safetensors"
+
+
+class LinkModel:
+    """Never changes, so every lane and thread shares one."""
+
+    def __init__(self, tokens: TokenTable, poslan: PoslanWeights, network: NetworkWeights) -> None:
+        self.tokens, self.poslan, self.network = tokens, poslan, network
+
+    @cached_property
+    def version(self) -> str:
+        weights = b"".join(array.tobytes() for array in self._arrays().values())
+        return hashlib.sha256(weights).hexdigest()[:12]
+
+    def encode(self, messages: Sequence[Message]) -> Array:
+        return encode(messages, self.tokens, self.poslan, self.network.gist)
+
+    def save(self, path: Path) -> None:
+        save_file(self._arrays(), path)
+
+    def _arrays(self) -> dict[str, Floats]:
+        poslan = {f"poslan.{name}": array for name, array in self.poslan._asdict().items()}
+        return poslan | self.network._asdict()
+
+
+def load_model(encoder: str = DEFAULT_ENCODER, weights: Path = SHIPPED_WEIGHTS) -> LinkModel:
+    try:
+        poslan, network = _unpack(load_file(weights))
+    except (OSError, SafetensorError, KeyError):
+        raise UserError(f"{weights}: not this linker's weights; run `unbraid train`") from None
+    # The matrices are so small that a second thread only costs time.
+    threadpool_limits(1, user_api="blas")
+    return LinkModel(TokenTable(encoder), poslan, network)
+
+
+def _unpack(arrays: Mapping[str, Floats]) -> tuple[PoslanWeights, NetworkWeights]:
+    if (len(arrays["pair"]), len(arrays["message"])) != (PAIR_WIDTH, MESSAGE_WIDTH):
+        raise KeyError("trained on other features")
+    poslan = PoslanWeights(*(arrays[f"poslan.{name}"] for name in PoslanWeights._fields))
+    return poslan, NetworkWeights(*(arrays[name] for name in NetworkWeights._fields))

@@ -1,0 +1,40 @@
+"""Chats with known answers, from people's labels or from the model's own."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from engine.links.linker import Linker
+from engine.links.measures import Labels
+from engine.links.model import LinkModel
+from engine.messages import Message
+
+# A message's parents with weights that add up to one. Its own id stands for a new thread.
+Answer = Mapping[str, float]
+
+
+class Lesson(NamedTuple):
+    messages: Sequence[Message]
+    answers: Mapping[str, Answer]
+
+
+def from_labels(messages: Sequence[Message], labels: Labels) -> Lesson:
+    answers = {child: dict.fromkeys(ps, 1 / len(set(ps))) for child, ps in labels.items()}
+    return Lesson(messages, answers)
+
+
+def self_labelled(model: LinkModel, lesson: Lesson) -> Lesson:
+    """The lesson with the model's own answers where people gave none.
+
+    The model sees who is addressed, so its answers can teach it the same chat without names.
+    """
+    answers: dict[str, Answer] = {}
+    for link in Linker(model).link(lesson.messages):
+        chances = dict(link.candidates[:4])
+        chances[link.id] = max(0.0, 1 - sum(p for _, p in link.candidates))
+        total = sum(chances.values())
+        answers[link.id] = {parent: p / total for parent, p in chances.items() if p > 0.02}
+    return Lesson(lesson.messages, answers | dict(lesson.answers))
+
+
+def likeliest(answer: Answer) -> str:
+    return max(answer, key=answer.__getitem__)
