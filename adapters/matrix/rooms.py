@@ -3,10 +3,11 @@
 import nio
 
 from adapters.matrix.client import Client
-from adapters.matrix.translation import Json, object_at, room_of
+from adapters.matrix.translation import Json, object_at, room_of, text_at
 from engine.events import RoomSeen
 
 _SETTINGS = ("m.room.name", "m.room.canonical_alias", "m.room.history_visibility")
+_OPEN_HISTORY = ("shared", "world_readable")
 
 
 def state_changes(update: Json) -> list[Json]:
@@ -52,8 +53,13 @@ def describe(client: Client, room_id: str) -> RoomSeen:
         room=room_of(room_id),
         group=room_of(room_id),
         title=room.named_room_name() or room_id,
-        hides_history=room.history_visibility not in ("shared", "world_readable"),
+        hides_history=room.history_visibility not in _OPEN_HISTORY,
     )
+
+
+def hides_history(event: Json) -> bool:
+    is_setting = (event.get("type"), event.get("state_key")) == ("m.room.history_visibility", "")
+    return is_setting and text_at(event, "content", "history_visibility") not in _OPEN_HISTORY
 
 
 def display_name(client: Client, room_id: str, member: str) -> str | None:

@@ -4,14 +4,15 @@ import asyncio
 import json
 import logging
 from collections.abc import AsyncIterator, Callable, Sequence
+from dataclasses import replace
 
 from adapters.matrix.client import Client
 from adapters.matrix.encryption import exchange_keys, receive_keys
 from adapters.matrix.joining import Joiner, inviter_of
-from adapters.matrix.rooms import apply_state, describe, state_changes
+from adapters.matrix.rooms import apply_state, describe, hides_history, state_changes
 from adapters.matrix.settings import MatrixSettings
 from adapters.matrix.timeline import Timeline
-from adapters.matrix.translation import Json, membership_change, object_at, room_of
+from adapters.matrix.translation import Json, membership_change, object_at, room_of, text_at
 from adapters.matrix.upgrades import Upgrades
 from adapters.platform import Host, Refused, RetryLater
 from engine.events import Event, MemberJoined, RoomRemoved, RoomSeen
@@ -49,9 +50,10 @@ class Sync:
 
     async def _listen(self, on_ready: Callable[[], None]) -> None:
         since = await self._host.recall(self._cursor_key)
+        filter_id = await self._upload_filter()
         first = True
         while True:
-            batch = await self._fetch(since, first)
+            batch = await self._fetch(filter_id, since, first)
             await apply_state(self._client, batch)
             unlocked = receive_keys(self._client, batch)
             await exchange_keys(self._client)
@@ -67,11 +69,17 @@ class Sync:
                 await self._host.keep(self._cursor_key, since)
             first = False
 
-    async def _fetch(self, since: str | None, first: bool) -> Json:
+    async def _upload_filter(self) -> str:
+        """Once, because Synapse validates a filter that is spelled out anew at every sync."""
         nothing = {"not_types": ["*"]}
         rooms = {"timeline": {"limit": PAGE_SIZE}, "ephemeral": nothing, "account_data": nothing}
+        body = {"room": rooms, "presence": nothing, "account_data": nothing}
+        path = ("user", self._client.user_id, "filter")
+        return text_at(await self._client.request("POST", *path, body=body), "filter_id")
+
+    async def _fetch(self, filter_id: str, since: str | None, first: bool) -> Json:
         query = {
-            "filter": json.dumps({"room": rooms, "presence": nothing, "account_data": nothing}),
+            "filter": filter_id,
             "set_presence": "offline",
             "timeout": 0 if first else _POLL_MS,
             "full_state": json.dumps(first),  # or quiet rooms would be unknown after a restart
@@ -92,11 +100,11 @@ class Sync:
         joined = object_at(batch, "rooms", "join")
         for room_id, update in joined.items():
             await self._upgrades.notice(room_id, state_changes(update))
-        # A move comes before the new room is seen, so that the room never waits for approval.
-        for old, move in self._upgrades.moves().items():
-            await self._host.submit([*self._news(old), move])
+        news = [seen for room_id in joined for seen in self._news(room_id)]
+        moves = self._upgrades.moves()
+        await self._submit([*news, *moves.values()])
+        for old in moves:
             await self._upgrades.reported(old)
-        await self._submit([seen for room_id in joined for seen in self._news(room_id)])
         for room_id, invitation in object_at(batch, "rooms", "invite").items():
             await self._answer(room_id, inviter_of(invitation, self._client.user_id))
 
@@ -121,13 +129,21 @@ class Sync:
             start = self._own_join(events) if since else len(events)
             if since and not start and timeline.get("limited"):
                 async for page in self._gap(room_id, since, timeline["prev_batch"]):
-                    await self._submit(await self._timeline.read(room_id, page))
+                    await self._submit(await self._read(room_id, page))
             results += await self._timeline.read(room_id, events[:start], old=True)
-            results += await self._timeline.read(room_id, events[start:])
+            results += await self._read(room_id, events[start:])
         # Last, so that a redaction or ban in this batch still stops a waiting message.
         for room_id in unlocked:
             results += await self._timeline.unlock(room_id)
         await self._submit(results)
+
+    async def _read(self, room_id: str, events: Sequence[Json]) -> list[Event]:
+        results = await self._timeline.read(room_id, events)
+        seen = self._described[room_id]
+        # History was hidden and opened again since the last sync. What lies between stays hidden.
+        if not seen.hides_history and any(map(hides_history, events)):
+            return [replace(seen, hides_history=True), *results, seen]
+        return results
 
     def _own_join(self, events: Sequence[Json]) -> int:
         """How many of these events came before the bot was in the room."""

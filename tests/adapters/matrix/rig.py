@@ -54,7 +54,7 @@ class Rig:
         await self.host.expect(RoomSeen, room=self.world.room)
 
     async def settle(self):
-        """Returns once everything said so far is submitted and the cursor is past it."""
+        """Returns once everything said so far is submitted."""
         marker = await self.world.say("ada", "marker")
         await self.host.expect(Message, id=marker)
 

@@ -104,7 +104,9 @@ async def test_odd_encrypted_events_change_nothing_and_stop_nothing(encrypted):
 async def test_no_secret_reaches_the_state_folder_or_a_log(encrypted, caplog):
     world, host = encrypted.world, encrypted.host
     caplog.set_level(logging.DEBUG)
-    await host.expect(Message, id=await world.say("ben", "swordfish"))
+    # An image without an address fails nio's validation, whose warning quotes the event.
+    message = await world.send("ben", {"msgtype": "m.image", "body": "swordfish"})
+    await host.expect(Message, id=message)
     await encrypted.platform.send(encrypted.post("ben said swordfish"))
     assert await world.posts() == ["ben said swordfish"]
     login = json.loads(host.values["matrix:login"])
@@ -112,8 +114,7 @@ async def test_no_secret_reaches_the_state_folder_or_a_log(encrypted, caplog):
     assert store.stat().st_mode & 0o077 == 0
     for secret in ("swordfish", login["token"], login["pickle_key"], world.id_of("ben")):
         assert secret.encode() not in store.read_bytes()
-    logged = "\n".join(r.getMessage() for r in caplog.records if r.name != "aiohttp.access")
-    assert "swordfish" not in logged
+    assert "swordfish" not in caplog.text
     assert login["token"] not in caplog.text
 
 
@@ -127,6 +128,20 @@ async def test_a_lost_store_means_a_new_device(encrypted):
     assert [after] != before
     world.devices_changed()
     await encrypted.settle()
+
+
+async def test_one_time_keys_are_renewed_after_all_were_taken(encrypted):
+    world = encrypted.world
+    device = json.loads(encrypted.host.values["matrix:login"])["id"]
+
+    async def claim():
+        return ok(await world.clients["ben"].keys_claim({world.bot: [device]})).one_time_keys
+
+    await encrypted.stop()
+    while await claim():
+        pass
+    await encrypted.resume()
+    assert await claim()
 
 
 async def test_a_key_that_is_not_delivered_stops_the_post(encrypted):

@@ -128,6 +128,15 @@ async def test_members_and_settings_change(plain):
     assert host.events[0] == RoomRemoved(world.room)
 
 
+async def test_history_that_was_hidden_only_during_downtime_is_reported(plain):
+    await plain.stop()
+    for visibility in ("joined", "shared"):
+        await plain.world.set_state("m.room.history_visibility", {"history_visibility": visibility})
+    await plain.resume()
+    await plain.settle()
+    assert [seen.hides_history for seen in plain.host.seen(RoomSeen)] == [False, True, False]
+
+
 async def test_invitations_follow_the_policy_and_outlast_a_failure(outside):
     world, host = outside.world, outside.host
     ada, ben, _ = world.clients.values()
@@ -158,8 +167,8 @@ async def test_an_upgrade_moves_the_room_once(plain, join_rule):
         plain.configure(invites_from=[])
         ok(await ada.room_invite(new, world.bot))
         plain.start()
-    seen = await host.expect(RoomSeen, room=f"matrix:{new}")
-    assert RoomMoved(world.room, seen.room) in host.events[: host.events.index(seen)]
+    move = await host.expect(RoomMoved, room=world.room, new_room=f"matrix:{new}")
+    assert host.events.index(host.seen(RoomSeen, room=move.new_room)[0]) < host.events.index(move)
     await plain.stop()
     await plain.resume()
     await plain.settle()

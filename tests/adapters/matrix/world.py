@@ -75,6 +75,7 @@ class MatrixWorld:
         self._current = set()  # the members whose clients know the room as it is
         self._syncing = defaultdict(asyncio.Lock)
         self._answers = defaultdict(dict)
+        self._filters = {}
 
     def id_of(self, member):
         return self.clients[member].user_id
@@ -107,14 +108,17 @@ class MatrixWorld:
         ok(await self.clients[member].room_redact(self.room_id, message))
 
     async def ask(self, member, command, target=None):
+        if member not in self._filters:
+            only_the_bot = {"timeline": {"senders": [self.bot], "limit": 100}}
+            uploaded = await self.clients[member].upload_filter(room=only_the_bot)
+            self._filters[member] = ok(uploaded).filter_id
         call = await self.say(member, f"!{command}", reply_to=target)
-        only_the_bot = {"room": {"timeline": {"senders": [self.bot], "limit": 100}}}
         async with asyncio.timeout(PATIENCE):
             while True:
                 async with self._syncing[member]:
                     if call in self._answers[member]:
                         return self._answers[member][call]
-                    await self._sync(member, timeout=5000, sync_filter=only_the_bot)
+                    await self._sync(member, timeout=5000, sync_filter=self._filters[member])
 
     async def posts(self):
         shown = {}
