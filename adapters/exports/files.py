@@ -1,6 +1,6 @@
 """Opens a chat file and picks its reader."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import chain
 from pathlib import Path
 from typing import TextIO
@@ -13,13 +13,18 @@ from engine.messages import Message
 MAX_LINE_CHARACTERS = 16_000_000
 
 
-def read_chat(path: Path, note: Note = lambda _: None) -> Iterator[Message]:
-    """Stream the file's messages. At the end, `note` hears of each kind of oddity in it."""
+def read_chat(
+    path: Path, note: Note = lambda _: None, advance: Callable[[int], None] = lambda _: None
+) -> Iterator[Message]:
+    """Stream the file's messages.
+
+    `advance` hears of the bytes as they are read and `note`, at the end, of each kind of oddity.
+    """
     oddities = Oddities()
     try:
         # Only a line feed ends a line: IRC ids are line numbers, and texts hold stray returns.
         with path.open(encoding="utf-8-sig", errors="surrogateescape", newline="\n") as file:
-            lines = _lines(path, file)
+            lines = _lines(path, file, advance)
             opening = []
             for line in lines:
                 opening.append(line)
@@ -40,13 +45,13 @@ def read_chat(path: Path, note: Note = lambda _: None) -> Iterator[Message]:
         note(f"{path}, {oddity}")
 
 
-def _lines(path: Path, file: TextIO) -> Iterator[str]:
+def _lines(path: Path, file: TextIO, advance: Callable[[int], None]) -> Iterator[str]:
     for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_CHARACTERS + 1), ""), 1):
         if len(line) > MAX_LINE_CHARACTERS:
             cause = f"longer than {MAX_LINE_CHARACTERS:,} characters; put one message on each line"
             raise BadLine(path, number, cause)
         try:
-            line.encode()
+            advance(len(line.encode()))
         except UnicodeEncodeError:
             raise BadLine(path, number, "not UTF-8; save the file as UTF-8") from None
         yield line

@@ -3,6 +3,7 @@
 import random
 from collections.abc import Sequence
 from dataclasses import replace
+from statistics import fmean
 from typing import NamedTuple
 
 from engine.links.chat import link_chat
@@ -15,7 +16,7 @@ HIDDEN_SHARE = 0.25
 class HiddenReplyScores(NamedTuple):
     """Percentages of the hidden replies whose parent is by another author."""
 
-    count: int  # type: ignore[assignment]
+    hidden: int
     accuracy: float  # the best candidate by another author is the parent
     chosen: float  # the link itself is right
     baseline: float  # the parent is the latest message by someone else
@@ -54,3 +55,9 @@ def score_hidden_replies(
     if not count:
         return None
     return HiddenReplyScores(count, *(100 * n / count for n in (accurate, chosen, baseline)))
+
+
+def mean_scores(scores: Sequence[HiddenReplyScores]) -> HiddenReplyScores:
+    """The total count, and the plain mean of each percentage."""
+    counts, *shares = zip(*scores, strict=True)
+    return HiddenReplyScores(sum(counts), *map(fmean, shares))

@@ -8,6 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
+from engine.messages import Kind, Message
+
 # Each labelled message's parents. A message that starts a thread is its own parent.
 Labels = Mapping[str, Sequence[str]]
 Thread = frozenset[str]
@@ -44,6 +46,18 @@ def score(logs: Iterable[tuple[Labels, Mapping[str, str | None]]]) -> Scores:
         one_to_one=100 * matched / messages,
         exact_f1=200 * exact / max(large, 1),
     )
+
+
+def previous_message_baseline(messages: Iterable[Message]) -> dict[str, str | None]:
+    """Each message answers the one before it; system lines stand alone and are skipped."""
+    parents: dict[str, str | None] = {}
+    previous = None
+    for message in messages:
+        if message.kind is Kind.SYSTEM:
+            parents[message.id] = None
+        else:
+            parents[message.id], previous = previous, message.id
+    return parents
 
 
 def threads(labels: Labels) -> list[Thread]:

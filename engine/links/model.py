@@ -15,11 +15,11 @@ from engine.errors import UserError
 from engine.links.network import NetworkWeights
 from engine.links.rows import encode
 from engine.links.scene import MESSAGE_WIDTH, PAIR_WIDTH
+from engine.links.settings import SHIPPED_WEIGHTS
 from engine.messages import Message
-from engine.text.encoder import DEFAULT_ENCODER, TokenTable
+from engine.text.encoder import TokenTable
+from engine.text.settings import DEFAULT_ENCODER
 from engine.text.vectors import PoslanWeights
-
-SHIPPED_WEIGHTS = Path(__file__).parents[1] / "weights" / "linker.safetensors"
 
 
 class LinkModel:

@@ -1,6 +1,9 @@
 """The linker's fixed figures, apart from the code so that importing them costs nothing."""
 
+from pathlib import Path
+
 LINKERS = ("default",)
+SHIPPED_WEIGHTS = Path(__file__).parents[1] / "weights" / "linker.safetensors"
 
 # How many of a lane's latest messages the linker knows. Its state depends on nothing else.
 WINDOW = 128

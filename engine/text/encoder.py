@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from engine.errors import UserError
+from engine.text.settings import DEFAULT_ENCODER
 
-DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 WIDTH = 384
 MAX_TOKENS = 64
 _TABLE = "embeddings.word_embeddings.weight"

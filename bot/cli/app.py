@@ -1,0 +1,36 @@
+"""Gathers the commands, and turns a user's mistake into one line."""
+
+import os
+import sys
+
+import typer
+
+from bot.cli import demo, evaluate, prepare, threads, train
+from engine.errors import UserError
+
+app = typer.Typer(
+    help="Turns a busy group chat into readable threads.",
+    add_completion=False,
+    pretty_exceptions_enable=False,  # they would print local variables, and so tokens and text
+    rich_markup_mode=None,
+)
+for command in (demo.demo, threads.threads, evaluate.evaluate, train.train, prepare.prepare):
+    app.command()(command)
+
+
+def main() -> None:
+    # The commands keep both cores busy themselves; the tokenizer's own threads only get in the way.
+    os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
+    try:
+        sys.exit(app(sys.argv[1:] or ["--help"], prog_name="unbraid", standalone_mode=False))
+    except UserError as error:
+        _fail(str(error))
+    except typer.TyperException as error:
+        _fail(f"{error.format_message()} See `unbraid --help`.")
+    except typer.Abort:
+        sys.exit(130)
+
+
+def _fail(cause: str) -> None:
+    typer.echo(f"unbraid: {' '.join(cause.splitlines())}", err=True)
+    sys.exit(2)

@@ -1,0 +1,45 @@
+"""Options that several commands share."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from engine.links.settings import LINKERS
+
+
+class Format(StrEnum):
+    TEXT = "text"
+    JSONL = "jsonl"
+
+
+def _known_linker(name: str) -> str:
+    if name not in LINKERS:
+        raise typer.BadParameter(f"there is no linker {name!r}; choose from {', '.join(LINKERS)}.")
+    return name
+
+
+def _probability(value: float) -> float:
+    if not 0 <= value <= 1:
+        raise typer.BadParameter(f"{value} is no probability; give a number from 0 to 1.")
+    return value
+
+
+ChatFile = Annotated[Path, typer.Argument(metavar="FILE", help="Chat JSONL or an IRC log.")]
+OutputFormat = Annotated[Format, typer.Option("--format", case_sensitive=False)]
+LinkerName = Annotated[str, typer.Option(callback=_known_linker, help=", ".join(LINKERS))]
+Threshold = Annotated[
+    float,
+    typer.Option(callback=_probability, help="Least confidence for an inferred link, 0 to 1."),
+]
+Encoder = Annotated[
+    str,
+    typer.Option(
+        envvar="UNBRAID_ENCODER", show_default=False, help="A folder that holds the encoder."
+    ),
+]
+Weights = Annotated[
+    Path,
+    typer.Option(envvar="UNBRAID_WEIGHTS", show_default=False, help="Weights from `train`."),
+]

@@ -1,0 +1,19 @@
+"""`unbraid prepare`: does the first run's slow work ahead of time."""
+
+from datetime import UTC, datetime
+
+import typer
+
+from bot.cli.options import Encoder
+from engine.messages import Message
+from engine.text.settings import DEFAULT_ENCODER
+
+
+def prepare(encoder: Encoder = DEFAULT_ENCODER) -> None:
+    """Download the encoder and compile the linker now, instead of on first use."""
+    from engine.links.linker import Linker
+    from engine.links.model import load_model
+
+    model = load_model(encoder)
+    Linker(model).link([Message("1", datetime.now(UTC), "a", "a", "hello")])
+    typer.echo(f"The linker is ready, version {model.version}.")

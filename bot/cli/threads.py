@@ -1,0 +1,59 @@
+"""`unbraid threads`: disentangles a chat file."""
+
+import shutil
+import sys
+from collections.abc import Iterable
+from tempfile import SpooledTemporaryFile
+from typing import IO
+
+import orjson
+
+from bot.cli.options import ChatFile, Encoder, Format, LinkerName, OutputFormat, Threshold, Weights
+from bot.cli.reading import open_chat
+from bot.cli.transcript import Transcript
+from engine.links.settings import DEFAULT_THRESHOLD, SHIPPED_WEIGHTS
+from engine.links.threads import Placed, place
+from engine.text.settings import DEFAULT_ENCODER
+
+
+def threads(
+    file: ChatFile,
+    output: OutputFormat = Format.TEXT,
+    linker: LinkerName = "default",
+    threshold: Threshold = DEFAULT_THRESHOLD,
+    encoder: Encoder = DEFAULT_ENCODER,
+    weights: Weights = SHIPPED_WEIGHTS,
+) -> None:
+    """Print the threads of a chat file."""
+    transcript = Transcript()
+    # Nothing is printed until the whole file is read, so that a bad line leaves no half result.
+    with SpooledTemporaryFile(max_size=1 << 25) as lines:
+        with open_chat(file) as messages:
+            from engine.links.chat import link_chat
+            from engine.links.model import load_model
+
+            placed = place(link_chat(load_model(encoder, weights), messages), threshold)
+            if output is Format.JSONL:
+                _write_jsonl(placed, lines)
+            else:
+                transcript.extend(placed)
+        if output is Format.JSONL:
+            lines.seek(0)
+            shutil.copyfileobj(lines, sys.stdout.buffer)
+        else:
+            transcript.show()
+
+
+def _write_jsonl(placed: Iterable[Placed], out: IO[bytes]) -> None:
+    for message, link, thread in placed:
+        record = {
+            "id": link.id,
+            "parent": link.parent,
+            "source": link.source,
+            "confidence": link.confidence,
+            "thread": thread,
+            "candidates": [{"id": candidate, "p": p} for candidate, p in link.candidates],
+        }
+        if message.room != "main":
+            record["room"] = message.room
+        out.write(orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE))
