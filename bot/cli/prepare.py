@@ -13,7 +13,9 @@ def prepare(encoder: Encoder = DEFAULT_ENCODER) -> None:
     """Download the encoder and compile the linker now, instead of on first use."""
     from engine.links.linker import Linker
     from engine.links.model import load_model
+    from engine.text.sentences import SentenceEncoder
 
     model = load_model(encoder)
     Linker(model).link([Message("1", datetime.now(UTC), "a", "a", "hello")])
-    typer.echo(f"The linker is ready, version {model.version}.")
+    SentenceEncoder(encoder).encode(["hello"])
+    typer.echo(f"The encoder and the linker are ready, version {model.version}.")

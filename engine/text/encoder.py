@@ -1,7 +1,9 @@
 """The pretrained encoder's tokenizer and input embedding table, which is all that linking needs."""
 
 import json
+import threading
 from collections.abc import Sequence
+from functools import cache
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
@@ -15,7 +17,9 @@ from engine.text.settings import DEFAULT_ENCODER
 
 WIDTH = 384
 MAX_TOKENS = 64
+MAX_SENTENCE_TOKENS = 126  # with its two markers, the length that the encoder was trained on
 _TABLE = "embeddings.word_embeddings.weight"
+_LOADING = threading.Lock()
 
 
 class Tokens(NamedTuple):
@@ -30,23 +34,35 @@ class Tokens(NamedTuple):
 class TokenTable:
     def __init__(self, encoder: str = DEFAULT_ENCODER) -> None:
         """`encoder` is a folder, or a name on the Hugging Face hub."""
-        self._weights = _locate(encoder, "model.safetensors")
-        self._start = _table_start(self._weights)
-        self._tokenizer = Tokenizer.from_file(str(_locate(encoder, "tokenizer.json")))
-        self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(MAX_TOKENS)
+        self.weights = _locate(encoder, "model.safetensors")
+        self._start = _table_start(self.weights)
+        with _LOADING:
+            self._tokenizer = _load_tokenizer(_locate(encoder, "tokenizer.json"))
 
     def look_up(self, texts: Sequence[str]) -> Tokens:
+        return self.read_rows([ids[:MAX_TOKENS] for ids in self.tokenize(texts)])
+
+    def tokenize(self, texts: Sequence[str]) -> list[list[int]]:
         encoded = self._tokenizer.encode_batch_fast(texts, add_special_tokens=False)
-        lists = [encoding.ids for encoding in encoded]
+        return [encoding.ids for encoding in encoded]
+
+    def read_rows(self, lists: Sequence[Sequence[int]]) -> Tokens:
         ids, slots = np.unique(np.fromiter(chain(*lists), np.int64), return_inverse=True)
         table = np.empty((len(ids), WIDTH), np.float32)
         # Reading rows as they are needed keeps the 380 MB table out of the process's memory.
-        with self._weights.open("rb", buffering=0) as file:
+        with self.weights.open("rb", buffering=0) as file:
             for row, token in zip(table, ids.tolist(), strict=True):
                 file.seek(self._start + token * row.nbytes)
                 file.readinto(row)
         return Tokens(table, ids, slots, np.cumsum([0, *map(len, lists)]))
+
+
+@cache  # the tokenizer is large, so the linker and the sentence encoder share one
+def _load_tokenizer(path: Path) -> Tokenizer:
+    tokenizer = Tokenizer.from_file(str(path))
+    tokenizer.no_padding()
+    tokenizer.enable_truncation(MAX_SENTENCE_TOKENS)
+    return tokenizer
 
 
 def _locate(encoder: str, name: str) -> Path:
