@@ -19,7 +19,7 @@ def _cache_folder() -> str:
     # numba misses a change in a function that another file calls, so each state of the
     # compiled sources gets a cache of its own.
     sources = (path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
-    compiled_sources = b"".join(text for text in sources if b"engine.compiled" in text)
+    compiled_sources = b"".join(text for text in sources if b"@compiled" in text)
     return str(user_cache_path("unbraid") / hashlib.sha256(compiled_sources).hexdigest()[:16])
 
 

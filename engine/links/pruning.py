@@ -6,7 +6,6 @@ import numpy as np
 
 from engine.compiled import Array, compiled
 from engine.links import hawkes
-from engine.links.scene import OPTIONS
 from engine.links.window import Survey
 
 FIT_ROUNDS = 4
@@ -47,7 +46,7 @@ def choose(distances: Array, window: Array, facts: Survey, burst: int) -> int:
             kept[who] += 1
             distances[count] = last - at
             count += 1
-            if count == OPTIONS:
+            if count == len(distances):
                 break
     return count
 

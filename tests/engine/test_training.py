@@ -1,0 +1,77 @@
+from random import Random
+
+import numpy as np
+import pytest
+import torch
+
+from engine.links.linker import Linker
+from engine.links.model import LinkModel, load_model
+from engine.messages import Message
+from engine.training import rewriting
+from engine.training.examples import gather
+from engine.training.lessons import Lesson, from_labels
+from engine.training.linker import train_linker
+from engine.training.network import Network
+from engine.training.poslan import Poslan, padded_tokens
+from tests.engine.chats import TEXTS, chat, random_chat
+
+
+def two_back_lesson(size=60):
+    """Each message answers the one before last, which no untrained model would guess."""
+    messages = chat(*(f"user{n % 5}: user{(n - 2) % 5}: {TEXTS[n % 3]}" for n in range(size)))
+    return from_labels(messages, {str(n): [str(n - 2 if n > 1 else n)] for n in range(size)})
+
+
+def test_the_compiled_lstm_equals_torchs(model):
+    torch.manual_seed(0)
+    poslan, texts = Poslan(), [text for text in TEXTS if text]
+    served = LinkModel(model.tokens, poslan.export(), model.network)
+    vectors = served.encode(chat(*(f"a: {text}" for text in texts)))["post"]
+    expected = poslan(*padded_tokens(model.tokens, texts)).detach().numpy()
+    np.testing.assert_allclose(vectors, expected, atol=1e-3)
+
+
+def test_the_compiled_network_equals_torchs(model):
+    torch.manual_seed(0)
+    network = Network().eval()
+    with torch.no_grad():
+        for weight in network.parameters():
+            weight *= 1.5  # spreads the probabilities, so that a difference shows
+    served = LinkModel(model.tokens, model.poslan, network.export())
+    messages = random_chat(90, 4)
+    messages.append(Message("last", messages[-1].time, "Mira", "Mira", "is the disk there?"))
+    examples = gather(served, [Lesson(messages, {"last": {"last": 1.0}})])
+    ((batch, _, _),) = examples.batches(1)
+    expected = network(batch)[1].exp()[0, 1:].sort(descending=True).values[:10]
+    chances = [p for _, p in Linker(served).link(messages)[-1].candidates]
+    assert chances == pytest.approx(expected.tolist(), rel=0.01, abs=2e-4)
+
+
+def test_training_learns_repeats_with_its_seed_and_saves(model, tmp_path):
+    lessons = [two_back_lesson()] * 12
+    trained, again = (train_linker(model.tokens, lessons, epochs=5, seed=7) for _ in range(2))
+    assert trained.version == again.version
+    trained.save(tmp_path / "weights.safetensors")
+    loaded = load_model(weights=tmp_path / "weights.safetensors")
+    links = Linker(loaded).link(lessons[0].messages)
+    assert sum(link.parent == str(n - 2) for n, link in enumerate(links)) > 50
+
+
+def test_a_part_left_out_has_no_weight():
+    whole, ablated = (np.abs(Network(w).export().pair).sum(1) for w in ((), ("kernels",)))
+    assert ((whole == 0).sum(), (ablated == 0).sum()) == (0, 15)
+
+
+def test_rewriting_removes_addresses_and_keeps_parents_earlier():
+    lesson, natives, addresses = two_back_lesson(), 0, 0
+    for seed in range(20):
+        messages = rewriting.as_messenger(lesson, Random(seed)).messages
+        places = {message.id: at for at, message in enumerate(messages)}
+        for message in messages:
+            (parent,) = lesson.answers[message.id]
+            assert places[parent] <= places[message.id]
+            assert message.reply_to in (None, parent)
+            natives += message.reply_to is not None
+            addresses += message.text.startswith(("user", "@user"))
+    assert natives > 100
+    assert 0 < addresses < 20 * 60 / 4
