@@ -1,0 +1,1 @@
+"""What a message does: asks, tells, agrees, thanks and so on."""
