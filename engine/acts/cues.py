@@ -68,6 +68,17 @@ DISAGREEMENT = re.compile(
     r"|不是|不对|不同意|いいえ|아니요|لا"
 )
 
+DISAGREEING_OPENING = re.compile(
+    any_of(r"(?:no|nope|nah|нет|неа|nein)(?=,| that| it's| you're)|i (?:disagree|don't agree)")
+)
+REQUEST_OPENING = re.compile(
+    any_of(
+        r"please|pls|try|let's|make sure|don't forget|you (?:should|could|need to|have to)",
+        r"пожалуйста|(?:попробуй|посмотри|проверь|поставь|добавь|скинь|покажи|давай)(?:те)?",
+        r"bitte|versuch\w*|essa[iy]ez?|s'il (?:te|vous) plaît|por favor|prueba|intenta|per favore",
+    )
+)
+
 QUESTION_MARK = re.compile("[?？؟¿]")
 QUESTION_OPENING = re.compile(
     any_of(
@@ -75,10 +86,10 @@ QUESTION_OPENING = re.compile(
         r"(?:what|where|which|why|who|when)(?:'s| (?:is|are|do|does|did|can|should|would))",
         r"(?:is|are) (?:there|it)|(?:can|could|should|would|do|did) (?:i|we|you)(?! \w+ing)",
         r"any(?:one|body)(?! (?:who|that|can|could|with))|any (?:ideas?|way|chance|tips|advice)",
-        r"как(?![ -](?:раз|то|бы|будто|я|и|минимум|только|вариант|правило|обычно|по|же|видно))",
-        r"почему(?![ -]то)|зачем|сколько|откуда|как(?:ой|ая|ое|ие|ую|им|ого)(?![ -](?:то|нибудь))",
-        r"(?:где|куда|кто|чем)(?![ -]то)|что (?:такое|делать|значит|за|лучше|не так)|в ч[её]м",
-        r"як(?! (?:раз|на))|чому|скільки|хто|чи",
+        r"как(?![ -](?:раз|то|бы|будто|я|и|минимум|только|вариант|правило|обычно|по|же)\b)",
+        r"почему(?![ -]то\b)|зачем|сколько|откуда|как(?:ой|ая|ое|ие|ую|им|ого)(?![ -](?:то|нибудь)\b)",
+        r"(?:где|куда|кто|чем)(?![ -]то\b)|что (?:такое|делать|значит|за|лучше|не так)|в ч[её]м",
+        r"як(?! (?:раз|на)\b)|чому|скільки|хто|чи",
         r"(?:wie|wo|was|wer|wann) (?:kann|ist|sind|geht|mach\w+|finde\w*|hat|soll\w*|funktioniert)",
         r"warum|wieso|welche[rsnm]?|wie (?:viele?|\w+e ich|\w+t man)|gibt es|kann (?:man|ich)",
         r"comment (?:\w+(?:er|ir|re)|on|je|est|ça|puis|peut)|pourquoi|où|quel(?:le)?s?|combien",
@@ -93,10 +104,13 @@ QUESTION_OPENING = re.compile(
 QUESTION_ANYWHERE = re.compile(
     any_of(
         r"(?:does|has|can|could|did|is) (?:any|some) ?(?:one|body)|any(?:one|body) know",
+        r"(?<=, )(?:(?:how|where|what|why) (?:do|can|should|would) (?:i|we|you)|is (?:there|it))",
+        r"(?<=, )(?:can|could|should|do) (?:i|you)|is there (?:a|any) way|is (?:it|this) possible",
         r"i (?:need|could use) (?:some )?help|please help|help me(?! (?:a lot|out a))",
         r"i(?:'m| am| was) (?:wondering|looking for)|thanks? (?:you )?in advance|any ideas",
         r"подскаж(?:ите|и)|посоветуйте|помогите|кто[ -]?(?:нибудь|то)? (?:знает|сталкивался)",
-        r"(?:есть|можно|возможно|нужно|стоит|будет) ли|нужна помощь|заранее спасибо|підкажіть",
+        r"кто[ -]нибудь|скажите|можете (?:подсказать|помочь)|как (?:можно|мне|лучше|правильно)",
+        r"(?<!вряд )(?<!то )(?<!едва )(?<!мало )(?<!чуть )ли|нужна помощь|заранее спасибо|підкажіть",
         r"(?:weiß|weiss|kennt|hat|kann(?: mir)?) jemand|est-ce qu\w*|quelqu'un (?:sait|peut|a)",
         r"alguien (?:sabe|puede|tiene)|alguém (?:sabe|pode|tem)|qualcuno (?:sa|può|ha)",
         r"weet iemand|nasıl|nerede|m[ıiuü](?:s[ıiuü]n(?:[ıiuü]z)?)|(?:var|olur|mümkün) m[ıuü]",

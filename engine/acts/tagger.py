@@ -74,11 +74,13 @@ class ActTagger:
 
 
 def _cued_act(sentence: str, matter: str) -> Act | None:
-    if not matter and cues.GREETING.match(sentence):
-        return Act.GREETING
+    opening = without_preamble(sentence)
+    words = len(matter.split())
+    if words <= 1 and cues.GREETING.match(sentence) and (not matter or "?" not in sentence):
+        return Act.GREETING  # the one word is a name
     if (
         cues.QUESTION_MARK.search(sentence)
-        or cues.QUESTION_OPENING.match(without_preamble(sentence))
+        or cues.QUESTION_OPENING.match(opening)
         or cues.QUESTION_ANYWHERE.search(sentence)
     ):
         return Act.QUESTION
@@ -86,11 +88,11 @@ def _cued_act(sentence: str, matter: str) -> Act | None:
         return Act.THANKS
     if not matter:
         return Act.OTHER
-    words = matter.count(" ") + 1
     if words <= SHORT and cues.APOLOGY.search(matter):
         return Act.APOLOGY
-    if words == 1 and cues.GREETING.match(sentence):
-        return Act.GREETING  # with a name
+    if cues.REQUEST_OPENING.match(opening):
+        return Act.REQUEST
     if cues.AGREEMENT.fullmatch(matter):
         return Act.AGREEMENT
-    return Act.DISAGREEMENT if cues.DISAGREEMENT.fullmatch(matter) else None
+    denies = cues.DISAGREEING_OPENING.match(opening) and words <= 2 * SHORT
+    return Act.DISAGREEMENT if denies or cues.DISAGREEMENT.fullmatch(matter) else None
