@@ -1,16 +1,20 @@
-"""What every reader returns, and the checks that every chat passes through."""
+"""What every reader is given and returns, and the checks that every chat passes through."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
+from enum import StrEnum
 from pathlib import Path
 
+from adapters.exports.id_map import IdMap
 from engine.errors import UserError
 from engine.messages import Message
 
 Note = Callable[[str], None]
-Numbered = tuple[int, Message]  # with its line in the file, counted from one
+Numbered = tuple[int, Message]  # with its line, or its place in an export, counted from one
+
+_DIGEST_BITS = 32
 
 
 class BadLine(UserError):
@@ -18,10 +22,36 @@ class BadLine(UserError):
         super().__init__(f"{path}, line {line}: {cause}")
 
 
+class DateOrder(StrEnum):
+    DAY_FIRST = "day-first"
+    MONTH_FIRST = "month-first"
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What a file cannot settle by itself."""
+
+    chat: str | None = None  # the id or name of one chat in a whole account's export
+    dates: DateOrder | None = None
+    encoding: str = "utf-8-sig"
+
+
+@dataclass
+class Origin:
+    """What a file says of itself. It is complete by the time of the first message."""
+
+    title: str
+    format: str = ""  # empty for chat JSONL and IRC logs, which need no summary
+    platform: str = ""
+    room: str = ""  # the live room's id, if the file tells
+    shared_ids: bool = True  # the bot knows each message by the same id
+
+
 class Oddities:
     """Counts what was read in a way that the user should hear of, to say each kind once."""
 
     def __init__(self) -> None:
+        self.unit = "line"
         self._counts: Counter[str] = Counter()
         self._first_lines: dict[str, int] = {}
 
@@ -32,28 +62,52 @@ class Oddities:
     def describe(self) -> Iterator[str]:
         for what, count in self._counts.items():
             more = f" and {count - 1:,} more" if count > 1 else ""
-            yield f"line {self._first_lines[what]}{more}: {what}"
+            yield f"{self.unit} {self._first_lines[what]}{more}: {what}"
 
 
-def checked(path: Path, lines: Iterable[Numbered], oddities: Oddities) -> Iterator[Message]:
+@dataclass
+class Reading:
+    """One pass over a file: what its reader needs, and where it leaves what it finds."""
+
+    path: Path
+    choices: Choices
+    advance: Callable[[int], None]  # hears of the bytes as they are read
+    origin: Origin
+    oddities: Oddities = field(default_factory=Oddities)
+    skipped: Counter[str] = field(default_factory=Counter)  # by a noun in the singular
+
+    def is_export(self, format: str, platform: str) -> None:
+        self.origin.format, self.origin.platform = format, platform
+        self.oddities.unit = "entry"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def checked(reading: Reading, lines: Iterable[Numbered]) -> Iterator[Message]:
     """Messages whose ids are unique in their room, and whose replies point backwards."""
-    seen: dict[str, dict[str, tuple[int, int]]] = {}
+    oddities = reading.oddities
+    # One number holds a message's line and a digest of it, as there can be millions.
+    seen: dict[str, IdMap] = defaultdict(IdMap)
     latest: dict[str, datetime] = {}
     for line, message in lines:
-        room = seen.setdefault(message.room, {})
+        room = seen[message.room]
         content = hash((message.time, message.author, message.text, message.reply_to))
-        if message.id in room:
-            first_line, first_content = room[message.id]
-            if content != first_content:
+        content %= 1 << _DIGEST_BITS
+        if (first := room.get(message.id)) is not None:
+            first_line, first_content = divmod(first, 1 << _DIGEST_BITS)
+            # A platform never gives two messages one id, so there a repeat is the same message.
+            if content != first_content and not reading.origin.platform:
                 cause = f"id {message.id!r} is also on line {first_line}; give each its own id"
-                raise BadLine(path, line, cause)
-            oddities.add("an exact repeat of an earlier message, read once", line)
+                raise BadLine(reading.path, line, cause)
+            oddities.add("a repeat of an earlier message, read once", line)
             continue
-        if message.reply_to is not None and message.reply_to not in room:
+        if message.reply_to is not None and room.get(message.reply_to) is None:
             oddities.add("a reply to no earlier message, read as unmarked", line)
             message = replace(message, reply_to=None)
         if message.time < latest.get(message.room, message.time):
             oddities.add("a time before the previous message's, kept in the file's order", line)
         latest[message.room] = message.time
-        room[message.id] = (line, content)
+        room.add(message.id, line << _DIGEST_BITS | content)
         yield message

@@ -2,19 +2,32 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from datetime import UTC, datetime
+from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from adapters.exports.chat import BadLine, Numbered, Oddities
+from adapters.exports.times import unix_time, zoned
 from engine.messages import Kind, Message
 
-# Unix times outside 1973-5138 are in another unit, or are no times at all.
-_UNIX_SECONDS = (1e8, 1e11)
+_KEYS = {"id", "time", "author", "text"}
+
+
+def opens(head: bytes) -> bool:
+    """Whether a file's first line is a whole message, as that of a JSON export is not."""
+    with suppress(ValueError, RecursionError):
+        return "text" in json.loads(head.partition(b"\n")[0])
+    return False
 
 
 def recognises(line: str) -> bool:
-    return line.lstrip().startswith("{")
+    if not line.lstrip().startswith("{") or line.strip() == "{":
+        return False
+    # A first line that is broken is still meant as a message, and `read` names its fault.
+    with suppress(ValueError, RecursionError):
+        return any(key.strip().lower() in _KEYS for key in json.loads(line))
+    return True
 
 
 def read(path: Path, lines: Iterable[str], oddities: Oddities) -> Iterator[Numbered]:
@@ -39,11 +52,16 @@ def _message(record: Any, line: int, oddities: Oddities) -> Message:
     fields = {key.strip().lower(): value for key, value in record.items()}
     if "text" not in fields:
         raise ValueError('no "text"; add it, as "" for a message without words')
+    return message_of(fields, _time(fields.get("time"), line, oddities))
+
+
+def message_of(fields: dict[str, Any], time: datetime) -> Message:
+    """A message from the fields of a line, or the columns of a table. Raises ValueError."""
     kind = _kind(fields)
     author = _string(fields, "author", required=kind is not Kind.SYSTEM)
     return Message(
         id=_string(fields, "id", required=True),
-        time=_time(fields.get("time"), line, oddities),
+        time=time,
         author=author,
         name=author,
         text=_string(fields, "text"),
@@ -73,16 +91,11 @@ def _string(fields: dict[str, Any], key: str, required: bool = False) -> str:
 def _time(value: Any, line: int, oddities: Oddities) -> datetime:
     if value is None:
         raise ValueError('no "time"; add one such as "2026-03-01T15:58:05Z"')
-    if isinstance(value, int | float):
-        for seconds in (value, value // 1000):
-            if _UNIX_SECONDS[0] <= seconds < _UNIX_SECONDS[1]:
-                return datetime.fromtimestamp(seconds, UTC)
+    if isinstance(value, int | float) and (time := unix_time(value)):
+        return time
     try:
         time = datetime.fromisoformat(value.strip().upper().replace(" UTC", "Z"))
-        if time.tzinfo is None:
-            oddities.add("a time without a zone, read as UTC", line)
-            return time.replace(tzinfo=UTC)
-        return time.astimezone(UTC)
+        return zoned(time, line, oddities)
     except (AttributeError, OverflowError, ValueError):
         cause = f'cannot read the time {value!r:.40}; write it like "2026-03-01T15:58:05Z"'
         raise ValueError(cause) from None

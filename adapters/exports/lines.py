@@ -15,6 +15,7 @@ def read_lines(
     file: BinaryIO,
     encoding: str = "utf-8-sig",
     advance: Callable[[int], None] = lambda _: None,
+    advice: str = "",
 ) -> Iterator[str]:
     # Only a line feed ends a line: IRC ids are line numbers, and texts hold stray returns.
     with TextIOWrapper(file, encoding, errors="surrogateescape", newline="\n") as text:
@@ -25,6 +26,7 @@ def read_lines(
             try:
                 advance(len(line.encode()))
             except UnicodeEncodeError:
-                cause = 'not UTF-8; save the file as UTF-8 (in a spreadsheet, as "CSV UTF-8")'
+                name = "UTF-8" if encoding == "utf-8-sig" else encoding
+                cause = f'not {name}; save the file as UTF-8 (in Excel, "CSV UTF-8"){advice}'
                 raise BadLine(path, number, cause) from None
             yield line

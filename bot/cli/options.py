@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from adapters.exports.chat import DateOrder
 from engine.links.settings import LINKERS
 
 
@@ -26,7 +27,25 @@ def _probability(value: float) -> float:
     return value
 
 
-ChatFile = Annotated[Path, typer.Argument(metavar="FILE", help="Chat JSONL or an IRC log.")]
+def _known_encoding(name: str | None) -> str | None:
+    try:
+        "".encode(name or "utf-8")
+    except LookupError:
+        raise typer.BadParameter(f"there is no encoding {name!r}; try cp1252 or utf-16.") from None
+    return name
+
+
+CHAT_FILE_HELP = "A Telegram, Discord or Element export, ConcertChat XML, CSV, JSONL or IRC log."
+ChatFile = Annotated[Path, typer.Argument(metavar="FILE", help=CHAT_FILE_HELP)]
+ChatChoice = Annotated[
+    str | None,
+    typer.Option(metavar="ID-OR-NAME", help="One chat of a whole Telegram account's export."),
+]
+DatesChoice = Annotated[DateOrder | None, typer.Option(help="How to read 01/02/2026 in a table.")]
+EncodingChoice = Annotated[
+    str | None,
+    typer.Option(callback=_known_encoding, help="Of a CSV or a log that is not UTF-8, as cp1252."),
+]
 OutputFormat = Annotated[Format, typer.Option("--format", case_sensitive=False)]
 LinkerName = Annotated[str, typer.Option(callback=_known_linker, help=", ".join(LINKERS))]
 Threshold = Annotated[

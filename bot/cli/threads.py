@@ -9,13 +9,14 @@ from typing import IO
 import orjson
 
 from bot.cli.options import ChatFile, Encoder, Format, LinkerName, OutputFormat, Threshold, Weights
-from bot.cli.reading import open_chat
+from bot.cli.reading import open_chat, reads_chat
 from bot.cli.transcript import Transcript
 from engine.links.settings import DEFAULT_THRESHOLD, SHIPPED_WEIGHTS
 from engine.links.threads import Placed, place
 from engine.text.settings import DEFAULT_ENCODER
 
 
+@reads_chat
 def threads(
     file: ChatFile,
     output: OutputFormat = Format.TEXT,

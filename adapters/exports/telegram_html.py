@@ -1,0 +1,94 @@
+"""Telegram Desktop's HTML export: one page, a chat's folder, or a whole account's."""
+
+import re
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from pathlib import Path
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from adapters.exports.chat import Numbered, Reading
+from adapters.exports.html_stream import attribute, entries, text_of
+from adapters.exports.telegram import Listed, Topics, choose_chat
+from adapters.exports.times import zoned
+from adapters.telegram import ids
+from engine.messages import Message
+
+_START = re.compile(rb"""<div\s[^<>]{0,200}\bid=["']?message-?\d""")
+_PAGE = re.compile(r"messages(\d*)\.html")
+_PARENT = re.compile(r"#go_to_message(-?\d+)")
+_DATE = re.compile(r"(\d\d)\.(\d\d)\.(\d{4}) (\d\d:\d\d:\d\d)(?: UTC([+-]\d\d:\d\d))?")
+_VIA_BOT = re.compile(r"\s+via @\w+$")
+
+
+def recognises(head: bytes) -> bool:
+    return b"page_wrap" in head and b"page_body" in head
+
+
+def pages_in(reading: Reading) -> list[Path]:
+    """The pages of the chat in a folder, in order; none if it holds no export."""
+    if pages := _pages(reading.path):
+        return pages
+    chats = []
+    for folder in sorted(reading.path.glob("chats/*/")):
+        if pages := _pages(folder):
+            title = _title(next(entries(reading, pages[0], _START)))
+            chats.append((Listed((folder.name,), title), pages))
+    return choose_chat(reading, chats) if chats else []
+
+
+def _pages(folder: Path) -> list[Path]:
+    names = ((_PAGE.fullmatch(page.name), page) for page in folder.glob("messages*.html"))
+    return [page for _, page in sorted((int(name[1] or 1), page) for name, page in names if name)]
+
+
+def _title(heading: LexborHTMLParser) -> str:
+    return text_of(heading.css_first(".page_header .text"))
+
+
+def read(reading: Reading, pages: Sequence[Path]) -> Iterator[Numbered]:
+    reading.is_export("Telegram HTML", ids.NAME)
+    if _PAGE.fullmatch(pages[0].name) and (others := len(_pages(pages[0].parent)) - len(pages)):
+        reading.skipped["neighbouring page"] = others
+    topics, name, number = Topics(), "Deleted Account", 0
+    for page in pages:
+        for entry in entries(reading, page, _START):
+            node = entry.css_first("div.message")
+            if node is None:
+                reading.origin.title = _title(entry) or reading.origin.title
+                continue
+            message_id = attribute(node, "id").removeprefix("message")
+            if "service" in attribute(node, "class"):
+                _notice(reading, node, message_id, topics)
+                continue
+            number += 1
+            # Messages in a row by one author name them once. A forward's own name lies deeper.
+            if named := text_of(node.css_first(".message > .body > .from_name")):
+                name = _VIA_BOT.sub("", named)
+            if (time := _time(reading, node, number)) is None:
+                reading.skipped["undated message"] += 1
+                continue
+            answered = _PARENT.search(attribute(node.css_first(".reply_to a"), "href"))
+            lane, parent = topics.place(message_id, answered[1] if answered else "")
+            text = text_of(node.css_first(".body > .text") or node.css_first(".question"))
+            yield number, Message(message_id, time, name, name, text, parent, lane=lane)
+
+
+def _notice(reading: Reading, node: LexborNode, notice_id: str, topics: Topics) -> None:
+    """A notice has no time or author here. One with a negative id only heads a new day."""
+    if " created topic «" in node.text():
+        topics.open(notice_id)
+    if not notice_id.startswith("-"):
+        reading.skipped["notice"] += 1
+
+
+def _time(reading: Reading, node: LexborNode, number: int) -> datetime | None:
+    written = _DATE.match(attribute(node.css_first("div.date"), "title"))
+    if written is None:
+        return None
+    day, month, year, clock, zone = written.groups("")
+    try:
+        time = datetime.fromisoformat(f"{year}-{month}-{day}T{clock}{zone}")
+        return zoned(time, number, reading.oddities)
+    except (OverflowError, ValueError):
+        return None
