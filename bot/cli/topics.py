@@ -1,0 +1,120 @@
+"""`unbraid topics`: says which topic each message of a chat file is on."""
+
+import os
+import sys
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TYPE_CHECKING, Annotated
+
+import orjson
+import typer
+
+from bot.cli.options import ChatFile, Encoder, Format, OutputFormat, Weights
+from bot.cli.reading import open_chat, reads_chat
+from bot.cli.transcript import printable
+from engine.errors import UserError
+from engine.links.settings import DEFAULT_THRESHOLD, SHIPPED_WEIGHTS
+from engine.links.threads import Placed, place
+from engine.messages import Message
+from engine.text.settings import DEFAULT_ENCODER
+from engine.topics.topic import DEFAULT_TOPIC_THRESHOLD, MAX_TOPICS, Assigned, Topic, name_key
+
+if TYPE_CHECKING:
+    from engine.topics.meanings import Meanings
+
+NO_TOPIC = "(none)"
+SHOWN_CHARACTERS = 200
+
+
+@reads_chat
+def topics(
+    file: ChatFile,
+    stated: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--topic",
+            metavar="'NAME: description'",
+            help="Repeat for each topic. Without any, topics are discovered.",
+        ),
+    ] = None,
+    output: OutputFormat = Format.TEXT,
+    threshold: Annotated[
+        float, typer.Option(help="Least score to count as on topic, 0 to 1.")
+    ] = DEFAULT_TOPIC_THRESHOLD,
+    encoder: Encoder = DEFAULT_ENCODER,
+    weights: Weights = SHIPPED_WEIGHTS,
+) -> None:
+    """Say which topic each message of a chat file is on."""
+    if not 0 <= threshold <= 1:
+        raise UserError(f"--threshold {threshold} is no score; give a number from 0 to 1")
+    known = _parse(stated or [])
+    with open_chat(file) as messages, ThreadPoolExecutor(1) as loader:
+        from engine.text.sentences import SentenceEncoder
+        from engine.topics.meanings import Meanings
+
+        # The encoder loads on one core while the linker loads and runs on the other.
+        sentences = SentenceEncoder(encoder, threads=min(os.cpu_count() or 1, 8))
+        loading = loader.submit(sentences.encode, ["hello"])
+        from engine.links.chat import link_chat
+        from engine.links.model import load_model
+
+        placed = list(place(link_chat(load_model(encoder, weights), messages), DEFAULT_THRESHOLD))
+        loading.result()
+    rooms = defaultdict(list)
+    for each in placed:
+        rooms[each.message.room].append(each)
+    found = {
+        room: iter(_topics_in(talk, known, Meanings(sentences), threshold))
+        for room, talk in rooms.items()
+    }
+    results = [(each.message, next(found[each.message.room])) for each in placed]
+    if output is Format.JSONL:
+        sys.stdout.buffer.writelines(_as_jsonl(*result) for result in results)
+    else:
+        sys.stdout.writelines(f"{line}\n" for line in _as_text(results, known))
+
+
+def _parse(stated: Sequence[str]) -> list[Topic]:
+    if len(stated) > MAX_TOPICS:
+        raise UserError(f"{len(stated)} topics are too many; give at most {MAX_TOPICS}")
+    parsed: dict[str, Topic] = {}
+    for topic in (Topic.parse(text.encode(errors="replace").decode()) for text in stated):
+        if parsed.setdefault(name_key(topic.name), topic) is not topic:
+            raise UserError(f"the topic {topic.name!r} is given twice; give each its own name")
+    return list(parsed.values())
+
+
+def _topics_in(
+    room: Sequence[Placed], known: Sequence[Topic], meanings: "Meanings", threshold: float
+) -> list[Assigned]:
+    from engine.topics.assignment import assign_topics
+
+    if known:
+        return assign_topics(room, known, meanings, threshold)
+    from engine.topics.discovery import assign_discovered
+
+    return assign_discovered(room, meanings)
+
+
+def _as_jsonl(message: Message, assigned: Assigned) -> bytes:
+    record = {"id": message.id, **assigned._asdict()}
+    if message.room != "main":
+        record["room"] = message.room
+    return orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE)
+
+
+def _as_text(results: Sequence[tuple[Message, Assigned]], known: Sequence[Topic]) -> Iterator[str]:
+    counts = Counter({topic.name: 0 for topic in known})
+    counts.update(assigned.topic or NO_TOPIC for _, assigned in results)
+    width = max(map(len, counts), default=0)
+    id_width = max((len(message.id) for message, _ in results), default=0)
+    for message, (topic, score) in results:
+        text = message.text[:SHOWN_CHARACTERS] + "…" * (len(message.text) > SHOWN_CHARACTERS)
+        margin = f"{message.id:>{id_width}}  {topic or '':<{width}}  {score:.2f}"
+        yield printable(f"{margin}  {message.name[:64]}: {text}")
+    yield ""
+    for name, count in counts.most_common():
+        yield printable(
+            f"{name:<{width}}  {count / len(results):4.0%}  {count:,} of {len(results):,}"
+        )

@@ -1,0 +1,1 @@
+"""Extractive summaries: titles, key sentences and the figures of a digest."""

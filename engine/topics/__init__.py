@@ -1,0 +1,1 @@
+"""Which subject each message is on: set by an admin, learnt from labels, or discovered."""

@@ -1,0 +1,41 @@
+"""A topic as an admin states it. Importing this costs nothing."""
+
+import unicodedata
+from typing import NamedTuple
+
+from engine.errors import UserError
+
+DEFAULT_TOPIC_THRESHOLD = 0.5
+MAX_TOPICS = 20
+MAX_NAME = 40
+MAX_DESCRIPTION = 500
+
+
+class Topic(NamedTuple):
+    name: str
+    description: str
+
+    @classmethod
+    def parse(cls, text: str) -> "Topic":
+        """From `NAME: description`, or from a name alone."""
+        name, _, description = " ".join(text.replace("：", ":", 1).split()).partition(":")
+        topic = cls(name.strip(), description.strip())
+        if not any(map(str.isalnum, topic.name)):
+            raise UserError("a topic needs a name, as in 'printers: 3D printing and filament'")
+        if len(topic.name) > MAX_NAME:
+            raise UserError(
+                f"a topic's name has at most {MAX_NAME} characters; put the rest after a colon"
+            )
+        if len(topic.description) > MAX_DESCRIPTION:
+            raise UserError(f"a description has at most {MAX_DESCRIPTION} characters; shorten it")
+        return topic
+
+
+class Assigned(NamedTuple):
+    topic: str | None
+    score: float  # of the likeliest topic, from 0 to 1
+
+
+def name_key(name: str) -> str:
+    """Names that differ only in case or spacing are one name."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
