@@ -31,7 +31,8 @@ GREETING = re.compile(rf"\W*(?:{_HELLO}|{_UNSPACED_HELLO})")
 # What comes before the matter of a sentence: greetings, "folks", "Mira:" and "so".
 PREAMBLE = re.compile(
     rf"(?:[^\w¿]*(?:(?:{_HELLO}|{_UNSPACED_HELLO})(?:\W*{_EVERYONE})*|{_EVERYONE}[,!]|\S+: "
-    r"|(?:so|and|but|also|btw|а|и|но|кстати)\b(?!-)))*[^\w¿]*"
+    r"|(?:so|and|but|also|btw|а|и|но|кстати)\b(?!-)))*[^\w¿]*",
+    re.IGNORECASE,
 )
 
 THANKS = re.compile(

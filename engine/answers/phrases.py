@@ -6,7 +6,7 @@ The patterns are matched against lower-case text. To add a language, add a line 
 import re
 
 from engine.acts.cues import THANKS, any_of
-from engine.acts.sentences import prose, sentences, without_preamble
+from engine.acts.sentences import MAX_CHARACTERS, prose, without_preamble
 
 # A reply that only shares the problem, or promises to answer.
 NO_ANSWER = re.compile(
@@ -61,14 +61,23 @@ _FILLER = re.compile(
     r"|que|qué|une?|les|des|est|pour|pas|quelqu'un|idées?|aide|comment|vous|peut"
     r"|alguien|alguna|ayuda|cómo|como|por|para|una|los|las|puede|sabe|eso|esto|alguém|ajuda"
 )
+_ADDRESS = re.compile(r"\bhttps?://\S+|(?<!\S)@\S+")
 _WORD = re.compile(r"[\u2e80-\u9fff]{1,2}|[^\W_\u2e80-\u9fff]+(?:'[^\W_]+)?")
+
+
+def gist(text: str) -> str:
+    """A text without its greeting, mentions and addresses, which only blur its meaning."""
+    return without_preamble(" ".join(_ADDRESS.sub(" ", text[:MAX_CHARACTERS]).split()))
 
 
 def subject_words(text: str) -> list[str]:
     """The distinct words that say what a text is about. Unspaced scripts are cut into pairs."""
-    matter = " ".join(map(without_preamble, sentences(text)))
-    words = dict.fromkeys(_WORD.findall(THANKS.sub(" ", matter)))
-    return [w for w in words if (len(w) > 2 or w >= "\u2e80") and not _FILLER.fullmatch(w)]
+    words = dict.fromkeys(_WORD.findall(THANKS.sub(" ", gist(text).lower().replace("’", "'"))))
+    return [word for word in words if _is_long(word) and not _FILLER.fullmatch(word)]
+
+
+def _is_long(word: str) -> bool:
+    return len(word) > 2 or word >= "\u2e80" or not word.isalpha()
 
 
 def says(pattern: re.Pattern[str], text: str) -> bool:

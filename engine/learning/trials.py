@@ -1,0 +1,37 @@
+"""Asks the linker for a room's native replies, a quarter at a time."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from engine.links.chat import link_chat
+from engine.links.model import LinkModel
+from engine.links.settings import WINDOW
+from engine.messages import Link, Message
+
+ROUNDS = 4  # the other replies stay in view, as they are when the bot links a real message
+
+
+class Trial(NamedTuple):
+    message: Message
+    link: Link  # what the linker made of the message without its reply marker
+    parent: str  # the truth
+    earlier: Sequence[Message]  # the lane's latest messages before it
+
+
+def try_replies(model: LinkModel, messages: Sequence[Message], rounds: int = ROUNDS) -> list[Trial]:
+    """One room's trials, in the order of its messages."""
+    ids = {message.id for message in messages}
+    replies = [(m.id, m.reply_to) for m in messages if m.reply_to and m.reply_to in ids]
+    trials = {}
+    for turn in range(min(rounds, len(replies))):
+        hidden = dict(replies[turn::ROUNDS])
+        chat = [replace(m, reply_to=None) if m.id in hidden else m for m in messages]
+        lanes: dict[str, list[Message]] = defaultdict(list)
+        for message, link in link_chat(model, chat):
+            lane = lanes[message.lane]
+            if message.id in hidden:
+                trials[message.id] = Trial(message, link, hidden[message.id], lane[-WINDOW:])
+            lane.append(message)
+    return [trials[message_id] for message_id, _ in replies if message_id in trials]
