@@ -64,6 +64,11 @@ class View:
         return list(dict.fromkeys(links))
 
 
+class PostKind(StrEnum):
+    REPLY = "reply"  # to a command
+    NOTICE = "notice"
+
+
 @dataclass(frozen=True, slots=True)
 class Post:
     """A view on its way to a room."""
@@ -75,3 +80,4 @@ class Post:
     in_reply_to: str | None = None
     private_to: str | None = None  # the one member who may see it
     handle: str | None = None  # from the command or press that it answers
+    kind: PostKind = PostKind.REPLY

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from bot.cli import demo, evaluate, prepare, threads, train
+from bot.cli import evaluate, live, prepare, threads, train
 from engine.errors import UserError
 
 app = typer.Typer(
@@ -14,7 +14,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # they would print local variables, and so tokens and text
     rich_markup_mode=None,
 )
-for command in (demo.demo, threads.threads, evaluate.evaluate, train.train, prepare.prepare):
+app.add_typer(live.app)
+for command in (threads.threads, evaluate.evaluate, train.train, prepare.prepare):
     app.command()(command)
 
 

@@ -1,0 +1,65 @@
+"""The commands that run the live service. Each imports what it needs when it is called."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from bot.cli.demo import demo
+from bot.cli.replay import replay
+
+app = typer.Typer()
+app.command()(demo)
+app.command()(replay)
+
+rooms_app = typer.Typer(rich_markup_mode=None)
+app.add_typer(rooms_app, name="rooms")
+
+
+@app.command()
+def run() -> None:
+    """Run the bot on every platform whose credentials are set."""
+    import asyncio
+
+    from bot.logs import start_logging
+    from bot.serving import serve
+    from bot.settings.operator import load_settings
+
+    settings = load_settings()
+    start_logging(settings.secrets())
+    asyncio.run(serve(settings, typer.echo))
+
+
+@rooms_app.callback(invoke_without_command=True)
+def rooms(context: typer.Context) -> None:
+    """List the bot's rooms, and the code that admits a group."""
+    if context.invoked_subcommand:
+        return
+    import asyncio
+
+    from bot.approval import list_rooms
+    from bot.settings.operator import load_settings
+
+    typer.echo("\n".join(asyncio.run(list_rooms(load_settings()))))
+
+
+@rooms_app.command()
+def approve(room: Annotated[str, typer.Argument(help="An id from `unbraid rooms`.")]) -> None:
+    """Admit a waiting room, and on Discord its whole server."""
+    import asyncio
+
+    from bot import approval
+    from bot.settings.operator import load_settings
+
+    typer.echo(asyncio.run(approval.approve(load_settings(), room)))
+
+
+@app.command()
+def backup(file: Annotated[Path, typer.Argument(help="The new file to write.")]) -> None:
+    """Copy the database, even while the bot runs."""
+    from bot.settings.operator import load_settings
+    from storage.backup import back_up
+
+    settings = load_settings()
+    back_up(settings.data_dir, file)
+    typer.echo(f"Wrote {file}. It can be read only with {settings.key_file}; keep that elsewhere.")

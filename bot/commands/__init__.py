@@ -1,0 +1,1 @@
+"""The chat commands. Each is declared once and listed in `catalog`."""

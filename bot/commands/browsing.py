@@ -1,0 +1,187 @@
+"""`/thread`, `/threads` and `/catchup`."""
+
+import asyncio
+import re
+from datetime import timedelta
+
+from adapters.platform import SendError
+from bot.commands.call import UNKNOWN_MESSAGE, Call, Spec
+from bot.views.paging import Page, split_page
+from bot.views.reader import Reader
+from bot.views.text import bold, code, counted, italic, line, moment, say
+from bot.views.thread import HIDDEN, thread_view
+from bot.views.thread_list import MAX_LISTED, PAGE_SIZE, thread_lines
+from engine.errors import UserError
+from engine.messages import Message
+from engine.views import Paragraph, View
+from storage import listing, messages, rooms
+from storage.listing import Thread
+from storage.rooms import Room
+
+_RECENT = timedelta(hours=24)
+_PERIOD = re.compile(r"([1-9][0-9]{0,3})\s*([mhdw])", re.I)
+_UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
+# How the buttons of another room's thread name it; a permalink is too long for a button.
+_ELSEWHERE = re.compile(r"([0-9]{1,9})/([0-9]{1,12})")
+_SCANNED = 500  # of the messages that a member missed, the latest are searched for their name
+_OWN = 2_000
+
+
+async def _thread(call: Call) -> View:
+    argument, page = split_page(call.command.argument)
+    room, which = await _named(call, argument)
+    reader = await call.reader(room)
+    place = await messages.place_of(call.session, room, which)
+    if place is not None:
+        number = place.thread
+    elif isinstance(which, int) and 0 < which <= room.last_number:
+        number = which  # the first message has expired, but the rest may not have
+    elif isinstance(which, int):
+        raise UserError(f"There is no thread {which}; {call.prefix}threads lists them.")
+    else:
+        raise UserError(UNKNOWN_MESSAGE)
+    name = number if room == call.room else f"{room.key}/{number}"
+    return await thread_view(reader, number, page, f"thread {name}")
+
+
+async def _named(call: Call, argument: str) -> tuple[Room, int | str]:
+    if not argument:
+        if call.command.target is not None:
+            return call.room, call.command.target
+        if own := await call.own_latest():
+            return call.room, own.number
+        raise call.usage("I have no message of yours here.")
+    if paged := _ELSEWHERE.fullmatch(argument):
+        room = await rooms.by_key(call.session, int(paged[1]))
+        return await _readable(call, room), int(paged[2])
+    link = call.platform.parse_link(argument)
+    if link is not None and link.room != call.room.id:
+        return await _readable(call, await rooms.find(call.session, link.room)), link.id
+    return call.room, call.which(argument)
+
+
+async def _readable(call: Call, room: Room | None) -> Room:
+    # One answer for every cause, so that it does not tell which rooms the bot is in.
+    refusal = UserError("That is in another room, which you or I cannot read.")
+    platforms = call.context.platforms
+    if room is None or room.id not in platforms or platforms[room.id] is not call.platform:
+        raise refusal
+    try:
+        async with asyncio.timeout(10):
+            if await call.platform.can_read(room.id, call.command.author):
+                return room
+    except (SendError, TimeoutError):
+        raise refusal from None
+    raise refusal
+
+
+async def _threads(call: Call) -> View:
+    argument, page_number = split_page(call.command.argument)
+    period = _RECENT
+    if argument:
+        if not (given := _PERIOD.fullmatch(argument)):
+            raise call.usage()
+        argument = (given[1] + given[2]).lower()
+        period = timedelta(**{_UNITS[argument[-1]]: int(given[1])})
+    reader, lane = await call.reader(), call.command.lane or None
+    now = call.context.clock()
+    since = now - min(period, now - reader.since)
+    found = await listing.active(call.session, call.room, since, MAX_LISTED, lane)
+    title = f"Threads of the last {argument or '24h'}"
+    if not found and not argument:
+        found = await listing.active(call.session, call.room, reader.since, PAGE_SIZE, lane)
+        title = "Latest threads"
+    if not found:
+        return _nothing(
+            reader, f"No threads in the last {argument}." if argument else "No threads yet."
+        )
+    found.sort(key=lambda thread: thread.size == 1)
+    return await _list(call, reader, title, found, page_number, f"threads {argument}".strip(), {})
+
+
+async def _catchup(call: Call) -> View:
+    argument, page_number = split_page(call.command.argument)
+    if argument:
+        raise call.usage()
+    reader, own = await call.reader(), await call.own_latest()
+    if own is None:
+        since, after = max(reader.since, call.context.clock() - _RECENT), 0
+        when = "in the last 24h"
+    else:
+        since, after = reader.since, own.number
+        when = f"since you last spoke, {moment(own.message.time, reader.now)}"
+    found = await listing.active(call.session, call.room, since, MAX_LISTED)
+    found = [thread for thread in found if thread.last_number > after]
+    if not found:
+        return _nothing(reader, f"Nothing new {when}.")
+    reasons = await _involvement(call, own.message.name if own else "", after)
+    found.sort(key=lambda thread: (thread.number not in reasons, thread.size == 1))
+    return await _list(call, reader, f"New {when}", found, page_number, "catchup", reasons)
+
+
+async def _involvement(call: Call, name: str, after: int) -> dict[int, str]:
+    """Why a thread concerns the caller, by its number."""
+    author = call.command.author
+    spoken_in = await listing.spoken_in(call.session, call.room, author, _OWN)
+    reasons = dict.fromkeys(spoken_in, "you took part")
+    # Files have no ids for mentions, and people also address each other without making one.
+    named = re.compile(rf"(?:^|@){re.escape(name or author)}(?!\w)", re.I)
+
+    def mentions(message: Message) -> bool:
+        return author in message.mentions or bool(named.search(message.text))
+
+    missed = await messages.latest(call.session, call.room, _SCANNED, after=after)
+    return reasons | {each.thread: "mentions you" for each in missed if mentions(each.message)}
+
+
+async def _list(
+    call: Call,
+    reader: Reader,
+    title: str,
+    found: list[Thread],
+    page_number: int,
+    command: str,
+    reasons: dict[int, str],
+) -> View:
+    page = Page(page_number, PAGE_SIZE, len(found))
+    shown = found[page.start : page.start + PAGE_SIZE]
+    count = counted(len(found), "thread")
+    count = f"the latest {count}" if len(found) == MAX_LISTED else count
+    lines = [
+        line(bold(title), f" · {count}{page.label}"),
+        *await thread_lines(reader, shown, reasons),
+        line(
+            code(f"{call.prefix}thread {shown[0].number}"),
+            f" opens one. Times: {reader.now.tzinfo}.",
+        ),
+        *_hidden_note(reader),
+    ]
+    return View(tuple(lines), page.buttons(command))
+
+
+def _nothing(reader: Reader, text: str) -> View:
+    return View((*say(text).paragraphs, *_hidden_note(reader)))
+
+
+def _hidden_note(reader: Reader) -> list[Paragraph]:
+    start = moment(reader.since, reader.now) if reader.hides_history else None
+    return [line(italic(f"{HIDDEN}, so this starts at {start}."))] if start else []
+
+
+THREAD = Spec(
+    "thread",
+    "Show the conversation that a message belongs to",
+    _thread,
+    argument="[NUMBER or LINK]",
+    hint="as a reply, or with a thread's number or a message's link",
+)
+THREADS = Spec(
+    "threads",
+    "List the active threads",
+    _threads,
+    argument="[6h]",
+    hint="alone, or with a period such as 30m, 6h, 2d or 1w",
+)
+CATCHUP = Spec(
+    "catchup", "See what moved since you last spoke", _catchup, argument="[page N]", personal=True
+)

@@ -1,0 +1,131 @@
+"""How a command is declared, and what it is given."""
+
+import re
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from adapters.platform import CommandInfo, Platform
+from bot.service.context import Context
+from bot.settings.room import RoomSettings
+from bot.views.reader import Reader, open_reader
+from engine.errors import UserError
+from engine.events import Command
+from engine.views import View
+from storage import messages
+from storage.messages import Stored
+from storage.rooms import Room
+from storage.session import Session
+
+_NUMBER = re.compile(r"#?([0-9]{1,12})")
+UNKNOWN_MESSAGE = "I do not have that message: it is erased, expired, or one that I never read."
+
+
+class OnlyInPrivate(UserError):
+    """The command is then run again for the caller alone."""
+
+
+@dataclass(slots=True)
+class Call:
+    """One run of a command. A handler raises `UserError` to answer with a one-line hint."""
+
+    context: Context
+    session: Session
+    room: Room
+    command: Command
+    spec: "Spec"
+    admin: bool
+    stale: bool
+    private: bool  # the answer goes to the caller alone
+    catalog: Sequence["Spec"]
+    readers: list[Reader] = field(default_factory=list)
+
+    @property
+    def platform(self) -> Platform:
+        return self.context.platforms[self.room.id]
+
+    @property
+    def prefix(self) -> str:
+        return self.platform.prefix
+
+    @property
+    def settings(self) -> RoomSettings:
+        return self.context.policy.settings(self.room)
+
+    @property
+    def member(self) -> str:
+        """The caller, as storage knows members."""
+        return self.session.cipher.digest(self.command.author)
+
+    async def reader(self, room: Room | None = None) -> Reader:
+        """Messages for the answer to quote. Another room's may be read only for a private one."""
+        if room not in (None, self.room) and not self.private:
+            raise OnlyInPrivate("That is in another room, and I can show it only in private.")
+        audience = self.command.author if self.private else None
+        policy, now = self.context.policy, self.context.clock()
+        self.readers.append(
+            await open_reader(self.session, room or self.room, policy, now, audience)
+        )
+        return self.readers[-1]
+
+    def usage(self, cause: str = "") -> UserError:
+        form = f"{self.prefix}{self.spec.name} {self.spec.hint or self.spec.argument}".strip()
+        return UserError(f"{cause} Usage: {form}".strip())
+
+    def which(self, word: str) -> int | str:
+        """The number, or the platform's id, of the message of this room that `word` names."""
+        if number := _NUMBER.fullmatch(word):
+            return int(number[1])
+        link = self.platform.parse_link(word)
+        if link is None:
+            raise self.usage()
+        if link.room != self.room.id:
+            raise UserError("That message is in another room; use the command there.")
+        return link.id
+
+    async def find(self, which: int | str) -> Stored:
+        """For acting on a message. To quote it, use `reader`."""
+        stored = await messages.find(self.session, self.room, which)
+        if stored is None:
+            raise UserError(UNKNOWN_MESSAGE)
+        return stored
+
+    async def own_latest(self, lane: str | None = None) -> Stored | None:
+        author = self.command.author
+        found = await messages.latest(self.session, self.room, 1, author=author, lane=lane)
+        return found[0] if found else None
+
+    def require_author(self, stored: Stored) -> None:
+        if stored.message.author != self.command.author and not self.admin:
+            raise UserError("Only the message's author or an admin can do that.")
+
+
+class Who(Enum):
+    ANYONE = auto()
+    AUTHOR = auto()  # or an admin; the handler decides, with `Call.require_author`
+    ADMIN = auto()
+
+
+class Effect(Enum):
+    SHOWS = auto()  # runs beside the room's stream, on a snapshot
+    CHANGES = auto()  # runs in the room's order, and is committed before it is acknowledged
+    ERASES = auto()  # the same, and takes effect even when stale or over the limit
+
+
+@dataclass(frozen=True, slots=True)
+class Spec:
+    name: str
+    summary: str
+    run: Callable[[Call], Awaitable[View]]
+    argument: str = ""  # its form, for menus and help
+    hint: str = ""  # how to call it, where `argument` does not say enough
+    who: Who = Who.ANYONE
+    effect: Effect = Effect.SHOWS
+    personal: bool = False  # answered privately where the platform can
+    complete: Callable[[str], list[str]] | None = None
+
+    @property
+    def info(self) -> CommandInfo:
+        return CommandInfo(
+            self.name, self.summary, self.argument, self.who is Who.ADMIN, self.personal
+        )

@@ -1,0 +1,22 @@
+"""Every command, in the order of the help and of the platforms' menus."""
+
+from bot.commands import about, browsing, config, corrections, privacy
+
+COMMANDS = {
+    spec.name: spec
+    for spec in (
+        browsing.THREAD,
+        browsing.THREADS,
+        browsing.CATCHUP,
+        corrections.LINK,
+        corrections.UNLINK,
+        privacy.PRIVACY,
+        privacy.FORGET,
+        privacy.OPTOUT,
+        privacy.OPTIN,
+        about.HELP,
+        config.CONFIG,
+        about.STATUS,
+        about.START,
+    )
+}

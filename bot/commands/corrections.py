@@ -1,0 +1,81 @@
+"""`/link` and `/unlink`. A correction replaces the stored link, so the model never undoes it."""
+
+from bot.commands.call import Call, Effect, Spec, Who
+from bot.views.text import reference, say
+from engine.errors import UserError
+from engine.messages import Link, Source
+from engine.views import Span, View
+from storage import messages, threads
+from storage.messages import Stored
+
+
+async def _named(call: Call) -> list[Stored]:
+    """The messages in the argument and, if there is one, the message replied to."""
+    words = call.command.argument.split()
+    if len(words) > 2:
+        raise call.usage()
+    named = [call.which(word) for word in words]
+    if call.command.target is not None:
+        named.append(call.command.target)
+    return [await call.find(which) for which in named]
+
+
+async def _link(call: Call) -> View:
+    pair = (await _named(call))[:2]
+    if len(pair) == 1 and (own := await call.own_latest(pair[0].message.lane)):
+        pair.append(own)
+    if len(pair) != 2:
+        raise call.usage()
+    parent, answer = sorted(pair, key=lambda stored: stored.number)
+    if parent.number == answer.number:
+        raise call.usage("A message cannot answer itself.")
+    if parent.message.lane != answer.message.lane:
+        raise UserError("Those two are in different topics, and links do not cross topics.")
+    await _correct(call, answer, parent)
+    return say(
+        "Linked: ", _number(answer), " answers ", _number(parent), f", in thread {parent.thread}."
+    )
+
+
+async def _unlink(call: Call) -> View:
+    if len(call.command.argument.split()) > 1:
+        raise call.usage()
+    named = await _named(call)
+    stored = named[0] if named else await call.own_latest()
+    if stored is None:
+        raise call.usage()
+    await _correct(call, stored, None)
+    return say("Unlinked: ", _number(stored), f" now starts thread {stored.number}.")
+
+
+async def _correct(call: Call, answer: Stored, parent: Stored | None) -> None:
+    call.require_author(answer)
+    parent_id, parent_number = (parent.message.id, parent.number) if parent else (None, None)
+    link = Link.given(answer.message.id, parent_id, Source.CORRECTED)
+    await messages.relink(call.session, call.room, answer.number, link, parent_number)
+    await threads.regroup(call.session, call.room, [answer.thread], call.settings.link_threshold)
+    call.context.lanes.drop({call.room.key})
+
+
+def _number(stored: Stored) -> Span:
+    return Span(f"#{stored.number}", link=reference(stored.message))
+
+
+LINK = Spec(
+    "link",
+    "Say which message another one answers",
+    _link,
+    argument="[NUMBER] [NUMBER]",
+    hint="with two messages' numbers or links, or as a reply to what your latest message answers",
+    who=Who.AUTHOR,
+    effect=Effect.CHANGES,
+)
+UNLINK = Spec(
+    "unlink",
+    "Make a message the start of its own thread",
+    _unlink,
+    argument="[NUMBER or LINK]",
+    hint="as a reply, or with a message's number or link",
+    who=Who.AUTHOR,
+    effect=Effect.CHANGES,
+)

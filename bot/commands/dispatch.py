@@ -1,0 +1,194 @@
+"""Decides whether a call is answered, checks the caller's rights, and sees it through."""
+
+import asyncio
+import logging
+from dataclasses import replace
+
+from adapters.platform import SendError
+from bot.commands import answering
+from bot.commands.about import START
+from bot.commands.answering import Answer, Request, call_key, refusal
+from bot.commands.call import Effect, Who
+from bot.commands.catalog import COMMANDS
+from bot.commands.limits import Limits, Verdict
+from bot.service import changes
+from bot.service.context import STALE_AFTER, Context
+from bot.service.intake import storable
+from bot.service.tasks import Tasks
+from engine.errors import UserError
+from engine.events import ButtonPressed, Command, Deleted
+from storage import calls, outbox, rooms
+from storage.database import StorageUnavailable
+from storage.outbox import Entry, State
+from storage.rooms import Room
+
+log = logging.getLogger(__name__)
+
+MAX_ARGUMENT = 4_096
+RIGHTS_SECONDS = 10.0
+SHOWING_AT_ONCE = 8
+_REBUILDS = 5  # of a view, when its messages turn out to be erased
+
+
+class Dispatcher:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self.tasks = Tasks()
+        self._typed = Limits()
+        self._pressed = Limits()
+        self._showing = asyncio.Semaphore(SHOWING_AT_ONCE)
+
+    async def take(self, event: Command | ButtonPressed) -> None:
+        """Return once any change is committed. Views are made in the background."""
+        name = event.name if isinstance(event, Command) else event.action.partition(" ")[0]
+        if name not in COMMANDS:
+            return
+        key = call_key(event.room, event.id, isinstance(event, ButtonPressed))
+        async with self._context.database.read() as session:
+            room, repeated = (
+                await rooms.find(session, event.room),
+                await calls.is_known(session, key),
+            )
+        if room is None or repeated or (request := await self._request(event)) is None:
+            return
+        verdict = Verdict.IGNORED
+        if not request.stale:
+            limits = self._pressed if request.pressed else self._typed
+            verdict = limits.judge(event.room, event.author, self._context.clock())
+        if request.spec.effect is Effect.ERASES and room.admitted:
+            await self._change(request, silent=verdict is Verdict.IGNORED)
+        elif verdict is Verdict.IGNORED:
+            return
+        elif obstacle := self._obstacle(room, request, verdict):
+            self.tasks.start(self._refuse(request, obstacle))
+        elif request.spec.effect is Effect.SHOWS:
+            self.tasks.start(self._show(request))
+        else:
+            await self._change(request, silent=False)
+
+    async def _request(self, event: Command | ButtonPressed) -> Request | None:
+        stale = self._context.clock() - event.time > STALE_AFTER
+        if isinstance(event, Command):
+            command = replace(event, argument=storable(event.argument, MAX_ARGUMENT).strip())
+            return Request(command, COMMANDS[event.name], stale)
+        post = await self._pressed_post(event)
+        if post is None or post.state in (State.WITHDRAWN, State.GONE):
+            return None
+        name, _, argument = event.action.partition(" ")
+        # An action can be forged, which gains nothing: it runs as its presser's own command.
+        command = Command(
+            event.room, event.id, event.time, event.author, name, argument,
+            lane=post.letter.post.lane, admin=event.admin, handle=event.handle,
+        )  # fmt: skip
+        return Request(command, COMMANDS[name], stale, post)
+
+    async def _pressed_post(self, press: ButtonPressed) -> Entry | None:
+        async def look() -> Entry | None:
+            async with self._context.database.read() as session:
+                return await outbox.holding(session, press.room, press.post)
+
+        if post := await look():
+            return post
+        async with self._context.courier.sending(press.room):
+            return await look()
+
+    def _obstacle(self, room: Room, request: Request, verdict: Verdict) -> str | None:
+        prefix, owner = self._context.platforms[room.id].prefix, None
+        if request.pressed:
+            owner = request.pressed.letter.owner
+        if verdict is Verdict.WARNED:
+            return "That is a lot of commands; please wait a minute."
+        if not room.admitted and request.spec is not START:
+            return (
+                "I read nothing here until my operator approves this group, or an admin sends"
+                f" {prefix}start with the operator's code."
+            )
+        if owner not in (None, request.command.author):
+            return f"That is someone else's view; send {prefix}{request.spec.name} for your own."
+        return None
+
+    async def _is_admin(self, request: Request) -> bool:
+        """Raises `UserError` if the command is for admins and the caller is not known as one."""
+        command, who = request.command, request.spec.who
+        if command.admin or who is Who.ANYONE:
+            return command.admin
+        platform = self._context.platforms[command.room]
+        cause = f"Only an admin can use {platform.prefix}{command.name}."
+        try:
+            async with asyncio.timeout(RIGHTS_SECONDS):
+                if await platform.is_admin(command.room, command.author):
+                    return True
+        except (SendError, TimeoutError) as error:
+            log.warning("Could not check a member's rights in %s: %s", command.room, error)
+            cause = "I could not check whether you are an admin; please try again."
+        if who is Who.ADMIN:
+            raise UserError(cause)
+        return False
+
+    async def _change(self, request: Request, silent: bool) -> None:
+        context = self._context
+        try:
+            admin = await self._is_admin(request)
+            async with context.database.write() as session:
+                room = await rooms.find(session, request.command.room)
+                if room is None or not await calls.claim(session, request.key, context.clock()):
+                    return
+                answer = await answering.run(context, session, room, request, admin, private=False)
+                if not silent:
+                    await answering.post(context, session, request, answer)
+        except StorageUnavailable:
+            raise
+        except Exception as error:
+            cause = _explain(error, request)
+            if not silent:
+                await self._refuse(request, cause)
+        await context.courier.wake_all()
+
+    async def _show(self, request: Request) -> None:
+        try:
+            await self._is_admin(request)
+            await self._show_current(request)
+        except Exception as error:
+            await self._refuse(request, _explain(error, request))
+
+    async def _show_current(self, request: Request) -> None:
+        for _ in range(_REBUILDS):
+            async with self._showing, self._context.database.read() as session:
+                room = await rooms.find(session, request.command.room)
+                if room is None:
+                    return
+                answer = await answering.show(self._context, session, room, request)
+            if not await self._erase_gone(answer) and await self._post(request, answer):
+                return
+        raise UserError("Messages here are being deleted; please try again.")
+
+    async def _erase_gone(self, answer: Answer) -> bool:
+        """Erase what the platform deleted without saying so, and say whether there was any."""
+        references = answer.view.references()
+        if not references:
+            return False
+        room_id = references[0].room
+        gone = await self._context.platforms[room_id].gone(references)
+        if gone:
+            await changes.apply(self._context, Deleted(room_id, tuple(gone)))
+        return bool(gone)
+
+    async def _refuse(self, request: Request, text: str) -> None:
+        await self._post(request, refusal(text))
+
+    async def _post(self, request: Request, answer: Answer) -> bool:
+        context = self._context
+        async with context.database.write() as session:
+            if not await answering.is_current(session, answer):
+                return False
+            if await calls.claim(session, request.key, context.clock()):
+                await answering.post(context, session, request, answer)
+        context.courier.wake(request.command.room)
+        return True
+
+
+def _explain(error: Exception, request: Request) -> str:
+    if isinstance(error, UserError):
+        return str(error)
+    log.error("The command %s failed", request.spec.name, exc_info=error)
+    return "That failed, and nothing was changed; please tell whoever runs the bot."

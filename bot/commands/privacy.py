@@ -1,0 +1,143 @@
+"""`/privacy`, `/optout`, `/optin` and `/forget`. On Discord, one's own choices cover the server."""
+
+from dataclasses import replace
+
+from bot.commands.call import Call, Effect, Spec, Who
+from bot.service.consent import may_read
+from bot.views.paging import button
+from bot.views.privacy import privacy_view
+from bot.views.text import code, counted, line, say
+from engine.errors import UserError
+from engine.views import View
+from storage import barriers, members, messages
+from storage.ledger import Erasure
+from storage.members import Consent
+from storage.messages import Stored
+
+_CONFIRM = "confirm"
+
+
+async def _privacy(call: Call) -> View:
+    choice = await members.find_consent(call.session, call.room.group, call.member)
+    return privacy_view(call.settings, call.prefix, may_read(call.settings, choice))
+
+
+async def _erase(call: Call, erasure: Erasure) -> str:
+    time = call.command.time
+    # A call from long ago must spare what was said after it.
+    erasure = replace(erasure, through=time if call.stale else None, bar_before=time)
+    return counted(await call.context.eraser.erase(call.session, erasure), "message")
+
+
+async def _optout(call: Call) -> View:
+    erasure = Erasure(call.room.group, member=call.member, opted_out=call.command.time)
+    choice = await members.find_consent(call.session, call.room.group, call.member)
+    if choice is None or choice.time <= call.command.time:
+        # Unless they opted in again since, what they said while this call was delayed goes too.
+        call.stale = False
+    erased = await _erase(call, erasure)
+    undo = code(f"{call.prefix}optin")
+    return say(
+        f"You have opted out: I erased {erased} of yours, and read no more until ", undo, "."
+    )
+
+
+async def _optin(call: Call) -> View:
+    group, time = call.room.group, call.command.time
+    choice = await members.find_consent(call.session, group, call.member)
+    if choice is None or not choice.agreed:
+        if choice is not None:
+            await barriers.bar_member(call.session, group, call.member, time)
+        await members.set_consent(call.session, group, call.member, Consent(True, time))
+    kept = counted(call.settings.retention_days, "day")
+    return say(f"You have opted in: I read your messages from now on, and keep them for {kept}.")
+
+
+async def _forget(call: Call) -> View:
+    words = call.command.argument.split()
+    confirmed = bool(words) and words[-1].lower() == _CONFIRM
+    words = words[:-1] if confirmed else words
+    first = words[0].lower() if words else ""
+    if first == "room" and len(words) == 1:
+        return await _forget_room(call, confirmed)
+    if first == "member" or first.startswith("@") or (words and _mentioned(call)):
+        return await _forget_member(call, words[1:] if first == "member" else words, confirmed)
+    if confirmed or len(words) > 1:
+        raise call.usage()
+    if words or call.command.target is not None:
+        return await _forget_one(call, await _named(call, words))
+    erased = await _erase(call, Erasure(call.room.group, member=call.member))
+    more = code(f"{call.prefix}optout")
+    return say(f"I erased {erased} of yours. To stop me reading new ones too, send ", more, ".")
+
+
+def _mentioned(call: Call) -> str | None:
+    # A reply can mention the author whom it answers, without the caller having typed a name.
+    mentions = call.command.mentions
+    return mentions[0] if len(mentions) == 1 and call.command.target is None else None
+
+
+async def _named(call: Call, words: list[str]) -> Stored:
+    which = call.which(words[0]) if words else call.command.target
+    if which is None:
+        raise call.usage()
+    return await call.find(which)
+
+
+async def _forget_one(call: Call, stored: Stored) -> View:
+    call.require_author(stored)
+    room = call.room.id
+    await call.context.eraser.erase(call.session, Erasure(room, (room,), ids=(stored.message.id,)))
+    return say(f"I erased message #{stored.number}.")
+
+
+async def _forget_member(call: Call, words: list[str], confirmed: bool) -> View:
+    _require_admin(call)
+    if words and (words[0].startswith("@") or _mentioned(call)):
+        sample = await _latest_of(call, " ".join(words))
+    else:
+        sample = await _named(call, words)
+    whose = f"the author of #{sample.number}"
+    if not confirmed:
+        return _ask(f"every message of {whose} in this room", f"forget member {sample.number}")
+    member = call.session.cipher.digest(sample.message.author)
+    return say(f"I erased {await _erase(call, Erasure(call.room.id, member=member))} of {whose}.")
+
+
+async def _latest_of(call: Call, name: str) -> Stored:
+    # A Matrix id starts with @, and in a file the name is the id.
+    for author in filter(None, (_mentioned(call), name, name.removeprefix("@"))):
+        if found := await messages.latest(call.session, call.room, 1, author=author):
+            return found[0]
+    raise UserError(f"I cannot find them; send {call.prefix}forget member as a reply to them.")
+
+
+async def _forget_room(call: Call, confirmed: bool) -> View:
+    _require_admin(call)
+    if not confirmed:
+        return _ask("every message that I have from this room", "forget room")
+    return say(f"I erased this room's {await _erase(call, Erasure(call.room.id))}.")
+
+
+def _require_admin(call: Call) -> None:
+    if not call.admin:
+        raise UserError(f"Only an admin can do that; {call.prefix}forget erases your own messages.")
+
+
+def _ask(what: str, command: str) -> View:
+    question = line(f"Erase {what}? This cannot be undone, and nothing happens until you confirm.")
+    return View((question,), (button("Erase", f"{command} {_CONFIRM}"),))
+
+
+PRIVACY = Spec("privacy", "Read what is stored, and how to erase it", _privacy)
+OPTOUT = Spec("optout", "Erase your messages and stop being read", _optout, effect=Effect.ERASES)
+OPTIN = Spec("optin", "Have your messages read", _optin, effect=Effect.CHANGES)
+FORGET = Spec(
+    "forget",
+    "Erase your messages, or the one that you name",
+    _forget,
+    argument="[NUMBER or LINK | member NUMBER | room]",
+    hint="alone for all of yours; as a reply or with a number for one; admins: member NUMBER, room",
+    who=Who.AUTHOR,
+    effect=Effect.ERASES,
+)

@@ -1,0 +1,1 @@
+"""Runs a chat file through the live service."""

@@ -1,0 +1,48 @@
+"""The platform of every room in a file: posts go to a callback, and nobody can be asked."""
+
+from collections.abc import Callable, Sequence
+
+from adapters.platform import Finding, Host
+from engine.views import MessageRef, Post
+
+
+class FilePlatform:
+    name = "file"
+    prefix = "/"
+
+    def __init__(self, on_post: Callable[[Post], None]) -> None:
+        self._on_post = on_post
+
+    def __contains__(self, room_id: str) -> bool:
+        return True
+
+    def __getitem__(self, room_id: str) -> "FilePlatform":
+        return self
+
+    async def run(self, host: Host) -> None:
+        """The replay submits the events itself."""
+
+    async def send(self, post: Post) -> Sequence[str]:
+        self._on_post(post)
+        return [post.key]
+
+    async def edit(self, parts: Sequence[str], post: Post) -> Sequence[str]:
+        return await self.send(post)
+
+    async def retract(self, parts: Sequence[str], post: Post) -> None:
+        """What is printed stays printed."""
+
+    async def is_admin(self, room: str, member: str) -> bool:
+        return False  # an admin's line says so itself
+
+    async def can_read(self, room: str, member: str) -> bool:
+        return False
+
+    async def gone(self, messages: Sequence[MessageRef]) -> set[str]:
+        return set()
+
+    def parse_link(self, text: str) -> MessageRef | None:
+        return None
+
+    async def check(self) -> list[Finding]:
+        return []

@@ -1,0 +1,96 @@
+"""Submits a file's lines to a throwaway service, on the file's own clock."""
+
+import tempfile
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from itertools import chain
+from pathlib import Path
+
+from adapters.commands import as_command
+from bot.replay.platform import FilePlatform
+from bot.service.schedule import SetClock
+from bot.service.service import Service, open_service
+from bot.settings.policy import Policy
+from engine.events import Command, Event, RoomSeen
+from engine.links.model import LinkModel
+from engine.messages import Message
+from engine.stream import BATCH_SIZE
+from engine.views import Post
+from storage.database import open_database
+
+# Views never show an expired message, so tidying less often changes only the speed.
+_TIDY_EVERY = timedelta(days=7)
+
+
+@dataclass(frozen=True, slots=True)
+class Posted:
+    post: Post
+    time: datetime
+    cause: Message | None  # the line that it answers
+
+
+async def replay(
+    chat: Iterable[Message], model: LinkModel, settings: Mapping[str, str]
+) -> list[Posted]:
+    lines = iter(chat)
+    first = next(lines, None)
+    if first is None:
+        return []
+    clock = SetClock(first.time)
+    line = first
+    posts: list[Posted] = []
+
+    def note(post: Post) -> None:
+        posts.append(Posted(post, clock.now, line if post.in_reply_to == line.id else None))
+
+    platform = FilePlatform(note)
+    policy = Policy(open=True, defaults=settings, tidy_every=_TIDY_EVERY)
+    with tempfile.TemporaryDirectory(prefix="unbraid-replay-") as folder:
+        key_file = Path(folder, "key")
+        async with (
+            open_database(Path(folder, "data"), key_file) as database,
+            open_service(database, key_file, model, platform, policy, clock) as service,
+        ):
+            player = _Player(service, clock)
+            for line in chain([first], lines):
+                await player.play(line)
+            await player.flush()
+    return posts
+
+
+class _Player:
+    def __init__(self, service: Service, clock: SetClock) -> None:
+        self._service = service
+        self._clock = clock
+        self._waiting: list[Event] = []
+        # A room's time never runs backwards, but a file may hold one room after another.
+        self._times: dict[str, datetime] = {}
+
+    async def play(self, line: Message) -> None:
+        is_new = line.room not in self._times
+        now = self._times[line.room] = max(line.time, self._times.get(line.room, line.time))
+        if is_new:
+            await self.flush()
+        await self._advance(now)
+        if is_new:
+            self._waiting.append(RoomSeen(line.room, line.room, line.room))
+        event = as_command(line)
+        self._waiting.append(event)
+        if is_new or isinstance(event, Command) or len(self._waiting) >= BATCH_SIZE:
+            await self.flush()
+
+    async def flush(self) -> None:
+        events, self._waiting = self._waiting, []
+        await self._service.submit(events)
+        await self._service.settle()
+
+    async def _advance(self, now: datetime) -> None:
+        """Run each job that falls due on the way, with the clock at its time."""
+        schedule = self._service.schedule
+        while schedule.next_due <= now:
+            await self.flush()
+            self._clock.now = schedule.next_due
+            await schedule.run_due()
+            await self._service.settle()
+        self._clock.now = now

@@ -1,0 +1,129 @@
+"""What each event does to a room, apart from messages and commands."""
+
+from dataclasses import replace
+from datetime import timedelta
+
+from bot.service import admission
+from bot.service.consent import may_read
+from bot.service.context import Context
+from bot.service.intake import MAX_NAME, storable
+from engine.events import (
+    Deleted,
+    Edited,
+    Event,
+    LaneRemoved,
+    MemberBanned,
+    MemberJoined,
+    MemberLeft,
+    Reacted,
+    RoomMoved,
+    RoomRemoved,
+    RoomSeen,
+)
+from storage import members, messages, reactions, rooms
+from storage.ledger import Erasure
+from storage.rooms import Room
+from storage.session import Session
+
+ERASING = (Deleted, LaneRemoved, MemberBanned, RoomRemoved)
+
+
+async def apply(context: Context, event: Event) -> None:
+    async with context.database.write() as session:
+        if isinstance(event, RoomSeen):
+            has_posts = await _see(context, session, event)
+        elif isinstance(event, ERASING):
+            has_posts = await _erase(context, session, event)
+        else:
+            room = await rooms.find(session, event.room)
+            has_posts = room is not None and await _change(context, session, room, event)
+    if has_posts:
+        await context.courier.wake_all()
+
+
+async def _see(context: Context, session: Session, seen: RoomSeen) -> bool:
+    await rooms.see(session, replace(seen, title=storable(seen.title, MAX_NAME)), context.clock())
+    if not context.policy.open:
+        return False
+    await rooms.admit(session, seen.group)
+    return bool(await admission.announce_groups(context, session))
+
+
+async def _erase(
+    context: Context, session: Session, event: Deleted | LaneRemoved | MemberBanned | RoomRemoved
+) -> bool:
+    affected = await rooms.within(session, event.room)
+    if not any(room.admitted for room in affected):
+        if isinstance(event, RoomRemoved):
+            await rooms.remove(session, affected, event.room)
+        return False
+    match event:
+        case Deleted(ids=()):
+            return False
+        case Deleted():
+            erasure = Erasure(event.room, (event.room,), ids=event.ids)
+        case LaneRemoved():
+            erasure = Erasure(event.room, (event.room,), lane=event.lane)
+        case MemberBanned():
+            member = session.cipher.digest(event.member)
+            just_after = event.time + timedelta(microseconds=1)
+            erasure = Erasure(event.room, member=member, through=event.time, bar_before=just_after)
+            for room in affected:
+                await members.leave(session, room, member)
+        case RoomRemoved():
+            erasure = Erasure(event.room, removed=True)
+    await context.eraser.erase(session, erasure)
+    return True
+
+
+async def _change(context: Context, session: Session, room: Room, event: Event) -> bool:
+    """Return whether the courier has work."""
+    match event:
+        case RoomMoved():
+            await _move(context, session, room, event.new_room)
+        case Edited() if room.admitted:
+            return await _edit(context, session, room, event)
+        case Reacted() if room.admitted:
+            await _react(context, session, room, event)
+        case MemberJoined() if room.admitted and room.hidden_until:
+            await members.join(session, room, session.cipher.digest(event.member), event.time)
+        case MemberLeft():
+            await members.leave(session, room, session.cipher.digest(event.member))
+    return False
+
+
+async def _move(context: Context, session: Session, old: Room, new_id: str) -> None:
+    if old.moved or old.id == new_id:
+        return
+    if await rooms.find(session, new_id) is None:
+        hides = old.hidden_until == rooms.FOREVER
+        await rooms.see(session, RoomSeen(new_id, new_id, old.title, hides), context.clock())
+    [new] = await rooms.named(session, [new_id])
+    await members.copy_consents(session, old.group, new.group)
+    await rooms.hand_over(session, old, new)
+
+
+async def _reads(context: Context, session: Session, room: Room, author: str) -> bool:
+    choice = await members.find_consent(session, room.group, session.cipher.digest(author))
+    return may_read(context.policy.settings(room), choice)
+
+
+async def _edit(context: Context, session: Session, room: Room, edit: Edited) -> bool:
+    stored = await messages.find(session, room, edit.id)
+    if stored is None or stored.message.author != edit.author:
+        return False
+    edited = replace(stored.message, text=storable(edit.text), mentions=edit.mentions)
+    if edited != stored.message and not await _reads(context, session, room, edit.author):
+        # The room has turned to opt-in. The new text may not be read, and the old is withdrawn.
+        await context.eraser.erase(session, Erasure(room.id, (room.id,), ids=(edit.id,)))
+        return True
+    await messages.rewrite(session, room, stored.number, edited, edit.time)
+    if edited != stored.message:
+        context.lanes.drop({room.key})
+    return False
+
+
+async def _react(context: Context, session: Session, room: Room, reaction: Reacted) -> None:
+    stored = await messages.find(session, room, reaction.target)
+    if stored and (not reaction.added or await _reads(context, session, room, reaction.author)):
+        await reactions.record(session, room, stored.number, reaction)

@@ -1,0 +1,30 @@
+"""The single-use code with which a group's admin can admit the group."""
+
+import secrets
+
+from storage import values
+from storage.session import Session
+
+_NAME = "admission-code"
+_LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"  # none that look alike
+_LENGTH = 12
+
+
+async def current_code(session: Session) -> str:
+    code = await values.recall(session, _NAME)
+    if code is None:
+        code = "".join(secrets.choice(_LETTERS) for _ in range(_LENGTH))
+        await values.keep(session, _NAME, code)
+    return code
+
+
+async def redeem(session: Session, offered: str) -> bool:
+    code = await current_code(session)
+    if not secrets.compare_digest(offered.upper().encode(errors="replace"), code.encode()):
+        return False
+    await values.keep(session, _NAME, None)
+    return True
+
+
+def instruction(code: str) -> str:
+    return f"To admit a group, one of its admins sends this there, once: /start {code}"

@@ -1,0 +1,26 @@
+"""The parts of a running bot that its handlers share."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+from bot.service.courier import Courier
+from bot.service.eraser import Eraser
+from bot.service.lanes import Lanes
+from bot.service.platforms import Platforms
+from bot.service.schedule import Clock
+from bot.settings.policy import Policy
+from storage.database import Database
+
+# An event this old is history: it is stored, and nothing is said about it.
+STALE_AFTER = timedelta(minutes=5)
+
+
+@dataclass(frozen=True, slots=True)
+class Context:
+    database: Database
+    policy: Policy
+    clock: Clock
+    platforms: Platforms
+    lanes: Lanes
+    eraser: Eraser
+    courier: Courier

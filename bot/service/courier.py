@@ -1,0 +1,109 @@
+"""Delivers the outbox: one post at a time in each room, and rooms side by side."""
+
+import asyncio
+import logging
+from collections.abc import Sequence
+from contextlib import suppress
+from weakref import WeakValueDictionary
+
+from adapters.platform import NoPrivateChannel, RetryLater, SendError
+from bot.service.platforms import Platforms
+from bot.service.schedule import Clock
+from bot.service.tasks import Tasks
+from storage import outbox
+from storage.database import Database, StorageUnavailable
+from storage.outbox import Entry, State
+
+log = logging.getLogger(__name__)
+
+FIRST_PAUSE = 1.0
+LONGEST_PAUSE = 60.0
+
+
+class Courier:
+    def __init__(self, database: Database, platforms: Platforms, clock: Clock) -> None:
+        self._database = database
+        self._platforms = platforms
+        self._clock = clock
+        self.tasks = Tasks()
+        self._look_again: dict[str, bool] = {}  # the rooms being served
+        self._sending: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+
+    def wake(self, room_id: str) -> None:
+        """Call after the commit that gave this room work."""
+        if room_id not in self._look_again:
+            self.tasks.start(self._serve(room_id))
+        self._look_again[room_id] = True
+
+    async def wake_all(self) -> None:
+        async with self._database.read() as session:
+            waiting = await outbox.rooms_with_work(session)
+        for room_id in waiting:
+            if room_id in self._platforms:
+                self.wake(room_id)
+
+    def sending(self, room_id: str) -> asyncio.Lock:
+        """Held from a send until its ids are stored, during which members can already see it."""
+        return self._sending.setdefault(room_id, asyncio.Lock())
+
+    async def _serve(self, room_id: str) -> None:
+        pause = FIRST_PAUSE
+        try:
+            while self._look_again[room_id]:
+                self._look_again[room_id] = False
+                try:
+                    async with self.sending(room_id):
+                        delivered = await self._deliver_next(room_id)
+                    self._look_again[room_id] |= delivered
+                    pause = FIRST_PAUSE
+                except (RetryLater, StorageUnavailable) as error:
+                    log.info("Posts to %s must wait: %s", room_id, error)
+                    await asyncio.sleep(getattr(error, "seconds", None) or pause)
+                    pause = min(pause * 2, LONGEST_PAUSE)
+                    self._look_again[room_id] = True
+        finally:
+            del self._look_again[room_id]
+
+    async def _deliver_next(self, room_id: str) -> bool:
+        async with self._database.read() as session:
+            entry = await outbox.next_for(session, room_id)
+        if entry is None:
+            return False
+        parts = entry.parts
+        try:
+            parts = await self._deliver(entry)
+        except RetryLater:
+            raise
+        except SendError as error:
+            if isinstance(error, NoPrivateChannel) and entry.letter.fallback:
+                async with self._database.write() as session:
+                    await outbox.make_public(session, entry)
+                return True
+            log.warning("Gave up on a post in %s: %s", room_id, error)
+        except Exception:
+            log.exception("Gave up on a post in %s", room_id)
+        await self._record(entry, () if entry.state is State.WITHDRAWN else parts)
+        return True
+
+    async def _deliver(self, entry: Entry) -> Sequence[str]:
+        post = entry.letter.post
+        platform = self._platforms[post.room]
+        if entry.state is State.WITHDRAWN:
+            # Even without parts: the adapter may know of some from a send that broke off.
+            await platform.retract(entry.parts, post)
+            return ()
+        if self._clock() > entry.expires:
+            log.info("Dropped a post that waited too long for %s", post.room)
+            return entry.parts
+        if entry.parts:
+            return await platform.edit(entry.parts, post)
+        return await platform.send(post)
+
+    async def _record(self, entry: Entry, parts: Sequence[str]) -> None:
+        # The post is out. Giving up here would send it a second time.
+        while True:
+            with suppress(StorageUnavailable):
+                async with self._database.write() as session:
+                    await outbox.finish(session, entry, parts)
+                return
+            await asyncio.sleep(FIRST_PAUSE)

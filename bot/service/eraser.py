@@ -1,0 +1,42 @@
+"""Erases on request: first in the ledger, then in the database and in memory."""
+
+import asyncio
+from dataclasses import replace
+
+from bot.service.lanes import Lanes
+from storage import erasing, rooms, values
+from storage.database import StorageUnavailable
+from storage.ledger import Erasure, Ledger
+from storage.session import Session
+
+# How much of the ledger this database has seen. In a restored backup, that is less than all.
+_APPLIED = "erasures-applied"
+
+
+class Eraser:
+    def __init__(self, ledger: Ledger, lanes: Lanes) -> None:
+        self._ledger = ledger
+        self._lanes = lanes
+
+    async def erase(self, session: Session, erasure: Erasure) -> int:
+        """Return how many messages went. Wake the courier after the commit."""
+        if not erasure.rooms:
+            affected = await rooms.within(session, erasure.scope)
+            erasure = replace(erasure, rooms=tuple(room.id for room in affected))
+        try:
+            await asyncio.to_thread(self._ledger.append, erasure)
+        except OSError as error:
+            raise StorageUnavailable(f"{self._ledger.path}: {error.strerror}") from error
+        return await self.catch_up(session)
+
+    async def catch_up(self, session: Session) -> int:
+        start = int(await values.recall(session, _APPLIED) or 0)
+        erasures, end = await asyncio.to_thread(self._ledger.read, start)
+        total = 0
+        for erasure in erasures:
+            counts = await erasing.apply(session, erasure)
+            self._lanes.drop({room for room, count in counts.items() if count})
+            total += sum(counts.values())
+        if end != start:
+            await values.keep(session, _APPLIED, str(end))
+        return total

@@ -1,0 +1,178 @@
+"""Stores and links a batch of messages from any number of rooms, in one transaction."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from bot.service import admission
+from bot.service.consent import may_read
+from bot.service.context import STALE_AFTER, Context
+from bot.service.lanes import LaneBatch, LaneKey, without_model
+from bot.settings.room import RoomSettings
+from engine.messages import Link, Message
+from storage import barriers, members, messages, rooms, threads
+from storage.database import StorageUnavailable
+from storage.messages import Arrival, Place, address
+from storage.rooms import Room
+from storage.session import Session
+
+log = logging.getLogger(__name__)
+
+MAX_TEXT = 65_536  # no platform carries more
+MAX_NAME = 256
+
+
+@dataclass(slots=True)
+class _Incoming:
+    room: Room
+    settings: RoomSettings
+    message: Message
+    kept: bool = True
+
+
+def storable(text: str, limit: int = MAX_TEXT) -> str:
+    """Cut to the limit, and without the halves of surrogate pairs that JSON can spell."""
+    return text[:limit].encode(errors="replace").decode()
+
+
+async def take_messages(context: Context, batch: Sequence[Message]) -> None:
+    """Raises only if storage is unavailable. A message that fails by itself is left out."""
+    try:
+        await _commit(context, batch)
+    except StorageUnavailable:
+        raise
+    except Exception:
+        if len(batch) == 1:
+            log.exception("Left out message %r of %s", batch[0].id, batch[0].room)
+            return
+        half = len(batch) // 2
+        await take_messages(context, batch[:half])
+        await take_messages(context, batch[half:])
+
+
+async def _commit(context: Context, batch: Sequence[Message]) -> None:
+    incoming: list[_Incoming] = []
+    try:
+        async with context.database.write() as session:
+            incoming = await _admitted(context, session, batch)
+            arrivals = await _store(context, session, incoming)
+            announced = await _announce(context, session, arrivals)
+    except BaseException:
+        # No other writer has run yet, since nothing was awaited after the lock was let go.
+        context.lanes.drop({each.room.key for each in incoming})
+        raise
+    for room_id in announced:
+        context.courier.wake(room_id)
+
+
+async def _admitted(
+    context: Context, session: Session, batch: Sequence[Message]
+) -> list[_Incoming]:
+    now, policy = context.clock(), context.policy
+    known = {
+        room.id: (room, policy.settings(room), policy.cutoff(room, now))
+        for room in await rooms.named(session, {message.room for message in batch})
+        if room.admitted
+    }
+    incoming = []
+    for message in batch:
+        if message.room in known:
+            room, settings, cutoff = known[message.room]
+            if message.time >= cutoff:
+                text, name = storable(message.text), storable(message.name, MAX_NAME)
+                if (text, name) != (message.text, message.name):
+                    message = replace(message, text=text, name=name)
+                incoming.append(_Incoming(room, settings, message))
+    return incoming
+
+
+async def _store(context: Context, session: Session, incoming: list[_Incoming]) -> list[Arrival]:
+    named = {
+        address(each.room, name)
+        for each in incoming
+        for name in (each.message.id, each.message.reply_to)
+        if name is not None
+    }
+    places = await messages.places(session, named)
+    incoming = _new_ones(incoming, places)
+    if not incoming:
+        return []
+    await _mark_unread(session, incoming)
+    links = await _link(context, session, incoming)
+    parents = {
+        address(each.room, link.parent)
+        for each, link in zip(incoming, links, strict=True)
+        if link.parent is not None
+    }
+    places |= await messages.places(session, parents - named)
+    arrivals = _place(incoming, links, places)
+    await messages.add(session, arrivals, context.lanes.version)
+    await threads.grow(session, arrivals)
+    return arrivals
+
+
+def _new_ones(incoming: list[_Incoming], places: Mapping[str, Place]) -> list[_Incoming]:
+    """Drop repeats, and replies to anything but an earlier message, or gap, of the same lane."""
+    lanes = {name: place.lane for name, place in places.items()}
+    new = []
+    for each in incoming:
+        message = each.message
+        if (name := address(each.room, message.id)) in lanes:
+            continue
+        parent = message.reply_to
+        if parent is not None and lanes.get(address(each.room, parent)) != message.lane:
+            each.message = replace(message, reply_to=None)
+        lanes[name] = message.lane
+        new.append(each)
+    return new
+
+
+async def _mark_unread(session: Session, incoming: list[_Incoming]) -> None:
+    authors = [(each.room.group, session.cipher.digest(each.message.author)) for each in incoming]
+    choices = await members.find_consents(session, authors)
+    barred = await barriers.barred(session, [(each.room, each.message) for each in incoming])
+    for each, author, erased in zip(incoming, authors, barred, strict=True):
+        each.kept = not erased and may_read(each.settings, choices.get(author), each.message.time)
+
+
+async def _link(context: Context, session: Session, incoming: list[_Incoming]) -> list[Link]:
+    batches: dict[LaneKey, LaneBatch] = {}
+    for each in incoming:
+        if each.kept:
+            room, lane = each.room, each.message.lane
+            batch = batches.setdefault((room.key, lane), LaneBatch(room, lane, []))
+            batch.messages.append(each.message)
+    linked = await context.lanes.link(session, batches)
+    links = {key: iter(found) for key, found in linked.items()}
+    return [
+        next(links[each.room.key, each.message.lane]) if each.kept else without_model(each.message)
+        for each in incoming
+    ]
+
+
+def _place(incoming: list[_Incoming], links: list[Link], places: dict[str, Place]) -> list[Arrival]:
+    numbers: dict[int, int] = {}
+    arrivals = []
+    for each, link in zip(incoming, links, strict=True):
+        room, message = each.room, each.message
+        number = numbers[room.key] = numbers.get(room.key, room.last_number) + 1
+        parent = None if link.parent is None else places[address(room, link.parent)]
+        joins = link.at(each.settings.link_threshold).parent is not None
+        place = Place(number, parent.thread if parent and joins else number, message.lane)
+        places[address(room, message.id)] = place
+        parent_number = parent.number if parent else None
+        arrivals.append(Arrival(room, place, parent_number, message, link, each.kept))
+    return arrivals
+
+
+async def _announce(context: Context, session: Session, arrivals: list[Arrival]) -> list[str]:
+    """A server's other channels get the notice when someone next speaks in them."""
+    fresh = context.clock() - STALE_AFTER
+    due = {
+        arrival.room.id: arrival
+        for arrival in arrivals
+        if not arrival.room.announced and arrival.message.time >= fresh
+    }
+    for arrival in due.values():
+        await admission.announce(context, session, arrival.room, arrival.message.lane)
+    return list(due)

@@ -1,0 +1,109 @@
+"""Each lane's linker. The recently used stay in memory; any other is rebuilt from storage."""
+
+import asyncio
+import logging
+from collections import OrderedDict
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+
+from engine.links.linker import Linker, link_lanes
+from engine.links.model import LinkModel
+from engine.links.settings import WINDOW
+from engine.messages import Link, Message, Source
+from storage import messages
+from storage.rooms import Room
+from storage.session import Session
+
+log = logging.getLogger(__name__)
+
+LaneKey = tuple[int, str]  # the room's key, and the lane
+History = list[tuple[Message, Link]]
+
+
+@dataclass(slots=True)
+class LaneBatch:
+    room: Room
+    lane: str
+    messages: list[Message]
+
+
+class Lanes:
+    """Used only inside a write transaction, so that a linker and its rows change together."""
+
+    def __init__(self, model: LinkModel, capacity: int) -> None:
+        self._model = model
+        self.version = model.version
+        self._capacity = capacity
+        self._warm: OrderedDict[LaneKey, Linker] = OrderedDict()
+        self._used: set[LaneKey] = set()
+
+    def __len__(self) -> int:
+        return len(self._warm)
+
+    async def link(
+        self, session: Session, batches: Mapping[LaneKey, LaneBatch]
+    ) -> dict[LaneKey, list[Link]]:
+        """If the links are then not committed, the caller must `drop` their rooms."""
+        warm = {key: self._warm.pop(key) for key in batches if key in self._warm}
+        cold = {key: await _history(session, batches[key]) for key in batches.keys() - warm.keys()}
+
+        def work() -> list[list[Link]]:
+            warm.update({key: Linker(self._model, history) for key, history in cold.items()})
+            return link_lanes([(warm[key], batch.messages) for key, batch in batches.items()])
+
+        try:
+            links = await asyncio.to_thread(work)
+        except Exception:
+            log.exception("The linker failed on a batch, which is now linked message by message")
+            return {
+                key: await asyncio.to_thread(
+                    self._one_by_one, await _history(session, batch), batch
+                )
+                for key, batch in batches.items()
+            }
+        self._warm.update(warm)
+        while len(self._warm) > self._capacity:
+            self._warm.popitem(last=False)
+        self._used = (self._used | warm.keys()) & self._warm.keys()
+        return dict(zip(batches, links, strict=True))
+
+    def drop(self, room_keys: Collection[int]) -> None:
+        for key in [key for key in self._warm if key[0] in room_keys]:
+            del self._warm[key]
+
+    def drop_idle(self) -> None:
+        """Let go of the lanes that were not used since the last call."""
+        for key in self._warm.keys() - self._used:
+            del self._warm[key]
+        self._used.clear()
+
+    def _one_by_one(self, history: History, batch: LaneBatch) -> list[Link]:
+        """A message that the linker cannot take keeps its native reply, and is no one's context."""
+        try:
+            Linker(self._model, history)
+        except Exception:
+            history = [pair for pair in history if self._try([], pair[0])]
+        links = []
+        for message in batch.messages:
+            if link := self._try(history, message):
+                history.append((message, link))
+            links.append(link or without_model(message))
+        return links
+
+    def _try(self, history: Sequence[tuple[Message, Link]], message: Message) -> Link | None:
+        try:
+            return Linker(self._model, history).link([message])[0]
+        except Exception:
+            return None
+
+
+def without_model(message: Message) -> Link:
+    source = Source.NONE if message.reply_to is None else Source.NATIVE
+    return Link.given(message.id, message.reply_to, source)
+
+
+async def _history(session: Session, batch: LaneBatch) -> History:
+    if not batch.room.last_number:
+        return []
+    window = await messages.latest(session, batch.room, WINDOW, lane=batch.lane)
+    return [(stored.message, stored.link) for stored in window]

@@ -1,0 +1,33 @@
+"""Removes what has expired: messages, the memory of calls and posts, and idle linkers."""
+
+from datetime import datetime, timedelta
+
+from bot.service.context import Context
+from storage import calls, erasing, outbox, rooms
+
+# Platforms redeliver for a day at most. A repeat that comes later still is stale, and so silent.
+_MEMORY = timedelta(days=7)
+
+
+async def tidy(context: Context, now: datetime) -> datetime:
+    database = context.database
+    async with database.read() as session:
+        oldest = await erasing.oldest_times(session)
+        due = [
+            room.key
+            for room in await rooms.every(session)
+            if oldest.get(room.key, now) < context.policy.cutoff(room, now)
+        ]
+    # A transaction for each room, so that messages flow in between.
+    for key in due:
+        async with database.write() as session:
+            room = await rooms.by_key(session, key)
+            if room and await erasing.expire(session, room, context.policy.cutoff(room, now)):
+                context.lanes.drop({key})
+    async with database.write() as session:
+        await calls.prune(session, now - _MEMORY)
+        await outbox.prune(session, now - _MEMORY)
+        context.lanes.drop_idle()
+    await database.scrub()
+    await context.courier.wake_all()
+    return now + context.policy.tidy_every

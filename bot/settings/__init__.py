@@ -1,0 +1,1 @@
+"""What the operator sets for the process, and what admins set for a room."""

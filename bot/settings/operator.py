@@ -1,0 +1,108 @@
+"""The operator's settings: `unbraid.toml` in the working folder, overridden by the environment."""
+
+import tomllib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Literal
+
+import platformdirs
+from pydantic import AfterValidator, BaseModel, Field, SecretStr, ValidationError
+from pydantic_settings import (
+    BaseSettings,
+    PydanticBaseSettingsSource,
+    SettingsConfigDict,
+    SettingsError,
+    TomlConfigSettingsSource,
+)
+
+from adapters.discord.settings import DiscordSettings
+from adapters.matrix.settings import MatrixSettings
+from adapters.telegram.settings import TelegramSettings
+from bot.settings.policy import WARM_LANES, Policy
+from engine.errors import UserError
+from engine.links.settings import SHIPPED_WEIGHTS
+from engine.text.settings import DEFAULT_ENCODER
+
+FILE = "unbraid.toml"
+
+UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
+
+
+class PlatformRules(BaseModel):
+    consent: Literal["notice", "opt-in"] = "notice"  # opt-in binds every room of the platform
+
+
+class Telegram(PlatformRules, TelegramSettings):
+    pass
+
+
+class Discord(PlatformRules, DiscordSettings):
+    pass
+
+
+class Matrix(PlatformRules, MatrixSettings):
+    pass
+
+
+class OperatorSettings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="UNBRAID_", env_nested_delimiter="__", env_ignore_empty=True, toml_file=FILE
+    )
+
+    # A subfolder, since on macOS the two folders are one, and the key must lie outside the data.
+    data_dir: UserPath = Field(
+        default_factory=lambda: platformdirs.user_data_path("unbraid") / "data"
+    )
+    key_file: UserPath = Field(
+        default_factory=lambda: platformdirs.user_config_path("unbraid") / "key"
+    )
+    open: bool = False
+    encoder: str = DEFAULT_ENCODER
+    weights: UserPath = SHIPPED_WEIGHTS
+    warm_lanes: int = Field(default=WARM_LANES, ge=1)
+    telegram: Telegram = Telegram.model_validate({})
+    discord: Discord = Discord()
+    matrix: Matrix = Matrix()
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        return init_settings, env_settings, TomlConfigSettingsSource(settings_cls)
+
+    @property
+    def platforms(self) -> dict[str, Telegram | Discord | Matrix]:
+        return {"telegram": self.telegram, "discord": self.discord, "matrix": self.matrix}
+
+    @property
+    def policy(self) -> Policy:
+        strict = [name for name, rules in self.platforms.items() if rules.consent == "opt-in"]
+        forced = {name: {"consent": "opt-in"} for name in strict}
+        return Policy(open=self.open, forced=forced, warm_lanes=self.warm_lanes)
+
+    def secrets(self) -> Iterator[str]:
+        for platform in self.platforms.values():
+            for _, value in platform:
+                if isinstance(value, SecretStr) and value.get_secret_value().strip():
+                    yield value.get_secret_value().strip()
+
+
+def load_settings() -> OperatorSettings:
+    try:
+        return OperatorSettings()
+    except ValidationError as error:
+        # Not the error's own text, which would show the value, and that may be a token.
+        problem = error.errors()[0]
+        path = [str(part) for part in problem["loc"]]
+        cause = "no such setting" if problem["type"] == "extra_forbidden" else problem["msg"]
+        variable = "UNBRAID_" + "__".join(path).upper()
+        raise UserError(f"{'.'.join(path)}: {cause}; correct {FILE} or {variable}") from None
+    except SettingsError as error:
+        raise UserError(f'{error}; in a variable, write a list as JSON: ["a", "b"]') from None
+    except (OSError, UnicodeDecodeError, tomllib.TOMLDecodeError) as error:
+        raise UserError(f"cannot read {FILE}: {error}; correct the file") from None

@@ -1,0 +1,36 @@
+"""What the operator decides for all rooms, and the settings that result in each."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+
+from bot.settings.room import RoomSettings
+from storage.rooms import Room
+from storage.schema import EPOCH
+
+WARM_LANES = 512
+
+
+def platform_name(room_id: str) -> str:
+    return room_id.partition(":")[0]
+
+
+@dataclass(frozen=True, slots=True)
+class Policy:
+    open: bool = False  # admit every group
+    defaults: Mapping[str, str] = field(default_factory=dict)
+    forced: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # by platform
+    warm_lanes: int = WARM_LANES
+    tidy_every: timedelta = timedelta(hours=1)
+
+    def forced_in(self, room: Room) -> Mapping[str, str]:
+        return self.forced.get(platform_name(room.id), {})
+
+    def settings(self, room: Room) -> RoomSettings:
+        layers = {**self.defaults, **room.group_settings, **room.settings, **self.forced_in(room)}
+        return RoomSettings.from_texts(layers)
+
+    def cutoff(self, room: Room, now: datetime) -> datetime:
+        """What was said before this has expired."""
+        kept = timedelta(days=self.settings(room).retention_days)
+        return now - min(kept, now - EPOCH.replace(year=1))

@@ -1,0 +1,106 @@
+"""The room settings. Each is declared once, here; `/config`, `--set` and menus derive from it."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, fields
+from functools import cache
+from typing import Any
+from zoneinfo import ZoneInfo, available_timezones
+
+from engine.errors import UserError
+from engine.links.settings import DEFAULT_THRESHOLD, LINKERS
+
+MAX_RETENTION_DAYS = 36_500
+
+
+@dataclass(frozen=True, slots=True)
+class Setting:
+    meaning: str
+    allowed: str
+    parse: Callable[[str], Any]  # raises ValueError or KeyError; must accept `str` of its result
+    examples: Callable[[], list[str]]
+
+
+def _between(kind: Callable[[str], float], low: float, high: float) -> Callable[[str], float]:
+    def parse(text: str) -> float:
+        if not low <= (value := kind(text.replace(",", "."))) <= high:
+            raise ValueError(text)
+        return value
+
+    return parse
+
+
+def _choice(meaning: str, *words: str) -> Setting:
+    known = {word: word for word in words}
+    return Setting(meaning, " or ".join(words), lambda text: known[text.lower()], lambda: [*words])
+
+
+@cache
+def _zones() -> dict[str, str]:
+    return {name.lower(): name for name in sorted(available_timezones() - {"localtime", "Factory"})}
+
+
+def _declare(default: Any, setting: Setting) -> Any:
+    return field(default=default, metadata={"setting": setting})
+
+
+@dataclass(frozen=True, slots=True)
+class RoomSettings:
+    link_threshold: float = _declare(
+        DEFAULT_THRESHOLD,
+        Setting(
+            "least confidence for an inferred link to join a thread",
+            "a number from 0 to 1",
+            _between(float, 0, 1),
+            lambda: ["0.1", "0.3", "0.5", "0.8", "1"],
+        ),
+    )
+    timezone: str = _declare(
+        "UTC",
+        Setting(
+            "the zone in which times are shown",
+            "an IANA name such as Europe/Berlin or UTC",
+            lambda text: _zones()[text.lower()],
+            lambda: list(_zones().values()),
+        ),
+    )
+    retention_days: int = _declare(
+        90,
+        Setting(
+            "how long messages are kept",
+            f"a whole number from 1 to {MAX_RETENTION_DAYS}",
+            _between(int, 1, MAX_RETENTION_DAYS),
+            lambda: ["7", "30", "90", "365"],
+        ),
+    )
+    consent: str = _declare(
+        "notice", _choice("whether members may opt out, or must opt in", "notice", "opt-in")
+    )
+    linker: str = _declare("default", _choice("the model that infers links", *LINKERS))
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.timezone)
+
+    @classmethod
+    def from_texts(cls, texts: Mapping[str, str]) -> "RoomSettings":
+        return cls(**{key: SETTINGS[key].parse(text) for key, text in texts.items()})
+
+
+SETTINGS: Mapping[str, Setting] = {f.name: f.metadata["setting"] for f in fields(RoomSettings)}
+
+
+def find_setting(key: str) -> Setting:
+    if key not in SETTINGS:
+        raise UserError(
+            f"There is no setting {key[:40]!r}; the settings are {', '.join(SETTINGS)}."
+        )
+    return SETTINGS[key]
+
+
+def validate(key: str, text: str) -> str:
+    """The value in the form in which it is stored."""
+    setting = find_setting(key)
+    try:
+        return str(setting.parse(text.strip()))
+    except (KeyError, ValueError):
+        raise UserError(f"{key} must be {setting.allowed}, not {text[:40]!r}.") from None

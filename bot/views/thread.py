@@ -1,0 +1,90 @@
+"""One conversation, in order, with who answers whom."""
+
+from collections.abc import Mapping, Sequence
+
+from bot.views.paging import Page
+from bot.views.reader import Reader
+from bot.views.text import bold, clip, counted, day, italic, line, name_of, reference, words_of
+from engine.errors import UserError
+from engine.messages import Source
+from engine.views import Paragraph, Span, View
+from storage import listing
+from storage.messages import Stored
+
+PAGE_SIZE = 12
+PAGE_CHARACTERS = 2_400  # of members' text
+HIDDEN = "This room hides its history from newcomers"
+
+
+async def thread_view(reader: Reader, thread: int, page_number: int, command: str) -> View:
+    """`command` is the call that shows this thread again."""
+    voices = await listing.voices(reader.session, reader.room, [thread], reader.since)
+    size = sum(voice.messages for voice in voices)
+    if not size:
+        cause = f"{HIDDEN}, so I cannot show" if reader.hides_history else "Nothing is left of"
+        raise UserError(f"{cause} thread {thread}.")
+    page = Page(page_number, PAGE_SIZE, size)
+    shown = await reader.page(thread, page.start, PAGE_SIZE)
+    known = {stored.number: stored for stored in shown}
+    known |= await reader.numbered({each.parent for each in shown if each.parent} - known.keys())
+    people = "1 person" if len(voices) == 1 else f"{len(voices)} people"
+    heading = line(
+        bold(f"Thread {thread}"), f" · {counted(size, 'message')} · {people}{page.label}"
+    )
+    limit = _fair_length([len(words_of(stored.message)) for stored in shown])
+    lines = [heading, *_lines(reader, shown, known, limit)]
+    notes = []
+    if any(each.parent and each.link.source is Source.INFERRED for each in shown):
+        notes.append("⇢ inferred link")
+    if reader.hides_history and page.start == 0 and shown[0].number != thread:
+        notes.append(f"{HIDDEN}, so earlier messages are left out")
+    if notes:
+        lines.append(line(italic(" · ".join(notes))))
+    return View(tuple(lines), page.buttons(command))
+
+
+def _fair_length(lengths: Sequence[int]) -> int:
+    """The length at which to shorten texts, so that short ones leave their share to the long."""
+    budget = PAGE_CHARACTERS
+    for left, length in zip(range(len(lengths), 0, -1), sorted(lengths), strict=True):
+        if length * left > budget:
+            return budget // left
+        budget -= length
+    return PAGE_CHARACTERS
+
+
+def _lines(
+    reader: Reader, shown: Sequence[Stored], known: Mapping[int, Stored], limit: int
+) -> list[Paragraph]:
+    lines, date = [], None
+    for stored in shown:
+        message = stored.message
+        time = message.time.astimezone(reader.now.tzinfo)
+        if time.date() != date:
+            zone = f" ({reader.now.tzinfo})" if date is None else ""
+            lines.append(line(italic(day(time, reader.now) + zone)))
+            date = time.date()
+        words = words_of(message)
+        short = clip(words, limit)
+        lines.append(
+            line(
+                Span(f"#{stored.number}", link=reference(message)),
+                f" {time:%H:%M} ",
+                bold(name_of(message)),
+                f"{_answers(stored, known)}: {short}",
+                italic(" (shortened)") if short != words else "",
+            )
+        )
+    return lines
+
+
+def _answers(stored: Stored, known: Mapping[int, Stored]) -> str:
+    if stored.parent is None:
+        return ""
+    arrow = "⇢" if stored.link.source is Source.INFERRED else "→"
+    parent = known.get(stored.parent)
+    if parent is None:
+        return f" {arrow} (not shown)"
+    if parent.message.author == stored.message.author:
+        return f" {arrow} #{parent.number}"
+    return f" {arrow} {name_of(parent.message)} #{parent.number}"

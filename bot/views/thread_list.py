@@ -1,0 +1,50 @@
+"""Several threads, each on two lines: its number and title, then its people and size."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+from bot.views.reader import Reader
+from bot.views.text import bold, counted, line, moment, name_of, reference, some_of
+from bot.views.titles import choose_title
+from engine.views import Paragraph, Span
+from storage import listing
+from storage.listing import Thread, Voice
+
+PAGE_SIZE = 8
+MAX_LISTED = 400
+_NAMES = 3
+_OPENING = 3
+
+
+async def thread_lines(
+    reader: Reader, threads: Sequence[Thread], notes: Mapping[int, str] | None = None
+) -> list[Paragraph]:
+    """`notes` adds a remark to a thread's second line."""
+    session, room, numbers = reader.session, reader.room, [thread.number for thread in threads]
+    voices: defaultdict[int, list[Voice]] = defaultdict(list)
+    for voice in await listing.voices(session, room, numbers, reader.since):
+        voices[voice.thread].append(voice)
+    named = {number: _leading(voices[number]) for number in numbers}
+    openings = await listing.openings(session, room, numbers, reader.since, _OPENING)
+    found = await reader.numbered({*openings, *(n for firsts in named.values() for n in firsts)})
+    lines = []
+    for thread in threads:
+        opening = [found[n] for n in sorted(openings) if found[n].thread == thread.number]
+        source, title = choose_title(opening)
+        everyone = voices[thread.number]
+        facts = [
+            some_of([name_of(found[n].message) for n in named[thread.number]], len(everyone)),
+            counted(sum(voice.messages for voice in everyone), "message"),
+            moment(thread.last_time, reader.now),
+        ]
+        if notes and thread.number in notes:
+            facts.append(notes[thread.number])
+        heading = line(bold(f"#{thread.number}"), " ", Span(title, link=reference(source.message)))
+        lines += [heading, Paragraph((Span(" · ".join(facts)),), quote=True)]
+    return lines
+
+
+def _leading(voices: Sequence[Voice]) -> list[int]:
+    """The first messages of whoever opened the thread, and of those who said most in it."""
+    busiest = sorted(voices[1:], key=lambda voice: -voice.messages)
+    return [voice.first for voice in (voices[0], *busiest[: _NAMES - 1])]

@@ -1,0 +1,154 @@
+"""Feeds events to their handlers: in order within a room, side by side across rooms.
+
+Messages are gathered from all waiting rooms into one batch, so that they share a call to the
+model and a commit. Any other event is handled alone, and holds up only its own room.
+"""
+
+import asyncio
+from collections import deque
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+
+from engine.events import Event, RoomMoved
+from engine.messages import Message
+
+BATCH_SIZE = 1024
+ROOM_BACKLOG = 50_000
+
+
+class Overloaded(Exception):
+    """A room has too many events waiting. None of the call's events was taken."""
+
+
+class Closed(Exception):
+    """The bot stopped before the event was handled."""
+
+
+@dataclass(slots=True)
+class _Receipt:
+    """One call of `submit`."""
+
+    outstanding: int
+    done: asyncio.Future[None]
+
+
+@dataclass(slots=True, eq=False)
+class _Item:
+    event: Event
+    receipt: _Receipt
+
+
+def _rooms(event: Event) -> tuple[str, ...]:
+    # The new room's events must wait for the move, which brings its approval.
+    if isinstance(event, RoomMoved) and event.new_room != event.room:
+        return event.room, event.new_room
+    return (event.room,)
+
+
+class Stream:
+    def __init__(
+        self,
+        on_messages: Callable[[Sequence[Message]], Awaitable[None]],
+        on_event: Callable[[Event], Awaitable[None]],
+    ) -> None:
+        self._on_messages = on_messages
+        self._on_event = on_event
+        self._queues: dict[str, deque[_Item]] = {}  # the room served longest ago comes first
+        self._busy: set[str] = set()
+        self._batching = False
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    async def submit(self, events: Sequence[Event]) -> None:
+        """Return when every event is handled, or raise what a handler raised.
+
+        After a failure the room's waiting events fail too, since they must not overtake it.
+        """
+        if not events:
+            return
+        if any(len(self._queues.get(event.room, ())) >= ROOM_BACKLOG for event in events):
+            raise Overloaded
+        receipt = _Receipt(len(events), asyncio.get_running_loop().create_future())
+        for event in events:
+            item = _Item(event, receipt)
+            for room in _rooms(event):
+                self._queues.setdefault(room, deque()).append(item)
+        self._advance()
+        await receipt.done
+
+    async def drain(self) -> None:
+        while self._tasks:
+            await asyncio.wait(self._tasks)
+
+    async def close(self) -> None:
+        """Finish what is being handled, and fail what still waits."""
+        self._fail([queue[0] for queue in self._queues.values()], Closed())
+        await self.drain()
+
+    def _advance(self) -> None:
+        talking = []
+        for room, queue in list(self._queues.items()):
+            if room in self._busy or not queue:
+                continue
+            item = queue[0]
+            if isinstance(item.event, Message):
+                talking.append(room)
+            elif all(self._is_next(item, each) for each in _rooms(item.event)):
+                for each in _rooms(item.event):
+                    self._take(each)
+                self._start([item], batch=False)
+        if talking and not self._batching:
+            self._batching = True
+            self._start(self._gather(talking[:BATCH_SIZE]), batch=True)
+
+    def _is_next(self, item: _Item, room: str) -> bool:
+        return room not in self._busy and self._queues[room][0] is item
+
+    def _gather(self, rooms: Sequence[str]) -> list[_Item]:
+        """An equal share from each room, so that a flood in one delays the others by one batch."""
+        items = []
+        for room in rooms:
+            queue = self._queues[room] = self._queues.pop(room)
+            for _ in range(BATCH_SIZE // len(rooms)):
+                if not queue or not isinstance(queue[0].event, Message):
+                    break
+                items.append(self._take(room))
+        return items
+
+    def _take(self, room: str) -> _Item:
+        item = self._queues[room].popleft()
+        if not self._queues[room]:
+            del self._queues[room]
+        self._busy.add(room)
+        return item
+
+    def _start(self, items: list[_Item], batch: bool) -> None:
+        task = asyncio.create_task(self._handle(items, batch))
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+
+    async def _handle(self, items: list[_Item], batch: bool) -> None:
+        rooms = {room for item in items for room in _rooms(item.event)}
+        try:
+            if batch:
+                await self._on_messages([i.event for i in items if isinstance(i.event, Message)])
+            else:
+                await self._on_event(items[0].event)
+        except Exception as error:
+            self._fail(items, error)
+        else:
+            for item in items:
+                item.receipt.outstanding -= 1
+                if not item.receipt.outstanding and not item.receipt.done.done():
+                    item.receipt.done.set_result(None)
+        self._busy -= rooms
+        if batch:
+            self._batching = False
+        self._advance()
+
+    def _fail(self, items: list[_Item], error: Exception) -> None:
+        while items:
+            item = items.pop()
+            if not item.receipt.done.done():
+                item.receipt.done.set_exception(error)
+            for room in _rooms(item.event):
+                items += self._queues.pop(room, ())

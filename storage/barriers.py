@@ -1,0 +1,59 @@
+"""Keeps an erased message out when a platform's history, or an import, offers it again."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from sqlalchemy import select
+
+from engine.messages import Message
+from storage.ledger import Erasure
+from storage.rooms import FOREVER, Room
+from storage.schema import barriers
+from storage.session import Session, in_lists
+
+
+async def raise_for(session: Session, erasure: Erasure) -> None:
+    if erasure.ids:
+        await _raise(session, [_message(erasure.scope, each) for each in erasure.ids], FOREVER)
+    elif erasure.bar_before and erasure.member:
+        await bar_member(session, erasure.scope, erasure.member, erasure.bar_before)
+    elif erasure.bar_before:
+        await _raise(session, [_everyone(erasure.scope)], erasure.bar_before)
+
+
+async def bar_member(session: Session, scope: str, member: str, before: datetime) -> None:
+    await _raise(session, [_member(scope, member)], before)
+
+
+async def barred(session: Session, arriving: Sequence[tuple[Room, Message]]) -> list[bool]:
+    asked = []
+    for room, message in arriving:
+        member = session.cipher.digest(message.author)
+        own = (_member(room.id, member), _member(room.group, member))
+        asked.append((_message(room.id, message.id), _everyone(room.id), *own))
+    found: dict[str, datetime] = {}
+    for part in in_lists({subject for subjects in asked for subject in subjects}):
+        found.update(await session.rows(select(barriers).where(barriers.c.subject.in_(part))))
+    return [
+        any(subject in found and message.time < found[subject] for subject in subjects)
+        for (_, message), subjects in zip(arriving, asked, strict=True)
+    ]
+
+
+async def _raise(session: Session, subjects: Sequence[str], before: datetime) -> None:
+    insert = session.upsert(barriers).on_conflict_do_update(
+        ["subject"], set_={"before": before}, where=barriers.c.before < before
+    )
+    await session.run_many(insert, [{"subject": each, "before": before} for each in subjects])
+
+
+def _message(scope: str, message_id: str) -> str:
+    return f"message {scope} {message_id}"
+
+
+def _member(scope: str, member: str) -> str:
+    return f"member {scope} {member}"
+
+
+def _everyone(scope: str) -> str:
+    return f"everyone {scope}"

@@ -1,0 +1,70 @@
+"""The key file, and what is done with the key."""
+
+import hashlib
+import os
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import orjson
+from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+from cryptography.hazmat.primitives.hashes import SHA256
+from cryptography.hazmat.primitives.kdf.hkdf import HKDF
+
+from engine.errors import UserError
+
+KEY_BYTES = 32
+_NONCE_BYTES = 12
+
+
+class Cipher:
+    def __init__(self, key: bytes) -> None:
+        self._aes = AESGCM(_derive(key, b"seal"))
+        self._digest_key = _derive(key, b"digest")
+
+    def seal(self, value: Any, place: str) -> bytes:
+        """Encrypt a JSON value. It opens only for the same `place`, so rows cannot be swapped."""
+        nonce = os.urandom(_NONCE_BYTES)
+        return nonce + self._aes.encrypt(nonce, orjson.dumps(value), place.encode())
+
+    def open(self, sealed: bytes, place: str) -> Any:
+        nonce, data = sealed[:_NONCE_BYTES], sealed[_NONCE_BYTES:]
+        return orjson.loads(self._aes.decrypt(nonce, data, place.encode()))
+
+    def digest(self, text: str) -> str:
+        """A stand-in that can be searched for. Member ids need one, as many of them are names."""
+        return hashlib.blake2b(text.encode(), key=self._digest_key, digest_size=12).hexdigest()
+
+
+def _derive(key: bytes, purpose: bytes) -> bytes:
+    return HKDF(SHA256(), KEY_BYTES, salt=None, info=purpose).derive(key)
+
+
+def read_key(path: Path) -> Cipher:
+    try:
+        key = bytes.fromhex(path.read_text())
+    except ValueError:
+        key = b""
+    if len(key) != KEY_BYTES:
+        raise UserError(f"{path} is not an Unbraid key; restore it, or correct UNBRAID_KEY_FILE")
+    return Cipher(key)
+
+
+def create_key(path: Path) -> None:
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    # The draft has mode 0600. Linking it shows the key whole or not at all, and replaces nothing.
+    with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft:
+        draft.write(os.urandom(KEY_BYTES).hex() + "\n")
+        draft.flush()
+        os.fsync(draft.fileno())
+        path.hardlink_to(draft.name)
+    sync_folder(path.parent)
+
+
+def sync_folder(folder: Path) -> None:
+    """Make a new file's name survive a power cut."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

@@ -1,0 +1,101 @@
+"""The queries behind the views of threads. None of them looks at messages from before `since`."""
+
+from collections.abc import Collection
+from datetime import datetime
+from typing import NamedTuple
+
+from sqlalchemy import ColumnElement, func, select
+
+from storage.messages import KEPT, Stored, kept_in, load
+from storage.rooms import Room
+from storage.schema import messages, threads
+from storage.session import Session
+
+
+class Thread(NamedTuple):
+    number: int
+    size: int
+    last_number: int
+    last_time: datetime
+
+
+class Voice(NamedTuple):
+    """One member's part in a thread."""
+
+    thread: int
+    messages: int
+    first: int  # the number of their first message there
+
+
+class Totals(NamedTuple):
+    messages: int
+    threads: int
+    oldest: datetime | None
+
+
+async def active(
+    session: Session, room: Room, since: datetime, limit: int, lane: str | None = None
+) -> list[Thread]:
+    """The most recently active first."""
+    query = (
+        select(threads.c.number, threads.c.size, threads.c.last_number, threads.c.last_time)
+        .where(threads.c.room == room.key, threads.c.last_time >= since, threads.c.size > 0)
+        .order_by(threads.c.last_time.desc(), threads.c.last_number.desc())
+        .limit(limit)
+    )
+    if lane is not None:
+        query = query.where(threads.c.lane == lane)
+    return [Thread(*row) for row in await session.rows(query)]
+
+
+def _in_threads(room: Room, numbers: Collection[int], since: datetime) -> ColumnElement[bool]:
+    recent = messages.c.time >= since
+    return (messages.c.room == room.key) & messages.c.thread.in_(numbers) & KEPT & recent
+
+
+async def page(
+    session: Session, room: Room, thread: int, since: datetime, start: int, count: int
+) -> list[Stored]:
+    query = kept_in(room).where(_in_threads(room, [thread], since)).order_by(messages.c.number)
+    return await load(session, room, query.offset(start).limit(count))
+
+
+async def voices(
+    session: Session, room: Room, numbers: Collection[int], since: datetime
+) -> list[Voice]:
+    """In the order in which they first spoke."""
+    first = func.min(messages.c.number)
+    query = (
+        select(messages.c.thread, func.count(), first)
+        .where(_in_threads(room, numbers, since))
+        .group_by(messages.c.thread, messages.c.author)
+        .order_by(first)
+    )
+    return [Voice(*row) for row in await session.rows(query)]
+
+
+async def openings(
+    session: Session, room: Room, numbers: Collection[int], since: datetime, count: int
+) -> list[int]:
+    """The numbers of each thread's first `count` messages."""
+    rank = func.row_number().over(partition_by=messages.c.thread, order_by=messages.c.number)
+    ranked = (
+        select(messages.c.number, rank.label("rank"))
+        .where(_in_threads(room, numbers, since))
+        .subquery()
+    )
+    return await session.column(select(ranked.c.number).where(ranked.c.rank <= count))
+
+
+async def spoken_in(session: Session, room: Room, author: str, latest: int) -> set[int]:
+    """The threads of the author's latest messages."""
+    query = select(messages.c.thread).order_by(messages.c.number.desc()).limit(latest)
+    own = messages.c.author == session.cipher.digest(author)
+    return set(await session.column(query.where(messages.c.room == room.key, own)))
+
+
+async def totals(session: Session, room: Room) -> Totals:
+    sizes = select(func.coalesce(func.sum(threads.c.size), 0), func.count())
+    [row] = await session.rows(sizes.where(threads.c.room == room.key, threads.c.size > 0))
+    oldest = select(messages.c.time).where(messages.c.room == room.key, KEPT)
+    return Totals(row[0], row[1], await session.value(oldest.order_by(messages.c.time).limit(1)))

@@ -1,0 +1,205 @@
+"""Messages and their links."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, NamedTuple
+
+import orjson
+from sqlalchemy import ColumnElement, Select, bindparam, func, insert, select, update
+
+from engine.messages import Candidate, Kind, Link, Message, Source
+from storage.keys import Cipher
+from storage.rooms import Room
+from storage.schema import messages, rooms
+from storage.session import Session, in_lists
+
+KEPT = messages.c.author.is_not(None)  # not a gap
+
+
+class Place(NamedTuple):
+    """Where a message, or the gap that it left, stands in its room."""
+
+    number: int
+    thread: int
+    lane: str
+
+
+@dataclass(frozen=True, slots=True)
+class Stored:
+    number: int
+    thread: int
+    parent: int | None  # as the room's threshold has it
+    message: Message
+    link: Link
+
+
+@dataclass(frozen=True, slots=True)
+class Arrival:
+    """A message about to be stored, or to leave only a gap."""
+
+    room: Room
+    place: Place
+    parent: int | None  # before the threshold
+    message: Message
+    link: Link
+    kept: bool
+
+
+def address(room: Room, message_id: str) -> str:
+    """One indexed string, so that a single query finds messages of many rooms."""
+    return f"{room.key}:{message_id}"
+
+
+async def places(session: Session, addresses: Collection[str]) -> dict[str, Place]:
+    columns = select(messages.c.address, messages.c.number, messages.c.thread, messages.c.lane)
+    found = {}
+    for part in in_lists(addresses):
+        for name, *place in await session.rows(columns.where(messages.c.address.in_(part))):
+            found[name] = Place(*place)
+    return found
+
+
+async def place_of(session: Session, room: Room, which: int | str) -> Place | None:
+    """Look a message up by its number, or by the platform's id."""
+    if isinstance(which, str):
+        return (await places(session, [address(room, which)])).get(address(room, which))
+    columns = select(messages.c.number, messages.c.thread, messages.c.lane)
+    rows = await session.rows(columns.where(_at(room, which)))
+    return Place(*rows[0]) if rows else None
+
+
+async def add(session: Session, arrivals: Sequence[Arrival], model: str) -> None:
+    rows = [_row(session.cipher, arrival, model) for arrival in arrivals]
+    await session.run_many(insert(messages), rows)
+    last = {arrival.room.key: arrival.place.number for arrival in arrivals}
+    counter = update(rooms).where(rooms.c.key == bindparam("room"))
+    await session.run_many(counter, [{"room": k, "last_number": n} for k, n in last.items()])
+
+
+def _row(cipher: Cipher, arrival: Arrival, model: str) -> dict[str, Any]:
+    message, link, kept = arrival.message, arrival.link, arrival.kept
+    name = address(arrival.room, message.id)
+    return {
+        "room": arrival.room.key,
+        "number": arrival.place.number,
+        "address": name,
+        "lane": message.lane,
+        "time": message.time,
+        "kind": message.kind.value,
+        "author": cipher.digest(message.author) if kept else None,
+        "thread": arrival.place.thread,
+        "parent": arrival.parent,
+        "source": link.source.value,
+        "confidence": link.confidence,
+        "model": model if kept else None,
+        "link": _link_text(link) if kept else None,
+        "body": _body(cipher, message, name) if kept else None,
+    }
+
+
+def _body(cipher: Cipher, message: Message, name: str) -> bytes:
+    fields = (message.author, message.name, message.text, message.reply_to, message.mentions)
+    return cipher.seal(fields, name)
+
+
+def _link_text(link: Link) -> str:
+    return orjson.dumps((link.parent, [tuple(each) for each in link.candidates])).decode()
+
+
+def kept_in(room: Room) -> Select[Any]:
+    """The start of any query for `load`."""
+    names = "number thread parent address lane time kind source confidence link body"
+    return select(*messages.c[tuple(names.split())]).where(messages.c.room == room.key, KEPT)
+
+
+async def load(session: Session, room: Room, query: Select[Any]) -> list[Stored]:
+    return [_stored(session.cipher, room, row) for row in await session.rows(query)]
+
+
+def _stored(cipher: Cipher, room: Room, row: Any) -> Stored:
+    number, thread, parent, name, lane, time, kind, source, confidence, link_text, body = row
+    message_id = name.partition(":")[2]
+    author, called, text, reply_to, mentions = cipher.open(body, name)
+    message = Message(
+        message_id, time, author, called, text, reply_to, room.id, lane, Kind(kind), tuple(mentions)
+    )
+    parent_id, candidates = orjson.loads(link_text)
+    ranked = tuple(map(Candidate._make, candidates))
+    link = Link(message_id, parent_id, Source(source), confidence, ranked)
+    return Stored(number, thread, None if thread == number else parent, message, link)
+
+
+async def numbered(session: Session, room: Room, numbers: Collection[int]) -> list[Stored]:
+    query = kept_in(room).where(messages.c.number.in_(numbers)).order_by(messages.c.number)
+    return await load(session, room, query)
+
+
+async def find(session: Session, room: Room, which: int | str) -> Stored | None:
+    """By number or by the platform's id. A gap is not found."""
+    if isinstance(which, str):
+        condition = messages.c.address == address(room, which)
+    else:
+        condition = messages.c.number == which
+    return next(iter(await load(session, room, kept_in(room).where(condition))), None)
+
+
+async def latest(
+    session: Session,
+    room: Room,
+    count: int,
+    *,
+    lane: str | None = None,
+    author: str | None = None,
+    after: int = 0,
+) -> list[Stored]:
+    """The newest messages of a room, a lane or an author, oldest first."""
+    query = kept_in(room).order_by(messages.c.number.desc()).limit(count)
+    if lane is not None:
+        query = query.where(messages.c.lane == lane)
+    if author is not None:
+        query = query.where(messages.c.author == session.cipher.digest(author))
+    if after:
+        query = query.where(messages.c.number > after)
+    return (await load(session, room, query))[::-1]
+
+
+async def latest_ids(session: Session, room: Room) -> dict[str, str]:
+    here = messages.c.room == room.key
+    newest = select(func.max(messages.c.number)).where(here).group_by(messages.c.lane)
+    query = select(messages.c.lane, messages.c.address).where(here, messages.c.number.in_(newest))
+    return {lane: name.partition(":")[2] for lane, name in await session.rows(query)}
+
+
+async def still_kept(session: Session, room_key: int, numbers: Collection[int]) -> bool:
+    wanted = (messages.c.room == room_key, messages.c.number.in_(numbers), KEPT)
+    return bool(await session.value(select(func.count()).where(*wanted)) == len(numbers))
+
+
+async def rewrite(
+    session: Session, room: Room, number: int, message: Message, time: datetime
+) -> None:
+    """Replace the text, unless a later edit is already stored."""
+    body = _body(session.cipher, message, address(room, message.id))
+    later = messages.c.edited.is_(None) | (messages.c.edited <= time)
+    await session.run(
+        update(messages).where(_at(room, number), later).values(body=body, edited=time)
+    )
+
+
+async def relink(session: Session, room: Room, number: int, link: Link, parent: int | None) -> None:
+    """Store a member's correction. The caller then regroups the message's thread."""
+    change = update(messages).where(_at(room, number))
+    await session.run(
+        change.values(
+            parent=parent,
+            source=link.source.value,
+            confidence=link.confidence,
+            link=_link_text(link),
+            model=None,
+        )
+    )
+
+
+def _at(room: Room, number: int) -> ColumnElement[bool]:
+    return (messages.c.room == room.key) & (messages.c.number == number)

@@ -1,0 +1,147 @@
+"""Rooms, and the groups that the operator admits. Outside Discord a group is one room."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+from sqlalchemy import ColumnElement, delete, insert, or_, select, true, update
+
+from engine.events import RoomSeen
+from storage.schema import consents, groups, joins, messages, rooms
+from storage.session import Session
+
+FOREVER = datetime(9999, 1, 1, tzinfo=UTC)
+
+
+@dataclass(frozen=True, slots=True)
+class Room:
+    key: int
+    id: str
+    group: str
+    title: str
+    admitted: bool
+    announced: bool  # has had the notice
+    moved: bool  # goes on under another id, in the same group
+    hidden_until: datetime | None
+    last_number: int
+    settings: Mapping[str, str]
+    group_settings: Mapping[str, str]
+
+
+_ROOMS = (
+    select(rooms, groups.c.admitted, groups.c.settings)
+    .join(groups, groups.c.id == rooms.c.group_id)
+    .order_by(rooms.c.key)
+)
+
+
+async def _where(session: Session, condition: ColumnElement[bool]) -> list[Room]:
+    found = []
+    for row in await session.rows(_ROOMS.where(condition)):
+        key, name, group, title, own, announced, moved, hidden, last, admitted, shared = row
+        title = session.cipher.open(title, name)
+        found.append(
+            Room(key, name, group, title, admitted, announced, moved, hidden, last, own, shared)
+        )
+    return found
+
+
+async def find(session: Session, room_id: str) -> Room | None:
+    return next(iter(await _where(session, rooms.c.id == room_id)), None)
+
+
+async def by_key(session: Session, key: int) -> Room | None:
+    return next(iter(await _where(session, rooms.c.key == key)), None)
+
+
+async def named(session: Session, room_ids: Collection[str]) -> list[Room]:
+    return await _where(session, rooms.c.id.in_(room_ids))
+
+
+async def within(session: Session, scope: str) -> list[Room]:
+    """The room with this id, or every room of the group with this id."""
+    return await _where(session, or_(rooms.c.id == scope, rooms.c.group_id == scope))
+
+
+async def every(session: Session) -> list[Room]:
+    return await _where(session, true())
+
+
+async def admitted_ids(session: Session) -> list[str]:
+    return await session.column(_ROOMS.with_only_columns(rooms.c.id).where(groups.c.admitted))
+
+
+async def in_unannounced_groups(session: Session) -> list[Room]:
+    waiting = select(groups.c.id).where(groups.c.admitted, ~groups.c.announced)
+    return await _where(session, rooms.c.group_id.in_(waiting))
+
+
+async def see(session: Session, seen: RoomSeen, now: datetime) -> None:
+    known = await find(session, seen.room)
+    hidden_until = known.hidden_until if known else None
+    if seen.hides_history:
+        hidden_until = FOREVER
+    elif hidden_until == FOREVER:
+        # On Matrix, what was said while history was hidden stays hidden.
+        hidden_until = now
+    fields = {"title": session.cipher.seal(seen.title, seen.room), "hidden_until": hidden_until}
+    if known:
+        await _change(session, known.id, **fields)
+        return
+    group = {"id": seen.group, "admitted": False, "announced": False, "settings": {}}
+    await session.run(session.upsert(groups).values(group).on_conflict_do_nothing())
+    blank = {"settings": {}, "announced": False, "moved": False, "last_number": 0}
+    await session.run(insert(rooms).values(id=seen.room, group_id=seen.group, **fields, **blank))
+
+
+async def admit(session: Session, group: str) -> None:
+    await _change_group(session, group, admitted=True)
+
+
+async def mark_announced(session: Session, room: Room) -> None:
+    await _change(session, room.id, announced=True)
+    await _change_group(session, room.group, announced=True)
+
+
+async def save_settings(session: Session, room: Room, settings: Mapping[str, str]) -> None:
+    await _change(session, room.id, settings=settings)
+
+
+async def save_group_settings(session: Session, room: Room, settings: Mapping[str, str]) -> None:
+    await _change_group(session, room.group, settings=settings)
+
+
+async def hand_over(session: Session, old: Room, new: Room) -> None:
+    """Give `new` the approval and settings of `old`, which joins its group.
+
+    The old messages stay apart, since their ids and their audience differ.
+    """
+    last_number = max(old.last_number, new.last_number)
+    settings = {**old.settings, **new.settings}
+    announced = old.announced or new.announced
+    await _change(session, new.id, settings=settings, announced=announced, last_number=last_number)
+    await _change_group(
+        session, new.group, admitted=old.admitted or new.admitted, announced=announced
+    )
+    former = update(rooms).where(rooms.c.group_id == old.group)
+    await session.run(former.values(group_id=new.group, moved=True))
+    await session.run(delete(groups).where(groups.c.id == old.group))
+
+
+async def remove(session: Session, gone: Collection[Room], scope: str) -> None:
+    """Drop rooms whose messages are erased. Opt-outs stay, in case the bot is added again."""
+    for room in gone:
+        await session.run(delete(messages).where(messages.c.room == room.key))
+        await session.run(delete(joins).where(joins.c.room == room.key))
+        await session.run(delete(rooms).where(rooms.c.key == room.key))
+    await session.run(delete(groups).where(groups.c.id == scope))
+    await session.run(delete(consents).where(consents.c.group_id == scope, consents.c.agreed))
+
+
+async def _change(session: Session, room_id: str, **fields: Any) -> None:
+    await session.run(update(rooms).where(rooms.c.id == room_id).values(fields))
+
+
+async def _change_group(session: Session, group: str, **fields: Any) -> None:
+    await session.run(update(groups).where(groups.c.id == group).values(fields))

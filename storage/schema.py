@@ -1,0 +1,187 @@
+"""The tables as they are today. Every change here needs a migration in `migrations/versions`.
+
+Binary columns are sealed with the key, and members appear only as keyed digests.
+"""
+
+from datetime import UTC, datetime, timedelta
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    Dialect,
+    Double,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    TypeDecorator,
+)
+
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_TICK = timedelta(microseconds=1)
+
+
+class Time(TypeDecorator[datetime]):
+    """Microseconds since 1970: exact, and the same on every database."""
+
+    impl = BigInteger
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> int | None:
+        return None if value is None else (value - EPOCH) // _TICK
+
+    def process_result_value(self, value: int | None, dialect: Dialect) -> datetime | None:
+        return None if value is None else EPOCH + value * _TICK
+
+
+metadata = MetaData()
+
+named_values = Table(
+    "named_values",
+    metadata,
+    Column("name", Text, primary_key=True),  # a digest
+    Column("value", LargeBinary, nullable=False),
+)
+
+groups = Table(
+    "groups",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("admitted", Boolean, nullable=False),
+    Column("announced", Boolean, nullable=False),
+    Column("settings", JSON, nullable=False),
+)
+
+rooms = Table(
+    "rooms",
+    metadata,
+    Column("key", Integer, primary_key=True),
+    Column("id", Text, nullable=False, unique=True),
+    Column("group_id", Text, nullable=False, index=True),
+    Column("title", LargeBinary, nullable=False),
+    Column("settings", JSON, nullable=False),
+    Column("announced", Boolean, nullable=False),
+    Column("moved", Boolean, nullable=False),
+    Column("hidden_until", Time),  # what was said before this is hidden from later members
+    Column("last_number", BigInteger, nullable=False),
+    # Old buttons name a room by its key, which must never come to mean another room.
+    sqlite_autoincrement=True,
+)
+
+# A row without a body is a gap: a message that was erased or never read. It holds its thread
+# together, keeps its number valid, and stops a redelivery.
+messages = Table(
+    "messages",
+    metadata,
+    Column("room", Integer, primary_key=True),
+    Column("number", BigInteger, primary_key=True),  # counts up in the order of arrival
+    Column("address", Text, nullable=False, unique=True),  # ROOM_KEY:MESSAGE_ID
+    Column("lane", Text, nullable=False),
+    Column("time", Time, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("author", Text),
+    Column("thread", BigInteger, nullable=False),  # first message's number, at the threshold
+    Column("parent", BigInteger),  # before the threshold
+    Column("source", Text, nullable=False),
+    Column("confidence", Double, nullable=False),
+    Column("model", Text),
+    Column("edited", Time),
+    Column("link", Text),  # JSON: the parent's id, and the candidates
+    Column("body", LargeBinary),
+    Index("messages_by_lane", "room", "lane", "number"),
+    Index("messages_by_thread", "room", "thread", "number"),
+    Index("messages_by_author", "room", "author", "number"),
+    Index("messages_by_time", "room", "time"),
+)
+
+# Derived from `messages`, so that listing threads never scans a room.
+threads = Table(
+    "threads",
+    metadata,
+    Column("room", Integer, primary_key=True),
+    Column("number", BigInteger, primary_key=True),
+    Column("lane", Text, nullable=False),
+    Column("size", Integer, nullable=False),  # without gaps and system lines
+    Column("last_number", BigInteger, nullable=False),
+    Column("last_time", Time, nullable=False),
+    Index("threads_by_activity", "room", "last_time"),
+)
+
+reactions = Table(
+    "reactions",
+    metadata,
+    Column("room", Integer, primary_key=True),
+    Column("number", BigInteger, primary_key=True),
+    Column("member", Text, primary_key=True),
+    Column("emoji_digest", Text, primary_key=True),
+    Column("emoji", LargeBinary, nullable=False),
+    Column("id", Text, index=True),
+)
+
+consents = Table(
+    "consents",
+    metadata,
+    Column("subject", Text, primary_key=True),  # GROUP_ID MEMBER
+    Column("group_id", Text, nullable=False),
+    Column("agreed", Boolean, nullable=False),
+    Column("time", Time, nullable=False),
+)
+
+joins = Table(
+    "joins",
+    metadata,
+    Column("room", Integer, primary_key=True),
+    Column("member", Text, primary_key=True),
+    Column("time", Time, nullable=False),
+)
+
+# Keeps erased messages out when a platform's history or an import offers them again.
+barriers = Table(
+    "barriers",
+    metadata,
+    Column("subject", Text, primary_key=True),
+    Column("before", Time, nullable=False),
+)
+
+# Commands and button presses that were dealt with.
+calls = Table(
+    "calls",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("time", Time, nullable=False, index=True),
+)
+
+posts = Table(
+    "posts",
+    metadata,
+    Column("serial", Integer, primary_key=True),
+    Column("key", Text, nullable=False, unique=True),
+    Column("room_id", Text, nullable=False),  # not the key: a retraction can outlive its room
+    Column("state", Text, nullable=False),
+    Column("revision", Integer, nullable=False),
+    Column("expires", Time, nullable=False),
+    Column("envelope", LargeBinary, nullable=False),
+    Column("content", LargeBinary),  # only while it waits
+    Index("posts_by_state", "state", "room_id"),
+    sqlite_autoincrement=True,
+)
+
+post_parts = Table(
+    "post_parts",
+    metadata,
+    Column("post", Integer, primary_key=True),
+    Column("position", Integer, primary_key=True),
+    Column("id", Text, nullable=False, index=True),
+)
+
+quotes = Table(
+    "quotes",
+    metadata,
+    Column("room", Integer, primary_key=True),
+    Column("number", BigInteger, primary_key=True),
+    Column("post", Integer, primary_key=True, index=True),
+)

@@ -1,0 +1,96 @@
+"""Keeps each message's thread, and the table of threads, true to the links.
+
+A thread has the number of its first message, and any message's number leads to the thread that
+holds it now. So no merge, split or erasure can leave a number pointing nowhere.
+"""
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from sqlalchemy import ColumnElement, bindparam, case, delete, func, insert, select, update
+
+from engine.messages import Kind, Source
+from storage.messages import KEPT, Arrival
+from storage.rooms import Room
+from storage.schema import messages, threads
+from storage.session import Session, in_lists
+
+
+async def grow(session: Session, arrivals: Sequence[Arrival]) -> None:
+    rows = [
+        {
+            "room": arrival.room.key,
+            "number": arrival.place.thread,
+            "lane": arrival.place.lane,
+            "size": int(arrival.message.kind is not Kind.SYSTEM),
+            "last_number": arrival.place.number,
+            "last_time": arrival.message.time,
+        }
+        for arrival in arrivals
+        if arrival.kept
+    ]
+    addition = session.upsert(threads)
+    old, new = threads.c, addition.excluded
+    changes: dict[str, Any] = {
+        "size": old.size + new.size,
+        "last_number": new.last_number,
+        "last_time": case((new.last_time > old.last_time, new.last_time), else_=old.last_time),
+    }
+    await session.run_many(addition.on_conflict_do_update(["room", "number"], set_=changes), rows)
+
+
+async def recount(session: Session, room: Room, numbers: Collection[int]) -> None:
+    for part in in_lists(numbers):
+        stale = delete(threads).where(threads.c.room == room.key, threads.c.number.in_(part))
+        await session.run(stale)
+        totals = (
+            select(
+                messages.c.room,
+                messages.c.thread,
+                func.min(messages.c.lane),
+                func.count().filter(messages.c.kind != Kind.SYSTEM.value),
+                func.max(messages.c.number),
+                func.max(messages.c.time),
+            )
+            .where(messages.c.room == room.key, messages.c.thread.in_(part), KEPT)
+            .group_by(messages.c.room, messages.c.thread)
+        )
+        await session.run(insert(threads).from_select(list(threads.c), totals))
+
+
+async def apply_threshold(session: Session, room: Room, threshold: float) -> None:
+    """Regroup the threads that hold a link which this threshold makes or breaks."""
+    joined = messages.c.thread != messages.c.number
+    affected = select(messages.c.thread).distinct()
+    affected = affected.where(messages.c.room == room.key, _holds(threshold) != joined)
+    await regroup(session, room, await session.column(affected), threshold)
+
+
+async def regroup(session: Session, room: Room, numbers: Collection[int], threshold: float) -> None:
+    """Work out anew where the messages of these threads belong."""
+    parents = messages.alias()
+    is_parent = (parents.c.room == messages.c.room) & (parents.c.number == messages.c.parent)
+    links = select(
+        messages.c.number, messages.c.thread, _holds(threshold), messages.c.parent, parents.c.thread
+    ).outerjoin_from(messages, parents, is_parent)
+    rows: list[tuple[Any, ...]] = []
+    for part in in_lists(numbers):
+        query = links.where(messages.c.room == room.key, messages.c.thread.in_(part))
+        rows += map(tuple, await session.rows(query))
+    moved: dict[int, int] = {}
+    touched = set(numbers)
+    # A parent always has the lower number, so its thread is settled before its answers' are.
+    for number, old, holds, parent, parents_thread in sorted(rows):
+        new = moved.get(parent, parents_thread or old) if holds else number
+        if new != old:
+            moved[number] = new
+            touched.add(new)
+    move = update(messages).where(messages.c.room == room.key, messages.c.number == bindparam("n"))
+    await session.run_many(move, [{"n": n, "thread": thread} for n, thread in moved.items()])
+    await recount(session, room, touched)
+
+
+def _holds(threshold: float) -> ColumnElement[bool]:
+    """`Link.at`, for stored links."""
+    sure = (messages.c.source != Source.INFERRED.value) | (messages.c.confidence >= threshold)
+    return messages.c.parent.is_not(None) & sure

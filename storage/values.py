@@ -1,0 +1,22 @@
+"""Single values by name, such as a platform's cursor."""
+
+from sqlalchemy import delete, select
+
+from storage.schema import named_values
+from storage.session import Session
+
+
+async def recall(session: Session, name: str) -> str | None:
+    digest = session.cipher.digest(name)
+    sealed = await session.value(select(named_values.c.value).where(named_values.c.name == digest))
+    return None if sealed is None else str(session.cipher.open(sealed, name))
+
+
+async def keep(session: Session, name: str, value: str | None) -> None:
+    digest = session.cipher.digest(name)
+    if value is None:
+        await session.run(delete(named_values).where(named_values.c.name == digest))
+        return
+    sealed = session.cipher.seal(value, name)
+    insert = session.upsert(named_values).values(name=digest, value=sealed)
+    await session.run(insert.on_conflict_do_update(["name"], set_={"value": sealed}))
