@@ -44,8 +44,10 @@ class QuestionIndex:
         self._numbers[start:end], self._rows[start:end] = numbers, _rows(packed)
         self._count = end
 
-    def nearest(self, vector: NDArray[np.float32], least: float, before: int) -> dict[int, float]:
-        """The cosine of each message numbered under `before` that reaches `least`, best first."""
+    def nearest(
+        self, vector: NDArray[np.float32], least: float, before: int
+    ) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
+        """The numbers under `before` whose cosine reaches `least`, and the cosines, best first."""
         count = self._count
         rows, numbers = self._rows[:count], self._numbers[:count]
         cosines = np.empty(count, np.float32)
@@ -55,4 +57,4 @@ class QuestionIndex:
         cosines /= _SCALE
         found = np.flatnonzero((cosines >= least) & (numbers < before))
         found = found[np.argsort(-cosines[found], kind="stable")]
-        return dict(zip(numbers[found].tolist(), cosines[found].tolist(), strict=True))
+        return numbers[found], cosines[found]

@@ -19,7 +19,7 @@ from engine.messages import Kind, Link, Message
 
 TRUSTED_LINK = 0.5  # under this, a question is not taken as part of the exchange before it
 MAX_DEPTH = 8  # replies from the question, after which the talk has moved on
-LEAST_CERTAINTY = 0.25
+LEAST_CERTAINTY, SURE = 0.25, 0.55  # to close a question; to be offered to another asker
 DIRECT, PER_STEP = 0.7, 0.75  # the certainty of a plain direct reply, and what each step keeps
 THANKED, LIKED, FAILED_SHARE = 0.8, 0.3, 0.2
 BRIEF = 6  # subject words; in a longer reply, "not sure" is only modesty
@@ -75,15 +75,15 @@ def find_questions(
         if message.kind is not Kind.MESSAGE:
             continue
         home = homes.get(link.parent or "")
-        if home and home.replies[link.parent or ""].depth >= MAX_DEPTH:
+        solves = home is not None and message.id in marks.solved
+        if home and not solves and home.replies[link.parent or ""].depth >= MAX_DEPTH:
             home = None
-        if message.id in asked or _asks_anew(message, link, act, home):
+        if message.id in asked or (not solves and _asks_anew(message, link, act, home)):
             exchanges.append(_Exchange(message, {message.id: _Reply(message, 0, 1.0)}))
             homes[message.id] = exchanges[-1]
         elif home:
             _add_reply(home, message, link, act)
             homes[message.id] = home
-    _add_stray_solutions(linked, homes, marks)
     return [_conclude(exchange, marks) for exchange in exchanges]
 
 
@@ -139,22 +139,6 @@ def _hear_asker(exchange: _Exchange, reply: _Reply, parent: _Reply, act: Act) ->
         judged.certainty = _raised(judged.certainty, THANKED)
 
 
-def _add_stray_solutions(
-    linked: Sequence[tuple[Message, Link]],
-    homes: Mapping[str, _Exchange],
-    marks: Marks,
-) -> None:
-    """A marked answer that is in no exchange belongs to the nearest one up its chain of links."""
-    parents = {message.id: link.parent for message, link in linked}
-    for message, _ in linked:
-        if message.id in marks.solved and message.id not in homes:
-            above = parents[message.id]
-            while above is not None and above not in homes:
-                above = parents.pop(above, None)
-            if above is not None:
-                homes[above].replies[message.id] = _Reply(message, MAX_DEPTH, 1.0)
-
-
 def _conclude(exchange: _Exchange, marks: Marks) -> Question:
     asker = exchange.question.author
     best, highest = None, LEAST_CERTAINTY
@@ -173,3 +157,10 @@ def _conclude(exchange: _Exchange, marks: Marks) -> Question:
 
 def _raised(certainty: float, evidence: float) -> float:
     return 1 - (1 - certainty) * (1 - evidence)
+
+
+def is_worth_repeating(answer: str, certainty: float) -> bool:
+    """Whether an answer is sure enough, and says enough, to be shown to someone else."""
+    if certainty == 1:
+        return bool(answer.strip())
+    return certainty >= SURE and (len(subject_words(answer)) >= 2 or "://" in answer)
