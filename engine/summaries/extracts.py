@@ -70,7 +70,7 @@ def title_of(thread: Sequence[Message], limit: int = TITLE_CHARACTERS) -> Extrac
 
 
 def question_of(message: Message, limit: int = QUOTE_CHARACTERS) -> Extract:
-    """The sentence that asks, with the ones before it as far as they fit, since they say of what."""
+    """The sentence that asks and, as far as they fit, those before it that say of what."""
     sentences = own_sentences(message.text) or [message.text]
     asking = (n for n, sentence in enumerate(sentences) if QUESTION_MARK.search(sentence))
     last = next(asking, None)

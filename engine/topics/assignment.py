@@ -15,7 +15,9 @@ from engine.topics.terms import Sparse, is_chatter, message_terms, term_matrix
 from engine.topics.topic import DEFAULT_TOPIC_THRESHOLD, Assigned, Topic
 
 FULL_TERMS = 6  # a message with this many terms speaks for itself
-THREAD_PULL = 0.7  # the share of a message's evidence that crosses a certain link
+THREAD_PULL = 0.9  # the share of a message's evidence that crosses a certain link
+TELLING = 4  # the extra weight of a message that is clearly on a topic
+DOUBT, DOUBTED = 0.1, -0.2  # a weight and a margin, which faint evidence must overcome
 GUESS_WEIGHT = 0.5  # of a message that the encoder had no time for
 SHARPNESS = 15  # from a margin to a score
 
@@ -100,18 +102,19 @@ def _pool_along_links(
     """Weighted means over each thread, where evidence fades with every link that it crosses."""
     rows = {each.message.id: row for row, each in enumerate(placed)}
     links = [
-        (row, rows[link.parent], THREAD_PULL * link.confidence**2)
+        (row, rows[link.parent], THREAD_PULL * link.confidence**1.5)
         for row, (_, link, _) in enumerate(placed)
         if link.parent in rows
     ]
-    alone = np.column_stack([own * weights[:, None], weights])
-    sums = alone.copy()
+    # Most messages of a thread leave its subject unsaid, so one that says it counts for more.
+    weights = weights * (1 + TELLING * expit(SHARPNESS * own.max(axis=1)))
+    sums = np.column_stack([own * weights[:, None], weights])
     for child, parent, pull in reversed(links):
         sums[parent] += pull * sums[child]
     for child, parent, pull in links:
         sums[child] += pull * (sums[parent] - pull * sums[child])
     informed = (sums[:, -1] > 0) & ~chatter
-    pooled = sums[:, :-1] / np.maximum(sums[:, -1:], 1e-300)
+    pooled = (sums[:, :-1] + DOUBT * DOUBTED) / (sums[:, -1:] + DOUBT)
     for child, parent, _ in links:
         if not weights[child] and informed[parent]:
             pooled[child] = pooled[parent]

@@ -119,4 +119,34 @@ how do I edit the layout of a web page?
 my computer will not start after the update
 how do I install this program on my laptop?
 the wifi keeps disconnecting
-the printer is out of ink""".splitlines()
+the printer is out of ink
+which command do I type in the terminal to do this?
+which package do I need? the dependencies are broken
+how do I mount the disk and make a new partition?
+the graphics driver gives me a black screen
+there is no sound when I play music or video files
+how do I get the panel and the windows back on my desktop?
+it says permission denied even as the administrator
+how do I set up remote access to my server through the firewall?
+the system hangs while it boots
+which operating system do you run?
+how do I sync my files to cloud storage?
+how do I import my tasks and calendar into this online tool?
+how do I make the text bold in a comment?
+can I delete my profile or change my username?
+I flashed new firmware on the microcontroller
+the sensor runs on a battery and a solar panel
+the tests fail in the build pipeline
+the service falls over under heavy load, see the graphs
+the compiler complains about this variable
+I asked an AI chatbot to write it
+someone stole my password, it was a scam
+which headphones or camera would you recommend buying?
+the company sells its product to big clients
+add garlic, lemon and a spicy sauce
+the part broke, so I will build a new one from wood or metal
+we sang at the wedding and danced all night
+that level of the game is too hard
+racism and inequality are still a problem in society
+climate change is making the summers hotter
+I need a visa and have to fill in the tax forms""".splitlines()

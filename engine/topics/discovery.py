@@ -18,6 +18,7 @@ from engine.topics.naming import name_groups
 from engine.topics.terms import Sparse, is_chatter, message_terms, term_matrix
 from engine.topics.topic import Assigned
 
+MOST_TOPICS = 6
 CLUSTERED = 400  # the threads with the most to say; the others join by the terms they share
 SAMPLED = 3  # messages encoded from each of them
 LEAST_TERMS = 4  # a thread with fewer is chatter
@@ -30,13 +31,15 @@ class Discovered(NamedTuple):
     threads: list[int]  # positions in the list that was given
 
 
-def assign_discovered(placed: Sequence[Placed], meanings: Meanings) -> list[Assigned]:
+def assign_discovered(
+    placed: Sequence[Placed], meanings: Meanings, most: int = MOST_TOPICS
+) -> list[Assigned]:
     """Each message with its thread's topic. A cluster has no degrees, so a score is 1 or 0."""
     threads = defaultdict(list)
     for message, _, thread in placed:
         threads[thread].append(message)
     ids = list(threads)
-    found = discover_topics(list(threads.values()), meanings)
+    found = discover_topics(list(threads.values()), meanings, most)
     names = {ids[row]: topic.name for topic in found for row in topic.threads}
     return [
         Assigned(names[thread], 1.0)
@@ -47,7 +50,7 @@ def assign_discovered(placed: Sequence[Placed], meanings: Meanings) -> list[Assi
 
 
 def discover_topics(
-    threads: Sequence[Sequence[Message]], meanings: Meanings, most: int = 6
+    threads: Sequence[Sequence[Message]], meanings: Meanings, most: int = MOST_TOPICS
 ) -> list[Discovered]:
     """The topics of one room, largest first. Threads that fit none are left out.
 
@@ -83,7 +86,7 @@ def _thread_vectors(
     wanted = []
     for row, (messages, terms) in enumerate(threads):
         # The earliest messages that are long enough to show the subject.
-        ranked = sorted(range(len(terms)), key=lambda n: -min(len(terms[n]), 8))  # noqa: B023
+        ranked = sorted(range(len(terms)), key=lambda n: -min(len(terms[n]), 8))
         wanted += [(turn, row, messages[n]) for turn, n in enumerate(ranked[:SAMPLED]) if terms[n]]
     wanted.sort(key=lambda each: each[:2])
     sums = np.zeros((len(threads), WIDTH), np.float32)

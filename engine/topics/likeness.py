@@ -20,12 +20,12 @@ from engine.topics.topic import Topic
 
 SAME_PHRASE = 0.8  # the cosine from which a message is one of the stock greetings or replies
 KINDRED = 0.3  # from this cosine on, a background subject is the topic's own and no contrast
-KINDRED_WEIGHT = 0.7
+KINDRED_WEIGHT = 1.2
 CONTRAST, CONTRASTED = 0.6, 5  # the weight of the nearest background sentences, and their number
-KEYWORD = 0.35
+KEYWORD = 0.45  # the most that a word of the description adds
 NEIGHBOURS, SHARED_TERMS, OWN_WEIGHT = 15, 0.5, 0.1
-CLEARLY_ON, FEEDBACK = 0.22, 0.5
-OFFSET = 0.03
+CLEARLY_ON, FEEDBACK, ROUNDS = 0.15, 0.6, 2
+OFFSET = 0.03  # puts the best threshold at zero
 WINDOW = 2000  # neighbours are sought among this many consecutive messages
 
 _PART = re.compile(r"[,;，、]| and | и ")
@@ -45,7 +45,7 @@ def resembles(vectors: Vectors, phrases: Vectors) -> NDArray[np.bool_]:
     return np.asarray((vectors @ phrases.T).max(axis=1) >= SAME_PHRASE)
 
 
-class _Aim(NamedTuple):
+class Aim(NamedTuple):
     direction: Vectors
     contrast: Vectors
     keywords: frozenset[str]
@@ -60,7 +60,7 @@ def margins(
 ) -> Vectors:
     """[messages, topics], for messages that all have a vector."""
     background = Background.load(meanings)
-    aims = [_aim(topic, meanings, background) for topic in topics]
+    aims = [aim_at(topic, meanings, background) for topic in topics]
     centre = np.vstack(background).mean(axis=0)
     found = np.zeros((len(vectors), len(topics)), np.float32)
     if not len(vectors):
@@ -70,12 +70,15 @@ def margins(
         graph = _Neighbours(near - centre / 2, matrix[rows])
         for column, aim in enumerate(aims):
             alone = _contrasted(near, [terms[row] for row in rows], aim)
-            again = _against_clear_cases(near, graph.smooth(alone), aim)
-            found[rows, column] = graph.smooth((1 - FEEDBACK) * alone + FEEDBACK * again)
+            margin = graph.smooth(alone)
+            for _ in range(ROUNDS):
+                again = _against_clear_cases(near, margin, aim)
+                margin = graph.smooth((1 - FEEDBACK) * alone + FEEDBACK * again)
+            found[rows, column] = margin
     return found
 
 
-def _aim(topic: Topic, meanings: Meanings, background: Background) -> _Aim:
+def aim_at(topic: Topic, meanings: Meanings, background: Background) -> Aim:
     stated = f"{topic.name}: {topic.description}".removesuffix(": ")
     parts = [part.strip() for part in _PART.split(topic.description) if part.strip()]
     encoded = meanings.of_constants([stated, *(parts or [stated])])
@@ -86,19 +89,19 @@ def _aim(topic: Topic, meanings: Meanings, background: Background) -> _Aim:
         direction = unit(direction + KINDRED_WEIGHT * background.subjects[kindred].mean(axis=0))
     contrast = np.vstack([background.chatter, background.replies, background.subjects[~kindred]])
     words = subject_words(f"{topic.name}, {topic.description}")
-    return _Aim(direction, contrast, frozenset(map(stem, words)))
+    return Aim(direction, contrast, frozenset(map(stem, words)))
 
 
-def _contrasted(vectors: Vectors, terms: Sequence[Sequence[str]], aim: _Aim) -> Vectors:
+def _contrasted(vectors: Vectors, terms: Sequence[Sequence[str]], aim: Aim) -> Vectors:
     likeness = vectors @ aim.direction
     general = np.sort(vectors @ aim.contrast.T, axis=1)[:, -CONTRASTED:].mean(axis=1)
     named = np.array([not aim.keywords.isdisjoint(each) for each in terms])
     # A word of the description counts for little in a message that means something else.
-    credit = named * np.clip(1.5 * likeness, 0, KEYWORD)
+    credit = named * np.clip(3 * likeness, 0, KEYWORD)
     return np.asarray(likeness - CONTRAST * general + credit - OFFSET, np.float32)
 
 
-def _against_clear_cases(vectors: Vectors, first: Vectors, aim: _Aim) -> Vectors:
+def _against_clear_cases(vectors: Vectors, first: Vectors, aim: Aim) -> Vectors:
     """The messages that are clearly on and off the topic describe it better than any admin."""
     on, off = expit(40 * (first - CLEARLY_ON)), expit(-40 * first)
     inside = (on @ vectors + 5 * aim.direction) / (on.sum() + 5)

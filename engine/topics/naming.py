@@ -36,6 +36,7 @@ _CYRILLIC = re.compile("[а-яё]", re.I)
 _EMPTY_WORD = re.compile(
     r"[a-z]{2,}[^ep]ly|[a-z]{2,}[^e]ed|cool|nice|awesome|amazing|pretty|stuff|bit|lot|time|days?|ya"
     r"|yeah|yep|nope|haha+|kinda|gonna|wait|guess|hope|love|bad|fine|easy|happy|curious|true|weird"
+    r"|yummy|shit\w*|fuck\w*|crap\w*|damn|кажд\w+|хуй\w*|пизд\w+|говн\w+|бля\w*|хрен\w*|фигн\w+"
     r"|врем(?:я|ени)|д(?:ень|ня|ней)|случа\w+|вариант\w*|люд\w+|человек\w*|штук\w|норм|ок|вроде"
     r"|задач\w*|момент\w*|смысл\w*|принцип\w*|цело?м?|итог\w*|дел[оеа]|сторон\w+|тип\w?"
 )

@@ -9,6 +9,7 @@ DEFAULT_TOPIC_THRESHOLD = 0.5
 MAX_TOPICS = 20
 MAX_NAME = 40
 MAX_DESCRIPTION = 500
+LEAST_LABELS = 8  # of each kind, before a classifier is tried
 
 
 class Topic(NamedTuple):

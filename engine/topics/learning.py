@@ -1,0 +1,58 @@
+"""Decides whether moderators' labels make a better classifier than a topic's description."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from sklearn.metrics import f1_score
+from sklearn.model_selection import StratifiedKFold
+
+from engine.messages import Message
+from engine.topics.assignment import Learnt
+from engine.topics.classifier import Labels, TopicClassifier, complete_agreement
+from engine.topics.likeness import Background, aim_at, margins
+from engine.topics.meanings import Meanings, Vectors
+from engine.topics.terms import message_terms, term_matrix
+from engine.topics.topic import LEAST_LABELS, Topic
+
+FOLDS = 5
+LEAST_GAIN = 0.02  # in F1; less is noise
+LEAST_F1 = 0.7  # moderators label the description's mistakes, which makes it easy to beat
+ANCHOR_WEIGHT = 5.0  # the general chat counts as this many "no" labels
+
+
+class Verdict(NamedTuple):
+    yes: int
+    no: int
+    disputed: int
+    described_f1: float | None = None  # None while the labels are too few to compare
+    learnt_f1: float | None = None
+    learnt: Learnt | None = None  # only when it is the better
+
+
+def learn_topic(topic: Topic, votes: Sequence[tuple[Message, bool]], meanings: Meanings) -> Verdict:
+    agreed = complete_agreement(votes)
+    messages, labels = list(agreed), np.array(list(agreed.values()), bool)
+    disputed = len({message for message, _ in votes}) - len(agreed)
+    yes, no = int(labels.sum()), int((~labels).sum())
+    if min(yes, no) < LEAST_LABELS:
+        return Verdict(yes, no, disputed)
+    vectors, terms = meanings.of_messages(messages), message_terms(messages)
+    described = margins(vectors, terms, term_matrix(terms), [topic], meanings)[:, 0] > 0
+    general = aim_at(topic, meanings, Background.load(meanings)).contrast
+    held_out = np.zeros_like(labels)
+    for train, test in StratifiedKFold(FOLDS, shuffle=True, random_state=0).split(vectors, labels):
+        held_out[test] = _fit(vectors[train], labels[train], general).margins(vectors[test]) > 0
+    before, after = float(f1_score(labels, described)), float(f1_score(labels, held_out))
+    better = after >= max(before + LEAST_GAIN, LEAST_F1)
+    learnt = _fit(vectors, labels, general).margins if better else None
+    return Verdict(yes, no, disputed, before, after, learnt)
+
+
+def _fit(vectors: Vectors, labels: Labels, general: Vectors) -> TopicClassifier:
+    """Nobody labels small talk, so the classifier is shown some."""
+    return TopicClassifier(
+        np.vstack([vectors, general]),
+        np.concatenate([labels, np.zeros(len(general), bool)]),
+        np.concatenate([np.ones(len(labels)), np.full(len(general), ANCHOR_WEIGHT / len(general))]),
+    )
