@@ -14,7 +14,8 @@ from storage.rooms import Room
 from storage.schema import messages, rooms
 from storage.session import Session, in_lists
 
-KEPT = messages.c.author.is_not(None)  # not a gap
+# Not a gap. Asked of an indexed column, such as the author, it would lure SQLite to that index.
+KEPT = messages.c.link.is_not(None)
 
 
 class Place(NamedTuple):

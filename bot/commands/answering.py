@@ -58,6 +58,8 @@ async def run(
     command, spec = request.command, request.spec
     catalog = list(COMMANDS.values())
     call = Call(context, session, room, command, spec, admin, request.stale, private, catalog)
+    if command.argument and not spec.argument and not request.stale:
+        raise call.usage()
     view = await spec.run(call)
     return Answer(view, private, quoted={q for reader in call.readers for q in reader.quoted})
 

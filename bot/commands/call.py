@@ -117,7 +117,7 @@ class Spec:
     name: str
     summary: str
     run: Callable[[Call], Awaitable[View]]
-    argument: str = ""  # its form, for menus and help
+    argument: str = ""  # its form, for menus and help; without one, the command takes none
     hint: str = ""  # how to call it, where `argument` does not say enough
     who: Who = Who.ANYONE
     effect: Effect = Effect.SHOWS

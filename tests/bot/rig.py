@@ -1,0 +1,170 @@
+"""The real service on a real database, with a platform that only takes notes."""
+
+from contextlib import AsyncExitStack
+from datetime import UTC, datetime, timedelta
+from itertools import count
+
+from sqlalchemy import select
+
+from adapters.commands import as_command
+from adapters.platform import NoPrivateChannel
+from bot.service.platforms import ByPrefix
+from bot.service.schedule import SetClock
+from bot.service.service import open_service
+from bot.settings.policy import Policy
+from engine.events import ButtonPressed, RoomSeen
+from engine.messages import Message
+from engine.views import MessageRef, PostKind
+from storage import messages, rooms, schema
+from storage.database import open_database
+
+ROOM = "chat:main"
+START = datetime(2026, 3, 3, 17, tzinfo=UTC)
+
+
+class NotingPlatform:
+    name = "chat"
+    prefix = "/"
+
+    def __init__(self):
+        self.sent = []  # every send and edit
+        self.showing = {}  # the posts that stand, by id
+        self.admins = {"ada"}
+        self.readers = set()  # (room, member)
+        self.deleted = set()  # unannounced
+        self.has_private = True
+        self.before_send = None  # an async function, which may wait or raise
+
+    async def send(self, post):
+        if self.before_send:
+            await self.before_send(post)
+        if post.private_to and not self.has_private:
+            raise NoPrivateChannel("no direct chat")
+        return await self.edit([f"post{len(self.sent)}"], post)
+
+    async def edit(self, parts, post):
+        self.sent.append(post)
+        self.showing[parts[0]] = post
+        return parts
+
+    async def retract(self, parts, post):
+        for part in parts:
+            del self.showing[part]
+
+    async def is_admin(self, room, member):
+        return member in self.admins
+
+    async def can_read(self, room, member):
+        return (room, member) in self.readers
+
+    async def gone(self, references):
+        return {reference.id for reference in references} & self.deleted
+
+    def parse_link(self, text):
+        room, slash, message_id = text.removeprefix("link://").partition("/")
+        return MessageRef(room, message_id) if text.startswith("link://") and slash else None
+
+    def visible_text(self):
+        return "\n".join(post.view.plain_text() for post in self.showing.values())
+
+    def notices(self):
+        return [post for post in self.sent if post.kind is PostKind.NOTICE]
+
+
+class Bot:
+    """By default it admits every room and follows only native replies. "ada" is an admin."""
+
+    def __init__(self, folder, model):
+        self.data_dir, self.key_file = folder / "data", folder / "key"
+        self.model = model
+        self.platform = NotingPlatform()
+        self.clock = SetClock(START)
+        self.policy = Policy(open=True, defaults={"link_threshold": "1"})
+        self._ids = count(1)
+        self._stack = AsyncExitStack()
+
+    async def start(self, policy=None):
+        """Start, or restart."""
+        await self.stop()
+        self.policy = policy or self.policy
+        enter = self._stack.enter_async_context
+        self.database = await enter(open_database(self.data_dir, self.key_file))
+        platforms = ByPrefix([self.platform])
+        self.service = await enter(
+            open_service(
+                self.database, self.key_file, self.model, platforms, self.policy, self.clock
+            )
+        )
+
+    async def stop(self):
+        await self._stack.aclose()
+
+    async def submit(self, *events):
+        await self.service.submit(events)
+        await self.service.settle()
+
+    async def join(self, room=ROOM, group=None, **fields):
+        await self.submit(RoomSeen(room, group or room, "A secret title", **fields))
+
+    def message(self, author, text, reply_to=None, room=ROOM, **fields):
+        self.clock.now += timedelta(seconds=10)
+        name, time = f"m{next(self._ids)}", fields.pop("time", self.clock.now)
+        return Message(name, time, author, author.title(), text, reply_to, room, **fields)
+
+    async def say(self, *arguments, **fields):
+        """Send a message and return its id."""
+        message = self.message(*arguments, **fields)
+        await self.submit(message)
+        return message.id
+
+    async def chain(self, *texts, author="ben", **fields):
+        """Send one thread, and return its ids."""
+        batch = []
+        for text in texts:
+            batch.append(self.message(author, text, batch[-1].id if batch else None, **fields))
+        await self.submit(*batch)
+        return [message.id for message in batch]
+
+    async def ask(self, *arguments, **fields):
+        """Send a command and return its answer, or None."""
+        return await self.answer_to(as_command(self.message(*arguments, **fields)))
+
+    async def press(self, author, post, label):
+        [part] = [part for part, shown in self.platform.showing.items() if shown is post]
+        [action] = [button.action for button in post.view.buttons if button.label == label]
+        name = f"p{next(self._ids)}"
+        return await self.answer_to(
+            ButtonPressed(post.room, name, self.clock.now, author, part, action)
+        )
+
+    async def answer_to(self, event):
+        before = len(self.platform.sent)
+        await self.submit(event)
+        answers = self.platform.sent[before:]
+        assert len(answers) <= 1
+        return answers[0] if answers else None
+
+    async def wait(self, **period):
+        self.clock.now += timedelta(**period)
+        await self.service.schedule.run_due()
+        await self.service.settle()
+
+    async def stored(self, room=ROOM):
+        async with self.database.read() as session:
+            found = await rooms.find(session, room)
+            return await messages.latest(session, found, 100_000) if found else []
+
+    async def texts(self, room=ROOM):
+        return [stored.message.text for stored in await self.stored(room)]
+
+    async def rows(self, table):
+        async with self.database.read() as session:
+            return await session.rows(select(getattr(schema, table)))
+
+
+def text(post):
+    return post.view.plain_text()
+
+
+def quoted(post):
+    return [reference.id for reference in post.view.references()]
