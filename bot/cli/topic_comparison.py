@@ -39,10 +39,10 @@ def compare_on_labels(path: Path, output: Format, encoder: str = DEFAULT_ENCODER
     import numpy as np
     from threadpoolctl import threadpool_limits
 
+    from engine.answers.phrases import gist
     from engine.text.sentences import SentenceEncoder
-    from engine.topics.classifier import complete_agreement
+    from engine.topics.agreement import complete_agreement
     from engine.topics.comparison import compare_classifiers, compare_training_sizes
-    from engine.topics.meanings import gist
 
     agreed = complete_agreement(votes)
     on = sum(agreed.values())

@@ -5,6 +5,7 @@ import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING, Annotated
 
 import orjson
@@ -64,10 +65,11 @@ def topics(
     rooms = defaultdict(list)
     for each in placed:
         rooms[each.message.room].append(each)
-    found = {
-        room: iter(_topics_in(talk, known, Meanings(sentences), threshold))
-        for room, talk in rooms.items()
-    }
+    with _waiting_note(len(placed)):
+        found = {
+            room: iter(_topics_in(talk, known, Meanings(sentences), threshold))
+            for room, talk in rooms.items()
+        }
     results = [(each.message, next(found[each.message.room])) for each in placed]
     if output is Format.JSONL:
         sys.stdout.buffer.writelines(_as_jsonl(*result) for result in results)
@@ -83,6 +85,14 @@ def _parse(stated: Sequence[str]) -> list[Topic]:
         if parsed.setdefault(name_key(topic.name), topic) is not topic:
             raise UserError(f"the topic {topic.name!r} is given twice; give each its own name")
     return list(parsed.values())
+
+
+def _waiting_note(count: int) -> AbstractContextManager[object]:
+    if not sys.stderr.isatty():
+        return nullcontext()
+    from rich.console import Console
+
+    return Console(stderr=True).status(f"Finding the topics of {count:,} messages")
 
 
 def _topics_in(

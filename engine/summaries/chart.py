@@ -21,7 +21,7 @@ from matplotlib.patches import Rectangle
 from matplotlib.text import Text
 from PIL import Image
 
-from engine.summaries.extracts import shortened
+from engine.text.clipping import clip
 
 WIDTH_INCHES, DOTS_PER_INCH = 4.5, 240
 ROW_INCHES, HEAD_INCHES, FOOT_INCHES = 0.8, 0.56, 0.32
@@ -107,7 +107,7 @@ def _write_label(axes: Axes, y: float, label: str) -> None:
     text, limit = _write(axes, INSET * axes.get_xlim()[1], y, label, 11), len(label)
     while (width := text.get_window_extent().width / DOTS_PER_INCH) > LABEL_INCHES:
         limit = min(limit - 1, int(limit * LABEL_INCHES / width))
-        text.set_text(shortened(label, limit))
+        text.set_text(clip(label, limit))
 
 
 @cache

@@ -1,14 +1,14 @@
 """Works out what a digest says about one period of one room."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from statistics import median
 from typing import NamedTuple
 
 from engine.acts.act import Act
-from engine.answers.questions import Marks, Question, find_questions
+from engine.answers.questions import Question
 from engine.links.threads import Placed
 from engine.messages import Kind, Message
 from engine.summaries.extracts import Extract, key_sentences, question_of, title_of
@@ -16,7 +16,7 @@ from engine.text.words import plain_words
 from engine.topics.assignment import Learnt, assign_topics
 from engine.topics.discovery import assign_discovered
 from engine.topics.meanings import Meanings
-from engine.topics.terms import is_chatter, message_terms
+from engine.topics.terms import is_chatter, message_terms, stem
 from engine.topics.topic import DEFAULT_TOPIC_THRESHOLD, Topic
 
 MAIN_THREADS, KEY_SENTENCES = 3, 2
@@ -29,10 +29,10 @@ class Material:
     """`placed` holds the period, after the one before it where that is known."""
 
     placed: Sequence[Placed]
-    acts: Sequence[Act]
     start: datetime
+    questions: Sequence[Question]  # those of the period
+    tag: Callable[[Sequence[str]], list[Act]]
     newcomers: Collection[str] = ()  # authors whose first message is in the period
-    marks: Marks = field(default_factory=Marks)
     topics: Sequence[Topic] = ()
     threshold: float = DEFAULT_TOPIC_THRESHOLD
     learnt: Mapping[str, Learnt] = field(default_factory=dict)
@@ -69,6 +69,7 @@ class Digest:
     median_wait: timedelta | None
     ignored: int
     newcomers: list[Message]
+    name_sources: list[Message]  # one that holds each word of the discovered topics' names
 
 
 def summarise(material: Material, meanings: Meanings) -> Digest:
@@ -87,27 +88,28 @@ def summarise(material: Material, meanings: Meanings) -> Digest:
     for message, _, thread in now:
         threads[thread].append(message)
 
-    questions = find_questions([each[:2] for each in placed], material.acts, material.marks)
+    questions = material.questions
     answers = {question.answer.id for question in questions if question.answer}
-    questions = [each for each in questions if each.message.time >= material.start]
     unanswered = [each.message for each in questions if each.open]
     ignored = _ignored_newcomers(placed, now, material.newcomers)
     on_topic = sum(topic_of[each.message.id] is not None for each in now)
+    shares = _shares(placed, now, topic_of, before, material.topics)
     return Digest(
         messages=len(now),
         people=len({each.message.author for each in now}),
         before=before.total(),
         threads=_main_threads(threads, answers),
-        topics=_shares(placed, now, topic_of, before, material.topics),
+        topics=shares,
         on_topic=on_topic if material.topics else None,
         on_topic_before=before.total() - before[None],
         drifts=_drifts(threads, topic_of) if material.topics else [],
         asked=len(questions),
         open=len(unanswered),
         unanswered=[question_of(each) for each in _weightiest(unanswered, SHOWN_QUESTIONS)],
-        median_wait=_median_wait(questions, material),
+        median_wait=_median_wait(material),
         ignored=len(ignored),
         newcomers=_weightiest(ignored, SHOWN_NEWCOMERS),
+        name_sources=[] if material.topics else _name_sources(shares, spoken),
     )
 
 
@@ -116,7 +118,7 @@ def _main_threads(
 ) -> list[MainThread]:
     """Those in which the most people said the most. A monologue is no thread."""
     people = {thread: len({m.author for m in talk}) for thread, talk in threads.items()}
-    found = []
+    found: list[MainThread] = []
     for thread in sorted(threads, key=lambda each: -len(threads[each]) * (people[each] - 1) ** 0.5):
         talk = threads[thread]
         if len(found) == MAIN_THREADS or people[thread] < 2:
@@ -156,6 +158,13 @@ def _shares(
     ]
 
 
+def _name_sources(shares: Sequence[TopicShare], spoken: Sequence[Placed]) -> list[Message]:
+    texts = [(message, message.text.lower()) for message, _, _ in spoken]
+    roots = {stem(word) for share in shares for word in plain_words(share.name or "").split()}
+    holding = (next((message for message, text in texts if root in text), None) for root in roots)
+    return [message for message in holding if message]
+
+
 def _drifts(
     threads: Mapping[str, list[Message]], topic_of: Mapping[str, str | None]
 ) -> list[tuple[Extract, int]]:
@@ -169,14 +178,20 @@ def _drifts(
     return [(title, len(off)) for off in longest if (title := title_of(off))]
 
 
-def _median_wait(questions: Sequence[Question], material: Material) -> timedelta | None:
+def _median_wait(material: Material) -> timedelta | None:
     """Until the first answer, which need not be the best one."""
-    first = {each.message.id: each.answer.time for each in questions if each.answer}
-    asked = {each.message.id: each.message for each in questions}
-    for (message, link, _), act in zip(material.placed, material.acts, strict=True):
-        answers = message.kind is Kind.MESSAGE and act.after(Act.QUESTION) is Act.ANSWER
-        if answers and link.parent in first and message.author != asked[link.parent].author:
-            first[link.parent] = min(first[link.parent], message.time)
+    first = {each.message.id: each.answer.time for each in material.questions if each.answer}
+    asked = {each.message.id: each.message for each in material.questions}
+    replies = [
+        (link.parent, message)
+        for message, link, _ in material.placed
+        if link.parent in first and message.kind is Kind.MESSAGE
+        if message.author != asked[link.parent].author
+    ]
+    acts = material.tag([message.text for _, message in replies])
+    for (question, message), act in zip(replies, acts, strict=True):
+        if act.after(Act.QUESTION) is Act.ANSWER:
+            first[question] = min(first[question], message.time)
     waits = [max(0.0, (time - asked[each].time).total_seconds()) for each, time in first.items()]
     return timedelta(seconds=median(waits)) if waits else None
 

@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 from engine.acts.cues import PREAMBLE, QUESTION_MARK
 from engine.messages import Kind, Message
+from engine.text.clipping import clip
 from engine.topics.terms import message_terms
 
 TITLE_CHARACTERS = 80
-QUOTE_CHARACTERS = 150
+QUOTE_CHARACTERS = 130
 TITLE_MESSAGES = 4  # a title comes from a thread's opening
 READ_MESSAGES = 300
 READ_CHARACTERS = 1500
@@ -20,6 +21,7 @@ READ_CHARACTERS = 1500
 _NOT_THEIR_OWN = re.compile(r"```.*?(?:```|\Z)|^>[^\n]*", re.S | re.M)  # code, and quoted lines
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?؟])(?<!\b\w\.)\s+|(?<=[。！？])|\n")
 _MENTIONS = re.compile(r"^(?:@\S+\s+)+")
+_ADDRESS = re.compile(r"https?://(?:www\.)?([^/\s]+)\S*")
 # Logs, stack traces and bare addresses make poor quotations.
 _MACHINERY = re.compile(r"\S{28,}|[{}<>=\\|]")
 
@@ -41,15 +43,6 @@ def own_sentences(text: str) -> list[str]:
     return [" ".join(part.split()) for part in parts if part.strip()]
 
 
-def shortened(text: str, limit: int) -> str:
-    """On one line, and cut at a word's end where there is one near."""
-    line = " ".join(text[: 20 * limit].split())
-    if len(line) <= limit:
-        return line
-    end = line.rfind(" ", limit // 2, limit)
-    return f"{line[: end if end > 0 else limit - 1].rstrip(' ,;:')}…"
-
-
 def title_of(thread: Sequence[Message], limit: int = TITLE_CHARACTERS) -> Extract | None:
     """The opening sentence that best says what the thread is about; None if it has no text."""
     opening = [m for m in thread[:READ_MESSAGES] if m.text.strip()][:TITLE_MESSAGES]
@@ -65,8 +58,11 @@ def title_of(thread: Sequence[Message], limit: int = TITLE_CHARACTERS) -> Extrac
         return substance * _legibility(candidate.text) * asks * fits * 0.6**candidate.place
 
     best = max(_candidates(opening, thread), key=merit, default=None)
-    message, text = (best.message, best.text) if best else (opening[0], opening[0].text)
-    return Extract(message, shortened(_without_address(text), limit))
+    if best is None:
+        message, text = opening[0], opening[0].text[:READ_CHARACTERS]
+    else:
+        message, text = best.message, _without_greeting(_with_sequel(best, limit))
+    return Extract(message, _shortened(_ADDRESS.sub(r"[\1]", text), limit))
 
 
 def question_of(message: Message, limit: int = QUOTE_CHARACTERS) -> Extract:
@@ -75,14 +71,14 @@ def question_of(message: Message, limit: int = QUOTE_CHARACTERS) -> Extract:
     asking = (n for n, sentence in enumerate(sentences) if QUESTION_MARK.search(sentence))
     last = next(asking, None)
     if last is None:
-        return Extract(message, shortened(message.text, limit))
+        return Extract(message, _shortened(message.text, limit))
     first, line = last, " ".join(message.text[:READ_CHARACTERS].split())
     while first and len(run := " ".join(sentences[first - 1 : last + 1])) <= limit and run in line:
         first -= 1
     asked = " ".join(sentences[first : last + 1])
     if len(message_terms([replace(message, text=asked)])[0]) < 3:
         asked = message.text  # "any ideas?" after a long account
-    return Extract(message, shortened(asked, limit))
+    return Extract(message, _shortened(asked, limit))
 
 
 def key_sentences(
@@ -116,7 +112,7 @@ def key_sentences(
         uses.subtract({term: uses[term] for term in best.terms})  # what is said needs no repeating
         candidates = [each for each in candidates if each.message is not best.message]
     chosen.sort(key=lambda each: each.place)
-    return [Extract(each.message, shortened(each.text, QUOTE_CHARACTERS)) for each in chosen]
+    return [Extract(each.message, _shortened(each.text, QUOTE_CHARACTERS)) for each in chosen]
 
 
 def _candidates(messages: Sequence[Message], thread: Sequence[Message]) -> list[_Candidate]:
@@ -131,7 +127,18 @@ def _candidates(messages: Sequence[Message], thread: Sequence[Message]) -> list[
     return [_Candidate(*each, frozenset(t)) for each, t in zip(sentences, terms, strict=True)]
 
 
-def _without_address(sentence: str) -> str:
+def _with_sequel(candidate: _Candidate, limit: int) -> str:
+    """The sentence, and as many of those after it as fit whole."""
+    sentences, text = own_sentences(candidate.message.text), candidate.text
+    line = " ".join(candidate.message.text[:READ_CHARACTERS].split())
+    for sentence in sentences[sentences.index(text) + 1 :]:
+        if len(longer := f"{text} {sentence}") > limit or longer not in line:
+            break
+        text = longer
+    return text
+
+
+def _without_greeting(sentence: str) -> str:
     """The sentence from where its matter starts, after any "hi all," and "@name"."""
     rest = _MENTIONS.sub("", sentence[:READ_CHARACTERS])
     preamble = PREAMBLE.match(rest.lower())
@@ -143,3 +150,7 @@ def _without_address(sentence: str) -> str:
 
 def _legibility(sentence: str) -> float:
     return 0.3 if _MACHINERY.search(sentence) else 1
+
+
+def _shortened(text: str, limit: int) -> str:
+    return clip(" ".join(text[:READ_CHARACTERS].split()), limit)

@@ -53,7 +53,7 @@ class TokenTable:
         with self.weights.open("rb", buffering=0) as file:
             for row, token in zip(table, ids.tolist(), strict=True):
                 file.seek(self._start + token * row.nbytes)
-                file.readinto(row)
+                file.readinto(row.data)
         return Tokens(table, ids, slots, np.cumsum([0, *map(len, lists)]))
 
 

@@ -18,6 +18,7 @@ FULL_TERMS = 6  # a message with this many terms speaks for itself
 THREAD_PULL = 0.9  # the share of a message's evidence that crosses a certain link
 TELLING = 4  # the extra weight of a message that is clearly on a topic
 DOUBT, DOUBTED = 0.1, -0.2  # a weight and a margin, which faint evidence must overcome
+MOST_LIFT = 0.15  # that its thread can give the margin of a message that speaks for itself
 GUESS_WEIGHT = 0.5  # of a message that the encoder had no time for
 SHARPNESS = 15  # from a margin to a score
 
@@ -107,14 +108,15 @@ def _pool_along_links(
         if link.parent in rows
     ]
     # Most messages of a thread leave its subject unsaid, so one that says it counts for more.
-    weights = weights * (1 + TELLING * expit(SHARPNESS * own.max(axis=1)))
-    sums = np.column_stack([own * weights[:, None], weights])
+    say = weights * (1 + TELLING * expit(SHARPNESS * own.max(axis=1)))
+    sums = np.column_stack([own * say[:, None], say])
     for child, parent, pull in reversed(links):
         sums[parent] += pull * sums[child]
     for child, parent, pull in links:
         sums[child] += pull * (sums[parent] - pull * sums[child])
     informed = (sums[:, -1] > 0) & ~chatter
     pooled = (sums[:, :-1] + DOUBT * DOUBTED) / (sums[:, -1:] + DOUBT)
+    pooled = np.minimum(pooled, own + MOST_LIFT / np.maximum(weights, 1e-9)[:, None])
     for child, parent, _ in links:
         if not weights[child] and informed[parent]:
             pooled[child] = pooled[parent]

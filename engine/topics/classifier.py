@@ -1,9 +1,5 @@
 """QiBERT's classifier: an SVM on the sentence vectors' features that beat a random probe."""
 
-from collections import defaultdict
-from collections.abc import Hashable, Iterable
-from typing import TypeVar
-
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.ensemble import GradientBoostingClassifier
@@ -13,15 +9,6 @@ from engine.topics.meanings import Vectors
 
 Labels = NDArray[np.bool_]
 Weights = NDArray[np.float64]
-_Key = TypeVar("_Key", bound=Hashable)
-
-
-def complete_agreement(votes: Iterable[tuple[_Key, bool]]) -> dict[_Key, bool]:
-    """The items on which every vote is the same."""
-    cast = defaultdict(set)
-    for item, vote in votes:
-        cast[item].add(vote)
-    return {item: given.pop() for item, given in cast.items() if len(given) == 1}
 
 
 def boosted_trees(seed: int) -> GradientBoostingClassifier:

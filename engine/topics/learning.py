@@ -8,8 +8,9 @@ from sklearn.metrics import f1_score
 from sklearn.model_selection import StratifiedKFold
 
 from engine.messages import Message
+from engine.topics.agreement import complete_agreement
 from engine.topics.assignment import Learnt
-from engine.topics.classifier import Labels, TopicClassifier, complete_agreement
+from engine.topics.classifier import Labels, TopicClassifier
 from engine.topics.likeness import Background, aim_at, margins
 from engine.topics.meanings import Meanings, Vectors
 from engine.topics.terms import message_terms, term_matrix
@@ -22,22 +23,22 @@ ANCHOR_WEIGHT = 5.0  # the general chat counts as this many "no" labels
 
 
 class Verdict(NamedTuple):
-    yes: int
-    no: int
-    disputed: int
-    described_f1: float | None = None  # None while the labels are too few to compare
-    learnt_f1: float | None = None
-    learnt: Learnt | None = None  # only when it is the better
+    described_f1: float
+    learnt_f1: float  # cross-validated
+    learnt: Learnt | None  # only when it is the better
 
 
-def learn_topic(topic: Topic, votes: Sequence[tuple[Message, bool]], meanings: Meanings) -> Verdict:
+def learn_topic(
+    topic: Topic, votes: Sequence[tuple[Message, bool]], meanings: Meanings
+) -> Verdict | None:
+    """None while the labels are too few to compare."""
     agreed = complete_agreement(votes)
     messages, labels = list(agreed), np.array(list(agreed.values()), bool)
-    disputed = len({message for message, _ in votes}) - len(agreed)
-    yes, no = int(labels.sum()), int((~labels).sum())
-    if min(yes, no) < LEAST_LABELS:
-        return Verdict(yes, no, disputed)
+    if min(labels.sum(), (~labels).sum()) < LEAST_LABELS:
+        return None
     vectors, terms = meanings.of_messages(messages), message_terms(messages)
+    if not vectors.any(axis=1).all():
+        return None  # the encoder is overloaded
     described = margins(vectors, terms, term_matrix(terms), [topic], meanings)[:, 0] > 0
     general = aim_at(topic, meanings, Background.load(meanings)).contrast
     held_out = np.zeros_like(labels)
@@ -46,7 +47,7 @@ def learn_topic(topic: Topic, votes: Sequence[tuple[Message, bool]], meanings: M
     before, after = float(f1_score(labels, described)), float(f1_score(labels, held_out))
     better = after >= max(before + LEAST_GAIN, LEAST_F1)
     learnt = _fit(vectors, labels, general).margins if better else None
-    return Verdict(yes, no, disputed, before, after, learnt)
+    return Verdict(before, after, learnt)
 
 
 def _fit(vectors: Vectors, labels: Labels, general: Vectors) -> TopicClassifier:

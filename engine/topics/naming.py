@@ -7,7 +7,7 @@ from functools import cache
 from itertools import chain, islice, pairwise
 from math import log
 
-import stopwordsiso  # type: ignore[import-untyped]
+import stopwordsiso
 
 from engine.answers.phrases import subject_words
 from engine.messages import Kind, Message
