@@ -66,10 +66,11 @@ async def voices(
 ) -> list[Voice]:
     """In the order in which they first spoke."""
     first = func.min(messages.c.number)
+    # As in `_in_threads`: by the bare column, SQLite would walk the room in the authors' order.
     query = (
         select(messages.c.thread, func.count(), first)
         .where(_in_threads(room, numbers, since))
-        .group_by(messages.c.thread, messages.c.author)
+        .group_by(messages.c.thread, func.coalesce(messages.c.author, ""))
         .order_by(first)
     )
     return [Voice(*row) for row in await session.rows(query)]
@@ -100,3 +101,12 @@ async def totals(session: Session, room: Room) -> Totals:
     [row] = await session.rows(sizes.where(threads.c.room == room.key, threads.c.size > 0))
     oldest = select(messages.c.time).where(messages.c.room == room.key, KEPT)
     return Totals(row[0], row[1], await session.value(oldest.order_by(messages.c.time).limit(1)))
+
+
+async def sizes(
+    session: Session, room: Room, numbers: Collection[int], since: datetime, after: int
+) -> dict[int, int]:
+    """How many messages each thread has past the number `after`."""
+    query = select(messages.c.thread, func.count().filter(messages.c.number > after))
+    query = query.where(_in_threads(room, numbers, since)).group_by(messages.c.thread)
+    return dict(await session.rows(query))

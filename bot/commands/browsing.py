@@ -41,7 +41,7 @@ async def _thread(call: Call) -> View:
     else:
         raise UserError(UNKNOWN_MESSAGE)
     name = number if room == call.room else f"{room.key}/{number}"
-    return await thread_view(reader, number, page, f"thread {name}")
+    return await thread_view(reader, number, page, f"thread {name}", place.number if place else 0)
 
 
 async def _named(call: Call, argument: str) -> tuple[Room, int | str]:
@@ -116,7 +116,7 @@ async def _catchup(call: Call) -> View:
         return _nothing(reader, f"Nothing new {when}.")
     reasons = await _involvement(call, own.message.name if own else "", after)
     found.sort(key=lambda thread: (thread.number not in reasons, thread.size == 1))
-    return await _list(call, reader, f"New {when}", found, page_number, "catchup", reasons)
+    return await _list(call, reader, f"New {when}", found, page_number, "catchup", reasons, after)
 
 
 async def _involvement(call: Call, name: str, after: int) -> dict[int, str]:
@@ -142,6 +142,7 @@ async def _list(
     page_number: int,
     command: str,
     reasons: dict[int, str],
+    seen: int = 0,
 ) -> View:
     page = Page(page_number, PAGE_SIZE, len(found))
     shown = found[page.start : page.start + PAGE_SIZE]
@@ -149,7 +150,7 @@ async def _list(
     count = f"the latest {count}" if len(found) == MAX_LISTED else count
     lines = [
         line(bold(title), f" · {count}{page.label}"),
-        *await thread_lines(reader, shown, reasons),
+        *await thread_lines(reader, shown, reasons, seen),
         line(
             code(f"{call.prefix}thread {shown[0].number}"),
             f" opens one. Times: {reader.now.tzinfo}.",

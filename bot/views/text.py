@@ -21,7 +21,7 @@ def clip(text: str, length: int) -> str:
     if len(text) <= length:
         return text
     space = text.rfind(" ", length * 2 // 3, length)
-    return text[: space if space > 0 else length - 1].rstrip(" ,;:") + "…"
+    return text[: space if space > 0 else length - 1].rstrip(" ,;:.") + "…"
 
 
 def name_of(message: Message) -> str:

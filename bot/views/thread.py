@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from bot.views.paging import Page
+from bot.views.paging import Page, button
 from bot.views.reader import Reader
 from bot.views.text import bold, clip, counted, day, italic, line, name_of, reference, words_of
 from engine.errors import UserError
@@ -16,8 +16,10 @@ PAGE_CHARACTERS = 2_400  # of members' text
 HIDDEN = "This room hides its history from newcomers"
 
 
-async def thread_view(reader: Reader, thread: int, page_number: int, command: str) -> View:
-    """`command` is the call that shows this thread again."""
+async def thread_view(
+    reader: Reader, thread: int, page_number: int, command: str, named: int
+) -> View:
+    """`command` shows this thread again; `named` is the message by which it was asked for."""
     voices = await listing.voices(reader.session, reader.room, [thread], reader.since)
     size = sum(voice.messages for voice in voices)
     if not size:
@@ -40,7 +42,12 @@ async def thread_view(reader: Reader, thread: int, page_number: int, command: st
         notes.append(f"{HIDDEN}, so earlier messages are left out")
     if notes:
         lines.append(line(italic(" · ".join(notes))))
-    return View(tuple(lines), page.buttons(command))
+    buttons = page.buttons(command)
+    if named > shown[-1].number:
+        later = await listing.sizes(reader.session, reader.room, [thread], reader.since, named)
+        target = (size - later[thread] - 1) // PAGE_SIZE + 1
+        buttons += (button(f"To #{named}", f"{command} page {target}"),)
+    return View(tuple(lines), buttons)
 
 
 def _fair_length(lengths: Sequence[int]) -> int:

@@ -17,9 +17,9 @@ _OPENING = 3
 
 
 async def thread_lines(
-    reader: Reader, threads: Sequence[Thread], notes: Mapping[int, str] | None = None
+    reader: Reader, threads: Sequence[Thread], notes: Mapping[int, str] | None = None, seen: int = 0
 ) -> list[Paragraph]:
-    """`notes` adds a remark to a thread's second line."""
+    """`notes` adds a remark to a thread's second line. Messages past the number `seen` are new."""
     session, room, numbers = reader.session, reader.room, [thread.number for thread in threads]
     voices: defaultdict[int, list[Voice]] = defaultdict(list)
     for voice in await listing.voices(session, room, numbers, reader.since):
@@ -27,14 +27,17 @@ async def thread_lines(
     named = {number: _leading(voices[number]) for number in numbers}
     openings = await listing.openings(session, room, numbers, reader.since, _OPENING)
     found = await reader.numbered({*openings, *(n for firsts in named.values() for n in firsts)})
+    new = await listing.sizes(session, room, numbers, reader.since, seen) if seen else {}
     lines = []
     for thread in threads:
         opening = [found[n] for n in sorted(openings) if found[n].thread == thread.number]
         source, title = choose_title(opening)
         everyone = voices[thread.number]
+        size = sum(voice.messages for voice in everyone)
+        partly = f", {new[thread.number]} new" if new.get(thread.number, size) < size else ""
         facts = [
             some_of([name_of(found[n].message) for n in named[thread.number]], len(everyone)),
-            counted(sum(voice.messages for voice in everyone), "message"),
+            counted(size, "message") + partly,
             moment(thread.last_time, reader.now),
         ]
         if notes and thread.number in notes:

@@ -48,6 +48,8 @@ async def test_times_are_in_the_rooms_zone(bot):
 async def test_a_long_thread_pages_in_place_and_shows_every_message(bot):
     ids = await bot.chain(*(f"line {n}" for n in range(PAGE_SIZE * 2 + 1)))
     post = await bot.ask("ben", "/thread")
+    assert post.view.buttons[-1].command == "thread 1 page 3"
+    assert post.view.buttons[-1].label == f"To #{len(ids)}"
     standing, seen = len(bot.platform.showing), quoted(post)
     for _ in range(2):
         post = await bot.press("cy", post, "Next")
@@ -89,6 +91,7 @@ async def test_catchup_is_private_and_puts_the_callers_threads_first(bot):
     other, _ = await bot.chain("something else", "more of it", author="ada")
     post = await bot.ask("ben", "/catchup")
     assert (post.private_to, quoted(post)) == ("ben", [own, mention, other])
+    assert "2 messages, 1 new" in text(post)
 
 
 async def test_without_a_private_channel_catchup_is_public_and_only_its_owner_pages(bot):

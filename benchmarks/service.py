@@ -1,0 +1,198 @@
+"""Measures the live service on real messages, with its real database and model.
+
+    python benchmarks/service.py throughput ROOMS_FOLDER [--rooms 200] [--messages 100000]
+    python benchmarks/service.py views ROOMS_FOLDER [--messages 500000]
+    python benchmarks/service.py memory ROOMS_FOLDER [--rooms 5000] [--messages 1000000]
+
+The folder holds chat JSONL files. The database is made under TMPDIR, which should be a real disk.
+"""
+
+import argparse
+import asyncio
+import os
+import random
+import statistics
+import tempfile
+import time
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+from itertools import count, islice
+from pathlib import Path
+
+from adapters.exports.files import read_chat
+from bot.replay.platform import FilePlatform
+from bot.service.schedule import SetClock
+from bot.service.service import Service, open_service
+from bot.settings.policy import Policy
+from engine.events import Command, RoomSeen
+from engine.links.model import load_model
+from engine.messages import Message
+from engine.views import Post
+from storage import listing, rooms
+from storage.database import open_database
+
+Corpus = list[Message]
+Talker = Iterator[Message]
+
+START = datetime(2026, 1, 1, tzinfo=UTC)
+LONGEST_GAP = timedelta(hours=1)
+
+
+def talk(corpus: Corpus, room: str, offset: int) -> Talker:
+    """The corpus from `offset` on, without end, with its own replies, authors and short gaps."""
+    now = START
+    for at in count(offset):
+        lap, message = at // len(corpus), corpus[at % len(corpus)]
+        now += min(abs(message.time - corpus[(at - 1) % len(corpus)].time), LONGEST_GAP)
+        reply_to = message.reply_to and f"{lap}-{message.room}-{message.reply_to}"
+        name = f"{lap}-{message.room}-{message.id}"
+        yield replace(message, id=name, room=room, time=now, reply_to=reply_to)
+
+
+@asynccontextmanager
+async def running(
+    corpus: Corpus, room_count: int, posts: list[Post]
+) -> AsyncIterator[tuple[Service, SetClock, list[Talker]]]:
+    clock = SetClock(START)
+    policy = Policy(open=True, defaults={"retention_days": "36500"})
+    with tempfile.TemporaryDirectory() as folder:
+        key, platform = Path(folder, "key"), FilePlatform(posts.append)
+        async with (
+            open_database(Path(folder, "data"), key) as database,
+            open_service(database, key, load_model(), platform, policy, clock) as service,
+        ):
+            names = [f"room{n}" for n in range(room_count)]
+            for name in names:
+                await service.submit([RoomSeen(name, name, name)])
+            await service.settle()
+            step = len(corpus) // room_count
+            talkers = [talk(corpus, name, n * step) for n, name in enumerate(names)]
+            await service.submit([next(talkers[0])])  # compiles the linker's loops
+            yield service, clock, talkers
+            print(f"data folder: {folder_megabytes(Path(folder, 'data')):,.0f} MB")
+
+
+async def stored(service: Service) -> int:
+    async with service.context.database.read() as session:
+        return sum(
+            [(await listing.totals(session, r)).messages for r in await rooms.every(session)]
+        )
+
+
+async def throughput(corpus: Corpus, options: argparse.Namespace) -> None:
+    """Rooms take turns, and each of `--senders` waits for its call's commit before the next."""
+    async with running(corpus, options.rooms, []) as (service, _, talkers):
+        before, waits = await stored(service), []
+
+        async def send(own: list[Talker]) -> None:
+            turns = (next(own[n % len(own)]) for n in range(options.messages // options.senders))
+            while call := list(islice(turns, options.call)):
+                start = time.perf_counter()
+                await service.submit(call)
+                waits.append(time.perf_counter() - start)
+
+        wall, cpu = time.perf_counter(), time.process_time()
+        await asyncio.gather(*(send(talkers[n :: options.senders]) for n in range(options.senders)))
+        wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
+        total = await stored(service) - before
+        print(f"{total:,} messages in {options.rooms} rooms: {wall:.1f} s, {cpu:.1f} CPU s")
+        print(f"{total / wall:,.0f} messages/s; {total / cpu:,.0f} per CPU second")
+        print(f"a call of {options.call} until its commit: {spread(waits)}")
+
+
+async def views(corpus: Corpus, options: argparse.Namespace) -> None:
+    """From submitting a command until the platform has its answer."""
+    posts, chance, ids = [], random.Random(0), count()
+    async with running(corpus, 1, posts) as (service, clock, [talker]):
+        for done in range(0, options.messages, 5000):
+            batch = list(islice(talker, min(5000, options.messages - done)))
+            await service.submit(batch)
+        clock.now = batch[-1].time
+        async with service.context.database.read() as session:
+            [room] = await rooms.every(session)
+            everything = await listing.active(session, room, START, options.messages)
+        largest = max(everything, key=lambda thread: thread.size)
+        print(f"{await stored(service):,} messages in {len(everything):,} threads")
+
+        async def timed(name: str, argument: str, author: str) -> float:
+            number = next(ids)
+            clock.now += timedelta(seconds=4)  # within the limits on commands
+            call = Command("room0", f"c{number}", clock.now, author, name, argument, admin=True)
+            start = time.perf_counter()
+            await service.submit([call])
+            await service.settle()
+            assert posts[-1].in_reply_to == call.id
+            assert name == "config" or posts[-1].view.references(), posts[-1].view.plain_text()
+            return time.perf_counter() - start
+
+        cases = {
+            "/thread, any message": ("thread", lambda: str(chance.randint(1, options.messages))),
+            f"/thread, the largest ({largest.size:,})": ("thread", lambda: str(largest.number)),
+            "/threads": ("threads", lambda: ""),
+            "/threads 9999d": ("threads", lambda: f"9999d page {chance.randint(1, 20)}"),
+            "/catchup": ("catchup", lambda: ""),
+        }
+        absent = sorted({message.author for message in batch} - {batch[-1].author})
+        for label, (name, argument) in cases.items():
+            cpu = time.process_time()
+            times = [await timed(name, argument(), chance.choice(absent)) for _ in range(200)]
+            print(f"{label}: {spread(times)}; {(time.process_time() - cpu) * 5:.1f} CPU ms each")
+        print(
+            f"/config link_threshold 0.5: {await timed('config', 'link_threshold 0.5', ''):.2f} s"
+        )
+
+
+async def memory(corpus: Corpus, options: argparse.Namespace) -> None:
+    """Rooms speak in bursts of 50, in turn, so that each is evicted and rebuilt again and again."""
+    async with running(corpus, options.rooms, []) as (service, _, talkers):
+        wall, cpu, turn = time.perf_counter(), time.process_time(), count()
+        for tenth in range(1, 11):
+            for _ in range(options.messages // 10_000):
+                speaking = [talkers[next(turn) % len(talkers)] for _ in range(20)]
+                await service.submit([m for talker in speaking for m in islice(talker, 50)])
+            resident = resident_megabytes()
+            print(f"{options.messages * tenth // 10:>9,} messages: {resident:,.0f} MB resident")
+        wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
+        print(f"{await stored(service):,} messages stored: {wall:.0f} s, {cpu:.0f} CPU s")
+
+
+def folder_megabytes(folder: Path) -> float:
+    return sum(file.stat().st_size for file in folder.iterdir()) / 1e6
+
+
+def resident_megabytes() -> float:
+    pages = int(Path("/proc/self/statm").read_text().split()[1])
+    return pages * os.sysconf("SC_PAGE_SIZE") / 1e6
+
+
+def spread(seconds: list[float]) -> str:
+    cuts = statistics.quantiles(seconds, n=20)
+    return f"median {cuts[9] * 1000:.1f} ms, 95th percentile {cuts[18] * 1000:.1f} ms"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    modes = parser.add_subparsers(required=True)
+    for measure, defaults in {
+        throughput: {"rooms": 200, "messages": 100_000, "senders": 10, "call": 100},
+        views: {"messages": 500_000},
+        memory: {"rooms": 5_000, "messages": 1_000_000},
+    }.items():
+        mode = modes.add_parser(measure.__name__, help=measure.__doc__)
+        mode.add_argument("folder", type=Path)
+        for name, default in defaults.items():
+            mode.add_argument(f"--{name}", type=int, default=default)
+        mode.set_defaults(measure=measure)
+    options = parser.parse_args()
+    os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")  # as the command line does
+    files = sorted(options.folder.glob("*.jsonl"))
+    corpus = [replace(message, room=file.stem) for file in files for message in read_chat(file)]
+    if not corpus:
+        parser.error(f"{options.folder} holds no chat JSONL file")
+    asyncio.run(options.measure(corpus, options))
+
+
+if __name__ == "__main__":
+    main()
