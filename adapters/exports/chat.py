@@ -45,6 +45,7 @@ class Origin:
     platform: str = ""
     room: str = ""  # the live room's id, if the file tells
     shared_ids: bool = True  # the bot knows each message by the same id
+    member_ids: bool = True  # false if it has names only, even ones that look like ids
 
 
 class Oddities:

@@ -52,6 +52,7 @@ def read(reading: Reading, lines: Iterable[str]) -> Iterator[Numbered]:
         if len(rows) == MAX_ROWS:
             raise UserError(f"{reading.path}: over {MAX_ROWS:,} rows; split it, or use chat JSONL")
         rows.append(row)
+    reading.origin.shared_ids = all("id" in cells for _, cells in rows[:1])
     times = list(read_times(reading, [(line, _time_cell(cells)) for line, cells in rows]))
     numbered = list(enumerate(zip(rows, times, strict=True), 1))
     if times and times[0] > times[-1] and all(a >= b for a, b in pairwise(times)):

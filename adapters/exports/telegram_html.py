@@ -48,6 +48,7 @@ def _title(heading: LexborHTMLParser) -> str:
 
 def read(reading: Reading, pages: Sequence[Path]) -> Iterator[Numbered]:
     reading.is_export("Telegram HTML", ids.NAME)
+    reading.origin.member_ids = False
     if _PAGE.fullmatch(pages[0].name) and (others := len(_pages(pages[0].parent)) - len(pages)):
         reading.skipped["neighbouring page"] = others
     topics, name, number = Topics(), "Deleted Account", 0

@@ -21,8 +21,8 @@ def _known_linker(name: str) -> str:
     return name
 
 
-def _probability(value: float) -> float:
-    if not 0 <= value <= 1:
+def _probability(value: float | None) -> float | None:
+    if value is not None and not 0 <= value <= 1:
         raise typer.BadParameter(f"{value} is no probability; give a number from 0 to 1.")
     return value
 
@@ -48,9 +48,10 @@ EncodingChoice = Annotated[
 ]
 OutputFormat = Annotated[Format, typer.Option("--format", case_sensitive=False)]
 LinkerName = Annotated[str, typer.Option(callback=_known_linker, help=", ".join(LINKERS))]
-Threshold = Annotated[
-    float,
-    typer.Option(callback=_probability, help="Least confidence for an inferred link, 0 to 1."),
+_THRESHOLD_HELP = "Least confidence for an inferred link, 0 to 1."
+Threshold = Annotated[float, typer.Option(callback=_probability, help=_THRESHOLD_HELP)]
+OptionalThreshold = Annotated[
+    float | None, typer.Option(callback=_probability, help=_THRESHOLD_HELP)
 ]
 Encoder = Annotated[
     str,

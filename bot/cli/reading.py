@@ -48,7 +48,9 @@ def reads_chat(command: Callable[..., None]) -> Callable[..., None]:
 
 
 @contextmanager
-def open_chat(path: Path, origin: Origin | None = None) -> Iterator[Iterator[Message]]:
+def open_chat(
+    path: Path, origin: Origin | None = None, quiet: bool = False
+) -> Iterator[Iterator[Message]]:
     """The file's messages. Its oddities are told on standard error once all went well."""
     notes: list[str] = []
     done = 0
@@ -66,7 +68,7 @@ def open_chat(path: Path, origin: Origin | None = None) -> Iterator[Iterator[Mes
             from rich.progress import Progress
 
             bar = Progress()
-            task = bar.add_task("Linking", total=path.stat().st_size if path.is_file() else None)
+            task = bar.add_task("Reading", total=path.stat().st_size if path.is_file() else None)
 
             def draw() -> Progress:
                 bar.update(task, completed=done)
@@ -77,5 +79,5 @@ def open_chat(path: Path, origin: Origin | None = None) -> Iterator[Iterator[Mes
                 Live(get_renderable=draw, console=console, transient=True, redirect_stdout=False)
             )
         yield chain(first, messages)
-    for note in notes:
+    for note in () if quiet else notes:
         typer.echo(f"unbraid: {note}", err=True)

@@ -1,0 +1,73 @@
+"""How long the report takes to write, to open in Chromium, and to answer a reader.
+
+python benchmarks/report.py [--chat CHAT] [--messages 50000]
+"""
+
+import argparse
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from exports import LAYOUTS, write
+from playwright.sync_api import sync_playwright
+
+from adapters.exports.files import read_chat
+from bot.cli.demo import SAMPLE_CHAT
+
+# Each is timed until the browser has drawn the next frame.
+ACTIONS = {
+    "search": "choose({ query: 'e' })",
+    "clear the search": "choose({ query: '' })",
+    "move the slider": "choose({ threshold: 0.5 })",
+    "isolate a thread": "choose({ thread: 20 }, 20)",
+    "graph the whole chat": "choose({ thread: null }); byId('zoom-all').click()",
+}
+DRAWN = "await new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
+
+
+def browse(report: Path, runs: int) -> None:
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        opening, working = [], []
+        for _ in range(runs):
+            page = browser.new_page()
+            devtools = page.context.new_cdp_session(page)
+            devtools.send("Performance.enable", {"timeDomain": "threadTicks"})
+            page.goto(report.as_uri())
+            opening.append(page.evaluate(f"async () => {{ {DRAWN}; return performance.now() }}"))
+            metrics = devtools.send("Performance.getMetrics")["metrics"]
+            working += [each["value"] for each in metrics if each["name"] == "ProcessTime"]
+        print(
+            f"opens in {statistics.median(opening):.0f} ms (median), {max(opening):.0f} at worst;"
+            f" {statistics.median(working):.2f} CPU s"
+        )
+        page.locator("#graph-chart").scroll_into_view_if_needed()
+        for name, action in ACTIONS.items():
+            timed = f"const t = performance.now(); {action}; {DRAWN}; return performance.now() - t"
+            print(f"{name}: {page.evaluate(f'async () => {{ {timed} }}'):.0f} ms")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--chat", type=Path, default=SAMPLE_CHAT, help="whose messages to repeat")
+    parser.add_argument("--messages", type=int, default=50_000)
+    parser.add_argument("--runs", type=int, default=5)
+    options = parser.parse_args()
+    chat = [message for message in read_chat(options.chat) if message.author]
+    with TemporaryDirectory() as folder:
+        source, report = Path(folder, "chat.jsonl"), Path(folder, "report.html")
+        write(source, LAYOUTS["jsonl"], chat, options.messages, 0)
+        started = time.perf_counter()
+        subprocess.run([sys.executable, "-m", "bot", "report", source, "-o", report], check=True)
+        seconds, cpu = time.perf_counter() - started, sum(os.times()[2:4])
+        print(f"written in {seconds:.1f} s, {cpu:.1f} CPU s: {report.stat().st_size / 1e6:.1f} MB")
+        browse(report, options.runs)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,100 @@
+"""Everything that the report's sections draw on."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from engine.acts.act import Act
+from engine.acts.tagger import ActTagger
+from engine.answers.questions import Marks
+from engine.compiled import Array
+from engine.links.model import LinkModel
+from engine.links.threads import Placed, place
+from engine.messages import Link, Message, Source
+from engine.text.sentences import SentenceEncoder
+from engine.topics.assignment import assign_topics
+from engine.topics.discovery import assign_discovered
+from engine.topics.meanings import Meanings
+from engine.topics.topic import DEFAULT_TOPIC_THRESHOLD, Topic
+
+# The full encoder is slow, so past this many a message's topic is told from its words and thread.
+ENCODED_MESSAGES = 1500
+
+Linked = Sequence[tuple[Message, Link]]
+
+
+@dataclass(frozen=True)
+class Conversation:
+    title: str
+    linked: Linked  # at least one message, in order, each link before any threshold
+    threshold: float
+    model: LinkModel
+    encoder: str
+    left_out: int = 0  # earlier messages that the page has no room for
+    stated_topics: Sequence[Topic] = ()  # without any, topics are discovered
+    topic_threshold: float = DEFAULT_TOPIC_THRESHOLD
+    marks: Marks = field(default_factory=Marks)
+    shows_relations: bool = True  # Discord forbids a bot to chart who talks to whom
+
+    @cached_property
+    def messages(self) -> list[Message]:
+        return [message for message, _ in self.linked]
+
+    @cached_property
+    def rows(self) -> dict[str, int]:
+        """The page knows a message by its row."""
+        return {message.id: row for row, message in enumerate(self.messages)}
+
+    @cached_property
+    def links(self) -> list[Link]:
+        """A message whose parent was erased or left out starts a thread on the page."""
+        return [
+            link
+            if self.rows.get(link.parent or "", row) < row
+            else replace(link, parent=None, source=Source.NONE)
+            for row, (_, link) in enumerate(self.linked)
+        ]
+
+    @cached_property
+    def placed(self) -> list[Placed]:
+        return list(place(zip(self.messages, self.links, strict=True), self.threshold))
+
+    @cached_property
+    def seconds(self) -> Array:
+        return np.array([message.time.timestamp() for message in self.messages])
+
+    @cached_property
+    def acts(self) -> list[Act]:
+        return ActTagger(self.model.tokens).tag([message.text for message in self.messages])
+
+    @cached_property
+    def topics(self) -> list[str | None]:
+        """Each message's topic."""
+        sentences = SentenceEncoder(self.encoder, threads=min(os.cpu_count() or 1, 8))
+        meanings = Meanings(sentences, ENCODED_MESSAGES)
+        if self.stated_topics:
+            found = assign_topics(self.placed, self.stated_topics, meanings, self.topic_threshold)
+        else:
+            found = assign_discovered(self.placed, meanings)
+        return [assigned.topic for assigned in found]
+
+
+def as_one_room(linked: Linked) -> Linked:
+    """A file's rooms as lanes of one, with ids that stay apart."""
+    if len({message.room for message, _ in linked}) == 1:
+        return linked
+    merged = []
+    for message, link in linked:
+        name = f"{message.room}/{message.id}"
+        parent = link.parent and f"{message.room}/{link.parent}"
+        lane = f"{message.room}/{message.lane}"
+        merged.append(
+            (
+                replace(message, id=name, room="main", lane=lane),
+                replace(link, id=name, parent=parent),
+            )
+        )
+    return merged

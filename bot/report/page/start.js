@@ -1,0 +1,2 @@
+choose({ threshold: chat.threshold });
+performance.mark("ready");

@@ -1,0 +1,37 @@
+"""The messages and their links, a list to each field, which a browser parses fastest."""
+
+from typing import Any
+
+from bot.report.conversation import Conversation
+from engine.messages import Kind, Source
+
+SHOWN_CHARACTERS = 10_000
+NAME_CHARACTERS = 64
+
+
+def facts(conversation: Conversation) -> dict[str, Any]:
+    messages, links, rows = conversation.messages, conversation.links, conversation.rows
+    names = {message.author: message.name[:NAME_CHARACTERS] for message in messages}
+    authors = {author: number for number, author in enumerate(names)}
+    return {
+        "threshold": conversation.threshold,
+        "names": list(names.values()),
+        "speakers": len(
+            {message.author for message in messages if message.kind is not Kind.SYSTEM}
+        ),
+        "id": [message.id for message in messages],
+        "time": conversation.seconds.round(1).tolist(),
+        "author": [authors[message.author] for message in messages],
+        "text": [_shown(message.text) for message in messages],
+        "system": [int(message.kind is Kind.SYSTEM) for message in messages],
+        "parent": [-1 if link.parent is None else rows[link.parent] for link in links],
+        # Null where a member made the link.
+        "confidence": [
+            link.confidence if link.source is Source.INFERRED else None for link in links
+        ],
+    }
+
+
+def _shown(text: str) -> str:
+    more = len(text) - SHOWN_CHARACTERS
+    return f"{text[:SHOWN_CHARACTERS]}… ({more:,} more characters)" if more > 0 else text
