@@ -96,7 +96,8 @@ def checked(reading: Reading, lines: Iterable[Numbered]) -> Iterator[Message]:
         room = seen[message.room]
         content = hash((message.time, message.author, message.text, message.reply_to))
         content %= 1 << _DIGEST_BITS
-        if (first := room.get(message.id)) is not None:
+        is_dangling = message.reply_to is not None and room.get(message.reply_to) is None
+        if (first := room.add(message.id, line << _DIGEST_BITS | content)) is not None:
             first_line, first_content = divmod(first, 1 << _DIGEST_BITS)
             # A platform never gives two messages one id, so there a repeat is the same message.
             if content != first_content and not reading.origin.platform:
@@ -104,11 +105,10 @@ def checked(reading: Reading, lines: Iterable[Numbered]) -> Iterator[Message]:
                 raise BadLine(reading.path, line, cause)
             oddities.add("a repeat of an earlier message, read once", line)
             continue
-        if message.reply_to is not None and room.get(message.reply_to) is None:
+        if is_dangling:
             oddities.add("a reply to no earlier message, read as unmarked", line)
             message = replace(message, reply_to=None)
         if message.time < latest.get(message.room, message.time):
             oddities.add("a time before the previous message's, kept in the file's order", line)
         latest[message.room] = message.time
-        room.add(message.id, line << _DIGEST_BITS | content)
         yield message

@@ -1,7 +1,6 @@
 """Opens a chat file and picks its reader."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Iterator
 from io import BufferedReader
 from itertools import chain, islice
@@ -47,27 +46,29 @@ def read_chat(
     `advance` hears of the bytes as they are read and `note`, at the end, of each kind of oddity.
     """
     reading = Reading(path, choices, advance, origin or Origin(path.stem))
-    kinds: Counter[Kind] = Counter()
+    total = notices = 0
+    system = Kind.SYSTEM  # an enum is slow to look up
     try:
         for message in checked(reading, _read(reading)):
-            kinds[message.kind] += 1
+            total += 1
+            notices += message.kind is system
             yield message
     except OSError as error:
         raise UserError(f"{path}: {error.strerror}; give the path of a chat file") from None
     except UnicodeError:
         raise UserError(f"{path}: not {choices.encoding} text; save it as UTF-8") from None
-    if not kinds:
-        raise UserError(f"{path}: {_summary(reading, kinds)}; give a chat that has some")
+    if not total:
+        raise UserError(f"{path}: {_summary(reading, total, notices)}; give a chat that has some")
     if reading.origin.format:
-        note(f"{path}: {_summary(reading, kinds)}")
+        note(f"{path}: {_summary(reading, total, notices)}")
     for oddity in reading.oddities.describe():
         note(f"{path}, {oddity}")
 
 
-def _summary(reading: Reading, kinds: Counter[Kind]) -> str:
-    read = counted(kinds.total() - kinds[Kind.SYSTEM], "message")
-    if kinds[Kind.SYSTEM]:
-        read += f" and {counted(kinds[Kind.SYSTEM], 'system line')}"
+def _summary(reading: Reading, total: int, notices: int) -> str:
+    read = counted(total - notices, "message")
+    if notices:
+        read += f" and {counted(notices, 'system line')}"
     skipped = ", ".join(counted(count, noun) for noun, count in reading.skipped.items())
     return f"{reading.origin.format}, read {read}, skipped {skipped or 'nothing'}"
 
@@ -88,7 +89,10 @@ def _read(reading: Reading) -> Iterator[Numbered]:
         if head.startswith(_ARCHIVES):
             cause = "an archive or a workbook; unpack it or save it as CSV, and give"
             raise UserError(f"{reading.path}: {cause} {SUPPORTED}")
-        if head.startswith(b"{") and _EXPORT_KEY.search(head) and not jsonl.opens(head):
+        is_json = head.startswith(b"{") and _EXPORT_KEY.search(head) and not jsonl.opens(head)
+        if (is_json or head.startswith(b"<")) and not file.seekable():
+            raise UserError(f"{reading.path}: an export cannot be piped in; give the file")
+        if is_json:
             yield from _json_export(reading, file)
         elif head.startswith(b"<") and (marked_up := _marked_up(reading, file, head)):
             yield from marked_up

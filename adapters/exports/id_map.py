@@ -11,13 +11,16 @@ class IdMap:
         self._rising, self._values = array("q"), array("q")
         self._others: dict[str, int] = {}
 
-    def add(self, message_id: str, value: int) -> None:
+    def add(self, message_id: str, value: int) -> int | None:
+        """An id that is there already keeps its value, which is returned."""
         number = _number(message_id)
         if number is not None and (not self._rising or number > self._rising[-1]):
             self._rising.append(number)
             self._values.append(value)
-        else:
+            return None
+        if (known := self.get(message_id)) is None:
             self._others[message_id] = value
+        return known
 
     def get(self, message_id: str) -> int | None:
         number = _number(message_id)

@@ -32,8 +32,6 @@ class JsonExport:
     """A JSON object that holds a list of messages, or several. Each walk starts from the top."""
 
     def __init__(self, reading: Reading, file: BinaryIO) -> None:
-        if not file.seekable():
-            raise UserError(f"{reading.path}: a JSON export cannot be piped in; give the file")
         self._reading, self._file = reading, file
         # The plain values before the messages, by paths such as "guild.id".
         self.header: dict[str, Any] = {}
@@ -48,14 +46,14 @@ class JsonExport:
 
     def events(self) -> Iterator[tuple[str, str, Any]]:
         with self._source(MAX_DEPTH, progress=False) as source:
-            yield from ijson.parse(source, use_float=True)
+            yield from ijson.parse(source)
 
     def entries(
         self, path: str = "messages", start: int = 0, stop: int | None = None, progress: bool = True
     ) -> Iterator[tuple[int, dict[str, Any]]]:
         """The objects in the lists at a path, numbered from one."""
         with self._source(path.count(".") + 2, progress) as source:
-            found = islice(ijson.items(source, f"{path}.item", use_float=True), start, stop)
+            found = islice(ijson.items(source, f"{path}.item"), start, stop)
             for number, entry in enumerate(found, 1):
                 if isinstance(entry, dict):
                     yield number, entry
@@ -68,7 +66,7 @@ class JsonExport:
         self._file.seek(len(_BOM) if self._file.read(len(_BOM)) == _BOM else 0)
         try:
             yield _Limited(self._reading, self._file, list_depth, progress)
-        except (ijson.JSONError, UnicodeError):
+        except (ijson.JSONError, ValueError, ArithmeticError):
             where = f"before byte {self._file.tell():,}"
             cause = f"the JSON is damaged or cut short {where}; export the chat again"
             raise UserError(f"{self._reading.path}: {cause}") from None

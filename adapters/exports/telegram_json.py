@@ -83,7 +83,7 @@ def _account(export: JsonExport) -> list[_Chat]:
 def _time(entry: dict[str, Any], number: int, reading: Reading) -> datetime | None:
     try:
         if "date_unixtime" in entry:
-            return datetime.fromtimestamp(int(entry["date_unixtime"]), UTC)
+            return datetime.fromtimestamp(float(entry["date_unixtime"]), UTC)
         return zoned(datetime.fromisoformat(entry["date"]), number, reading.oddities)
     except (KeyError, OSError, OverflowError, TypeError, ValueError):
         return None

@@ -62,5 +62,5 @@ def test_the_id_map_acts_like_a_dictionary(ids):
     compact = IdMap()
     for place, name in enumerate(ids):
         assert compact.get(name) is None
-        compact.add(name, place)
+        assert (compact.add(name, place), compact.add(name, -1)) == (None, place)
     assert [compact.get(name) for name in ids] == list(range(len(ids)))

@@ -57,7 +57,7 @@ def test_every_kind_of_entry_is_kept_with_its_words(load):
     ]
     messages = load(
         chat(
-            entry(1, "", photo="photo.jpg"),
+            entry(1, "", photo="photo.jpg", icon_emoji_id=2**64 - 1),
             entry(2, "", poll={"question": "lunch?"}),
             entry(3, "from the future", type="hologram", **{"from": None}),
             entry(4, None, rich_message={"blocks": blocks}),
