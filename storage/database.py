@@ -21,6 +21,7 @@ from storage.session import Session
 
 FILE_NAME = "unbraid.db"
 LOCK_WAIT_SECONDS = 5.0
+READERS = 16  # each connection is a thread and three open files
 _MIGRATIONS = Path(__file__).with_name("migrations")
 _KEY_CHECK = "key-check"
 
@@ -34,11 +35,12 @@ class Database:
         self.engine = engine
         self.cipher = cipher
         self._writing = asyncio.Lock()
+        self._reading = asyncio.Semaphore(READERS)
 
     @asynccontextmanager
     async def read(self) -> AsyncIterator[Session]:
         """A snapshot, which waits for no writer."""
-        async with self._transaction("BEGIN") as session:
+        async with self._reading, self._transaction("BEGIN") as session:
             yield session
 
     @asynccontextmanager
@@ -73,8 +75,7 @@ async def open_database(data_dir: Path, key_file: Path) -> AsyncIterator[Databas
         # Without an isolation level the driver leaves BEGIN to us.
         connect_args={"isolation_level": None, "timeout": LOCK_WAIT_SECONDS},
         hide_parameters=True,
-        pool_size=8,
-        max_overflow=-1,
+        pool_size=READERS + 1,
     )
     event.listen(engine.sync_engine, "connect", _configure)
     try:

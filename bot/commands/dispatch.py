@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from contextlib import suppress
 from dataclasses import replace
 
 from adapters.platform import SendError
@@ -27,6 +28,7 @@ log = logging.getLogger(__name__)
 MAX_ARGUMENT = 4_096
 RIGHTS_SECONDS = 10.0
 SHOWING_AT_ONCE = 8
+_RECORDING_SECONDS = 2.0
 _REBUILDS = 5  # of a view, when its messages turn out to be erased
 
 
@@ -89,8 +91,14 @@ class Dispatcher:
 
         if post := await look():
             return post
-        async with self._context.courier.sending(press.room):
-            return await look()
+        # A quick press can beat the record of the post that it is on.
+        with suppress(TimeoutError):
+            async with (
+                asyncio.timeout(_RECORDING_SECONDS),
+                self._context.courier.sending(press.room),
+            ):
+                pass
+        return await look()
 
     def _obstacle(self, room: Room, request: Request, verdict: Verdict) -> str | None:
         prefix, owner = self._context.platforms[room.id].prefix, None

@@ -1,3 +1,4 @@
+import asyncio
 import shutil
 import sqlite3
 from contextlib import closing
@@ -11,7 +12,7 @@ from cryptography.exceptions import InvalidTag
 from engine.errors import UserError
 from storage import messages, rooms, schema, values
 from storage.backup import back_up
-from storage.database import FILE_NAME, open_database
+from storage.database import FILE_NAME, READERS, open_database
 from storage.keys import Cipher
 from storage.ledger import Erasure, Ledger
 
@@ -125,3 +126,14 @@ def test_a_torn_line_of_the_ledger_spoils_no_other(tmp_path):
     _, end = ledger.read(0)
     ledger.append(second)
     assert (ledger.read(0)[0], ledger.read(end)[0]) == ([first, second], [second])
+
+
+async def test_a_crowd_of_readers_opens_few_connections(made):
+    async with open_database(*made) as database:
+
+        async def read():
+            async with database.read() as session:
+                await values.recall(session, "name")
+                return database.engine.pool.checkedout()
+
+        assert max(await asyncio.gather(*(read() for _ in range(100)))) <= READERS
