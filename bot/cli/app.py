@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from bot.cli import evaluate, live, prepare, threads, train
+from bot.cli import evaluate, live, prepare, report, threads, topics, train, train_acts
 from engine.errors import UserError
 
 app = typer.Typer(
@@ -15,7 +15,15 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.add_typer(live.app)
-for command in (threads.threads, evaluate.evaluate, train.train, prepare.prepare):
+for command in (
+    threads.threads,
+    topics.topics,
+    report.report,
+    evaluate.evaluate,
+    train.train,
+    train_acts.train_acts,
+    prepare.prepare,
+):
     app.command()(command)
 
 

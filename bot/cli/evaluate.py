@@ -8,7 +8,7 @@ import typer
 
 from adapters.exports.irc_labels import labelled_logs, read_labelled
 from bot.cli.options import Encoder, Format, LinkerName, OutputFormat, Threshold, Weights
-from bot.cli.reading import open_chat
+from bot.cli.reading import open_chat, reads_chat
 from bot.cli.tables import Row, print_rows
 from engine.errors import UserError
 from engine.links.settings import DEFAULT_THRESHOLD, SHIPPED_WEIGHTS
@@ -40,6 +40,7 @@ A quarter of the native replies were hidden. Of those to another author, in perc
   Baseline  the parent is simply the latest message by someone else"""
 
 
+@reads_chat
 def evaluate(
     paths: Annotated[
         list[Path],
