@@ -3,8 +3,10 @@
 import asyncio
 import logging
 from collections import OrderedDict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from typing import TypeVar
 
 from engine.links.linker import Linker, link_lanes
 from engine.links.model import LinkModel
@@ -16,6 +18,7 @@ from storage.session import Session
 
 log = logging.getLogger(__name__)
 
+T = TypeVar("T")
 LaneKey = tuple[int, str]  # the room's key, and the lane
 History = list[tuple[Message, Link]]
 
@@ -36,6 +39,9 @@ class Lanes:
         self._capacity = capacity
         self._warm: OrderedDict[LaneKey, Linker] = OrderedDict()
         self._used: set[LaneKey] = set()
+        # Always the same thread: the allocator keeps a pool for each, and linkers that were made
+        # on many would leave every one of those pools as large as the whole cache.
+        self._thread = ThreadPoolExecutor(1, "linker")
 
     def __len__(self) -> int:
         return len(self._warm)
@@ -52,13 +58,11 @@ class Lanes:
             return link_lanes([(warm[key], batch.messages) for key, batch in batches.items()])
 
         try:
-            links = await asyncio.to_thread(work)
+            links = await self._off_loop(work)
         except Exception:
             log.exception("The linker failed on a batch, which is now linked message by message")
             return {
-                key: await asyncio.to_thread(
-                    self._one_by_one, await _history(session, batch), batch
-                )
+                key: await self._off_loop(self._one_by_one, await _history(session, batch), batch)
                 for key, batch in batches.items()
             }
         self._warm.update(warm)
@@ -76,6 +80,9 @@ class Lanes:
         for key in self._warm.keys() - self._used:
             del self._warm[key]
         self._used.clear()
+
+    async def _off_loop(self, work: Callable[..., T], *arguments: object) -> T:
+        return await asyncio.get_running_loop().run_in_executor(self._thread, work, *arguments)
 
     def _one_by_one(self, history: History, batch: LaneBatch) -> list[Link]:
         """A message that the linker cannot take keeps its native reply, and is no one's context."""
