@@ -9,10 +9,11 @@ from engine.links import hawkes
 from engine.links.window import Survey
 
 FIT_ROUNDS = 4
-LULL_REACH = 40  # a message after a lull may still answer the talk before it
-BURST_REACH = 52
+LULL_REACH = 38  # a message after a lull may still answer the talk before it
+BURST_REACH = 44
 SYSTEM_REACH = 2
 KEPT_PER_PERSON = 3
+STRIKING_OVERLAP = 0.7  # rare words shared, from which a message is kept at any distance
 
 
 @compiled
@@ -26,7 +27,7 @@ def fit_room(facts: Survey) -> tuple[hawkes.Hawkes, Array]:
 
 
 @compiled
-def choose(distances: Array, window: Array, facts: Survey, burst: int) -> int:
+def choose(distances: Array, window: Array, facts: Survey, burst: int, overlap: Array) -> int:
     """Write each option's distance, and return how many options there are."""
     last = len(window) - 1
     reach = min(BURST_REACH, LULL_REACH + burst)
@@ -41,7 +42,8 @@ def choose(distances: Array, window: Array, facts: Survey, burst: int) -> int:
         else:
             spoken += 1
             involved |= facts.addressee[at] == 0
-            wanted = spoken <= reach or (involved and kept[who] < KEPT_PER_PERSON)
+            pinned = involved and kept[who] < KEPT_PER_PERSON
+            wanted = spoken <= reach or pinned or overlap[at, 0] >= STRIKING_OVERLAP
         if wanted:
             kept[who] += 1
             distances[count] = last - at

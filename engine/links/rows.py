@@ -11,6 +11,7 @@ from engine.compiled import Array, Floats, compiled
 from engine.messages import Kind, Message
 from engine.text.encoder import WIDTH, Tokens, TokenTable
 from engine.text.kernels import KERNELS, self_norms
+from engine.text.keywords import KEYWORDS, SIGN_WORDS, pick_keywords, sign_bits
 from engine.text.vectors import (
     POSLAN_WIDTH,
     PoslanWeights,
@@ -45,6 +46,9 @@ ROW = np.dtype(
         ("traits", "f4", TRAITS),
         ("stems", "i4", 40),
         ("stem_count", "i4"),
+        ("keywords", "u8", (SIGN_WORDS, KEYWORDS)),
+        ("keyword_weights", "f4", KEYWORDS),
+        ("keyword_count", "i4"),
         ("kernel_norms", "f4", KERNELS),
         ("vector", "f4", WIDTH),
         ("post", "f4", POSLAN_WIDTH),
@@ -86,7 +90,8 @@ def encode(
         for slot, author in enumerate(message.mentions[:MENTIONS]):
             rows["mentions"][at, slot] = _key(author)
     # Lower case splits into fewer tokens, and the same ones however a member types.
-    _embed(rows, tokens.look_up([text[:400].lower() for text in texts]), poslan, gist)
+    found = tokens.look_up([text[:400].lower() for text in texts])
+    _embed(rows, found, sign_bits(found.table), poslan, gist)
     return rows
 
 
@@ -126,7 +131,7 @@ def _traits(text: str, kind: Kind) -> tuple[float, ...]:
 
 
 @compiled
-def _embed(rows: Array, tokens: Tokens, poslan: PoslanWeights, gist: Floats) -> None:
+def _embed(rows: Array, tokens: Tokens, signs: Array, poslan: PoslanWeights, gist: Floats) -> None:
     inputs = token_gates(tokens.table, poslan)
     for at in range(len(rows)):
         row = rows[at]
@@ -136,6 +141,9 @@ def _embed(rows: Array, tokens: Tokens, poslan: PoslanWeights, gist: Floats) -> 
         add_product(row.cue, row.post, poslan.cue)
         add_product(row.gist, row.vector, gist[:WIDTH])
         add_product(row.gist, row.post, gist[WIDTH:])
+        row.keyword_count = pick_keywords(
+            row.keywords, row.keyword_weights, signs, tokens.ids, slots
+        )
         self_norms(row.kernel_norms, row.text[: row.text_length])
         row.stem_count = hash_stems(row.stems, row.text[: row.text_length])
         row.addressee = -1

@@ -9,14 +9,20 @@ from engine.links.rows import TRAITS
 from engine.text.kernels import KERNELS
 
 # Option 0 is "starts a new thread"; the others are the candidates, latest first.
-OPTIONS = 64
+OPTIONS = 60
 
 # Of the message and one option. "Own" means by the message's author, "their" by the candidate's.
 PAIR_PARTS: dict[str, list[tuple[str, int]]] = {
     "hawkes": [("prompting", 1), ("lulls_between", 1), ("opened_burst", 1)],
     "poslan": [("post_to_post", 1), ("post_to_cue", 1), ("post_to_context", 1)],
     "kernels": [("kernels", KERNELS)],
-    "wording": [("cosine", 1), ("rare_words", 1), ("rarest_word", 1), ("rare_share", 1)],
+    "wording": [
+        ("cosine", 1),
+        ("rare_words", 1),
+        ("rarest_word", 1),
+        ("rare_share", 1),
+        ("keywords", 4),
+    ],
     "conversation": [
         ("new_thread", 1),
         ("traits", TRAITS),

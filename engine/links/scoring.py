@@ -36,7 +36,9 @@ def _describe(window: Array, scenes: Scenes, scene: int) -> Array:
     facts = survey(window)
     process, rates = pruning.fit_room(facts)
     burst = hawkes.burst_length(rates, process)
-    count = scenes.counts[scene] = pruning.choose(scenes.distances[scene], window, facts, burst)
+    overlap = wording.rare_overlap(window)
+    count = pruning.choose(scenes.distances[scene], window, facts, burst, overlap)
+    scenes.counts[scene] = count
     options = len(window) - 1 - scenes.distances[scene, :count]
     scenes.pair_matrix[scene].fill(0)
     scenes.message_matrix[scene].fill(0)
@@ -45,7 +47,8 @@ def _describe(window: Array, scenes: Scenes, scene: int) -> Array:
     pruning.describe_bursts(pairs, message, options, facts, process, rates)
     wording.describe_poslan(pairs, message, options, window)
     wording.describe_kernels(pairs, options, window)
-    wording.describe_rare_words(pairs, options, window)
+    wording.describe_rare_words(pairs, options, window, overlap)
+    wording.describe_keywords(pairs, options, window)
     wording.describe_meaning(pairs, options, window)
     conversation.describe_message(message, window, facts)
     conversation.describe_positions(pairs, options, window, facts, message.pace)

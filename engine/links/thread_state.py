@@ -136,7 +136,7 @@ def describe_thread_wording(pairs: Array, options: Array, together: Floats, out:
     count = len(options)
     likeness = np.zeros((3, count), np.float32)
     for option in range(1, count):
-        likeness[0, option], likeness[1, option] = pairs[option].rare_words, pairs[option].cosine
+        likeness[0, option], likeness[1, option] = pairs[option].keywords[3], pairs[option].cosine
         likeness[2, option] = 1
     out[:] = 0
     out[0, 0] = 1

@@ -7,7 +7,7 @@ from engine.compiled import Array, compiled
 _WORD = re.compile(r"[^\W_]+")
 _SPACE = ord(" ")
 _UNSPACED_SCRIPTS = 0x2E80  # from here on, Chinese and Japanese: any character may start a name
-STEM_LETTERS = 6
+STEM_LETTERS = 5
 
 # How clearly a text names someone, from weakest to strongest.
 UNNAMED, PARTLY, PARTLY_FIRST, FULLY, FULLY_FIRST = range(5)
@@ -46,7 +46,10 @@ def _is_break(text: Array, at: int) -> bool:
 
 @compiled
 def hash_stems(out: Array, text: Array) -> int:
-    """Hash each distinct word's opening, a crude stem for any language; return how many."""
+    """Hash each distinct word's opening, a crude stem for any language; return how many.
+
+    A hash's lowest three bits are the stem's length.
+    """
     count = length = stem = 0
     for at in range(len(text) + 1):
         if at < len(text) and text[at] != _SPACE:
@@ -55,6 +58,7 @@ def hash_stems(out: Array, text: Array) -> int:
             length += 1
             continue
         known = length < 2
+        stem = stem % (1 << 28) * 8 + min(length, STEM_LETTERS)
         for earlier in range(count):
             known |= out[earlier] == stem
         if not known and count < len(out):

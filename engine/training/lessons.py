@@ -16,6 +16,11 @@ class Lesson(NamedTuple):
     messages: Sequence[Message]
     answers: Mapping[str, Answer]
 
+    def parent(self, message_id: str) -> str:
+        """The likeliest parent, or the message itself."""
+        answer = self.answers.get(message_id)
+        return max(answer, key=answer.__getitem__) if answer else message_id
+
 
 def from_labels(messages: Sequence[Message], labels: Labels) -> Lesson:
     answers = {child: dict.fromkeys(ps, 1 / len(set(ps))) for child, ps in labels.items()}
@@ -34,7 +39,3 @@ def self_labelled(model: LinkModel, lesson: Lesson) -> Lesson:
         total = sum(chances.values())
         answers[link.id] = {parent: p / total for parent, p in chances.items() if p > 0.02}
     return Lesson(lesson.messages, answers | dict(lesson.answers))
-
-
-def likeliest(answer: Answer) -> str:
-    return max(answer, key=answer.__getitem__)

@@ -1,17 +1,18 @@
 """Rewrites IRC logs to read like rooms that are slower, have a reply button and type few names."""
 
-import math
 import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from datetime import timedelta
 from random import Random
+from string import ascii_lowercase
 
 from engine.messages import Kind, Message
-from engine.training.lessons import Lesson, likeliest
+from engine.training import timing
+from engine.training.lessons import Lesson
 
 _OPENING = re.compile(r"@?([^\s:,;>]+)([\s:,;>]*)")
+_LONG_WORD = re.compile(r"\w{6,}")
 _NICK = re.compile(r"[\w\[\]\\`^{|}-]{3,}")
 
 
@@ -31,51 +32,113 @@ def as_slower_irc(lesson: Lesson, random: Random) -> Lesson:
     """The same talk in a quieter channel, whose clock shows seconds."""
     messages = [m for m in lesson.messages if m.kind is not Kind.SYSTEM]
     if random.random() < 0.6:
-        messages = _rearranged(_threads(lesson, messages), random)
+        messages = timing.rearranged(_threads(lesson, messages), lesson, random)
     else:
-        messages = _stretched(messages, random)
+        messages = timing.stretched(messages, random)
     return Lesson(messages, lesson.answers)
 
 
 def as_messenger(lesson: Lesson, random: Random) -> Lesson:
     """The same talk where most addresses are gone or have become native replies."""
     messages = [m for m in lesson.messages if m.kind is not Kind.SYSTEM]
-    threads = _threads(lesson, messages)
-    messages = _with_reply_button(lesson, messages, random)
-    if random.random() < 0.15:
-        return Lesson(_stretched(messages, random), lesson.answers)
-    rewritten = {message.id: message for message in messages}
-    threads = [[rewritten[message.id] for message in thread] for thread in threads]
-    if random.random() < 0.6:
-        threads = _with_regulars(threads, random)
-    return Lesson(_rearranged(threads, random), lesson.answers)
+    nicks = {message.author for message in messages}
+    lesson = _answering_the_point(Lesson(messages, lesson.answers), random)
+    if random.random() < 0.1:
+        messages = timing.stretched(messages, random)
+    else:
+        threads, lesson = _as_group_threads(lesson, random)
+        if random.random() < 0.6:
+            threads = _with_regulars(threads, random)
+        messages = timing.rearranged(threads, lesson, random)
+        nicks |= {message.author for message in messages}
+    return Lesson(_with_reply_button(lesson, messages, nicks, random), lesson.answers)
+
+
+SMALL = [0.15, 0.4, 1]
+PASSERS = [0, 0.1, 0.25, 0.4]
+POINT = 0.6
+ROOT = 0.5
+ECHO = 0.2
+CUT = [0, 0.05, 0.12]
+
+
+def _as_group_threads(lesson: Lesson, random: Random) -> tuple[list[list[Message]], Lesson]:
+    """A help channel has long dialogues and ignored questions; a group, many short comments."""
+    small_share, passer_by_share = random.choice(SMALL), random.choice(PASSERS)
+    cut_share = random.choice(CUT)
+    answers, threads = dict(lesson.answers), []
+    for first, *replies in _threads(lesson, lesson.messages):
+        if len(replies) < 3 and random.random() > small_share:
+            continue
+        thread, cut, roles = [first], set(), {}
+        for before, message in zip([first, *replies], replies, strict=False):
+            new_turn = message.author != before.author
+            if lesson.parent(message.id) in cut or (
+                len(thread) > 2 and random.random() < cut_share
+            ):
+                cut.add(message.id)
+                continue
+            if new_turn and message.author != first.author and random.random() < passer_by_share:
+                # Someone new takes over, so that who speaks does not give the thread away.
+                roles[message.author] = "".join(random.choices(ascii_lowercase, k=7))
+                if len(message.text) > 30 and random.random() < ROOT:
+                    answers[message.id] = {first.id: 1.0}
+            thread.append(_renamed(message, roles) if roles else message)
+        threads.append(thread)
+    return threads, Lesson(lesson.messages, answers)
+
+
+def _answering_the_point(lesson: Lesson, random: Random) -> Lesson:
+    """Annotators link to the last line of a turn; a reply button goes to the one with the point."""
+    by_id, answers = {message.id: message for message in lesson.messages}, dict(lesson.answers)
+    for message in lesson.messages:
+        turn = [by_id.get(lesson.parent(message.id), message)]
+        if turn[0].author == message.author or random.random() > POINT:
+            continue
+        while len(turn) < 4:
+            earlier = by_id.get(lesson.parent(turn[-1].id), turn[-1])
+            if earlier is turn[-1] or earlier.author != turn[0].author:
+                break
+            turn.append(earlier)
+        if len(turn) > 1:
+            shares = [(len(line.text) + 30 * ("?" in line.text) + 1) ** 2 for line in turn]
+            answers[message.id] = {m.id: s / sum(shares) for m, s in zip(turn, shares, strict=True)}
+    return Lesson(lesson.messages, answers)
 
 
 def _threads(lesson: Lesson, messages: Sequence[Message]) -> list[list[Message]]:
     roots: dict[str, str] = {}
     threads = defaultdict(list)
     for message in messages:
-        parent = likeliest(lesson.answers.get(message.id) or {message.id: 1})
+        parent = lesson.parent(message.id)
         roots[message.id] = roots.get(parent, parent)
         threads[roots[message.id]].append(message)
     return list(threads.values())
 
 
-def _with_reply_button(lesson: Lesson, messages: list[Message], random: Random) -> list[Message]:
-    nicks = {message.author for message in messages}
+def _with_reply_button(
+    lesson: Lesson, messages: list[Message], nicks: set[str], random: Random
+) -> list[Message]:
     authors = {message.id: message.author for message in messages}
+    texts = {message.id: message.text for message in messages}
     button_use = random.choice([0, 0, 0.15, 0.3, 0.45, 0.6])
     name_use = random.choice([0.02, 0.05, 0.1, 0.25])
     rewritten = []
     for message in messages:
         text, addressed = without_address(message.text, nicks)
-        parent = likeliest(lesson.answers.get(message.id) or {message.id: 1})
+        parent = lesson.parent(message.id)
         to_another = authors.get(parent, message.author) != message.author
         native = to_another and random.random() < button_use * (1 if addressed else 0.6)
         if addressed and not native and random.random() < name_use:
             text = message.text
         elif random.random() < 0.02:
             text = ""  # a picture
+        elif to_another and len(text) > 20 and random.random() < ECHO:
+            # With no name to point the way, people repeat a word of what they answer.
+            words = [
+                word for word in _LONG_WORD.findall(texts[parent]) if word.lower() not in nicks
+            ]
+            text = text.replace(" ", f" {random.choice(words)} ", 1) if words else text
         rewritten.append(replace(message, text=text, reply_to=parent if native else None))
     return rewritten
 
@@ -98,45 +161,3 @@ def _renamed(message: Message, roles: dict[str, str]) -> Message:
     author = roles.get(message.author, message.author)
     text = _NICK.sub(lambda word: roles.get(word[0].lower(), word[0]), message.text)
     return replace(message, author=author, name=author, text=text)
-
-
-def _log_uniform(random: Random, low: float, high: float) -> float:
-    return math.exp(random.uniform(math.log(low), math.log(high)))
-
-
-def _gap(before: Message, message: Message, random: Random) -> float:
-    """A plausible number of seconds between two times that show whole minutes."""
-    return max(random.uniform(2, 30), (message.time - before.time).total_seconds() * 0.9)
-
-
-def _stretched(messages: list[Message], random: Random) -> list[Message]:
-    stretch, timed = _log_uniform(random, 0.5, 20), messages[:1]
-    for before, message in zip(messages, messages[1:], strict=False):  # noqa: RUF007
-        seconds = _gap(before, message, random) * stretch * random.lognormvariate(-0.5, 0.8)
-        timed.append(replace(message, time=timed[-1].time + timedelta(seconds=seconds)))
-    return timed
-
-
-def _rearranged(threads: list[list[Message]], random: Random) -> list[Message]:
-    """Lay the threads out anew, with less overlap and with replies that come hours later."""
-    if not threads:
-        return []
-    stretch, spread = _log_uniform(random, 0.6, 5), random.uniform(0.5, 1.5)
-    late_share = random.choice([0, 0.03, 0.08, 0.15, 0.25])
-    offsets = []
-    for thread in threads:
-        seconds = [0.0]
-        for before, message in zip(thread, thread[1:], strict=False):  # noqa: RUF007
-            gap = _gap(before, message, random) * stretch * random.lognormvariate(0, spread)
-            if random.random() < late_share * (1 if message.author != before.author else 0.3):
-                gap += _log_uniform(random, 300, 50_000)
-            seconds.append(seconds[-1] + gap)
-        offsets.append(seconds)
-    mean_length = sum(seconds[-1] for seconds in offsets) / len(offsets) + 60
-    spacing = mean_length / _log_uniform(random, 0.1, 2.5)
-    start, timed = threads[0][0].time, []
-    for thread, seconds in zip(threads, offsets, strict=True):
-        start += timedelta(seconds=spacing * random.expovariate(1) ** 1.5)
-        for message, offset in zip(thread, seconds, strict=True):
-            timed.append(replace(message, time=start + timedelta(seconds=offset)))
-    return sorted(timed, key=lambda message: message.time)

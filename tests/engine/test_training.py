@@ -49,7 +49,7 @@ def test_the_compiled_network_equals_torchs(model):
 
 def test_training_learns_repeats_with_its_seed_and_saves(model, tmp_path):
     lessons = [two_back_lesson()] * 12
-    trained, again = (train_linker(model.tokens, lessons, epochs=5, seed=7) for _ in range(2))
+    trained, again = (train_linker(model.tokens, lessons, epochs=10, seed=7) for _ in range(2))
     assert trained.version == again.version
     trained.save(tmp_path / "weights.safetensors")
     loaded = load_model(weights=tmp_path / "weights.safetensors")
@@ -65,10 +65,10 @@ def test_a_part_left_out_has_no_weight():
 def test_rewriting_removes_addresses_and_keeps_parents_earlier():
     lesson, natives, addresses = two_back_lesson(), 0, 0
     for seed in range(20):
-        messages = rewriting.as_messenger(lesson, Random(seed)).messages
+        messages, answers = rewriting.as_messenger(lesson, Random(seed))
         places = {message.id: at for at, message in enumerate(messages)}
         for message in messages:
-            (parent,) = lesson.answers[message.id]
+            (parent,) = answers[message.id]
             assert places[parent] <= places[message.id]
             assert message.reply_to in (None, parent)
             natives += message.reply_to is not None
