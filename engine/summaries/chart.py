@@ -25,6 +25,7 @@ from engine.text.clipping import clip
 
 WIDTH_INCHES, DOTS_PER_INCH = 4.5, 240
 ROW_INCHES, HEAD_INCHES, FOOT_INCHES = 0.8, 0.56, 0.32
+LABELLED_BARS = 8  # with more, only a row's tallest bar has its number
 LABEL_INCHES, INSET = 3.55, 0.015
 # Okabe and Ito's palette for colour-blind readers, without its pale yellow.
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00")
@@ -80,7 +81,7 @@ def _draw_row(axes: Axes, place: int, row: Series, tallest: int) -> None:
             bars.append(
                 [(left + 0.12, base), (left + 0.12, tip), (left + 0.88, tip), (left + 0.88, base)]
             )
-            if count == max(row.counts):
+            if end <= LABELLED_BARS or left == row.counts.index(max(row.counts)):
                 _write(axes, left + 0.5, tip - 0.025, f"{count:,}", 8.5, FAINT, "center")
     colour = REST if row.rest else COLOURS[place % len(COLOURS)]
     axes.add_collection(PolyCollection(bars, facecolors=colour), autolim=False)

@@ -21,6 +21,8 @@ from engine.topics.topic import DEFAULT_TOPIC_THRESHOLD, Topic
 
 MAIN_THREADS, KEY_SENTENCES = 3, 2
 SHOWN_TOPICS, SHOWN_DRIFTS, SHOWN_QUESTIONS, SHOWN_NEWCOMERS = 5, 2, 3, 5
+TITLE_CHARACTERS = 110
+TRUSTED_ANSWER = 0.6
 LEAST_DRIFT = 3  # messages off every topic, in a thread where they are the majority
 
 
@@ -89,8 +91,13 @@ def summarise(material: Material, meanings: Meanings) -> Digest:
         threads[thread].append(message)
 
     questions = material.questions
-    answers = {question.answer.id for question in questions if question.answer}
+    answers = {
+        question.answer.id
+        for question in questions
+        if question.answer and question.certainty >= TRUSTED_ANSWER
+    }
     unanswered = [each.message for each in questions if each.open]
+    openers = {link.id for _, link, _ in now if link.parent is None}
     ignored = _ignored_newcomers(placed, now, material.newcomers)
     on_topic = sum(topic_of[each.message.id] is not None for each in now)
     shares = _shares(placed, now, topic_of, before, material.topics)
@@ -98,23 +105,25 @@ def summarise(material: Material, meanings: Meanings) -> Digest:
         messages=len(now),
         people=len({each.message.author for each in now}),
         before=before.total(),
-        threads=_main_threads(threads, answers),
+        threads=_main_threads(threads, answers, meanings),
         topics=shares,
         on_topic=on_topic if material.topics else None,
         on_topic_before=before.total() - before[None],
-        drifts=_drifts(threads, topic_of) if material.topics else [],
+        drifts=_drifts(threads, topic_of, meanings) if material.topics else [],
         asked=len(questions),
         open=len(unanswered),
-        unanswered=[question_of(each) for each in _weightiest(unanswered, SHOWN_QUESTIONS)],
+        unanswered=[
+            question_of(each) for each in _weightiest(unanswered, SHOWN_QUESTIONS, openers)
+        ],
         median_wait=_median_wait(material),
         ignored=len(ignored),
-        newcomers=_weightiest(ignored, SHOWN_NEWCOMERS),
+        newcomers=_weightiest(ignored, SHOWN_NEWCOMERS, openers),
         name_sources=[] if material.topics else _name_sources(shares, spoken),
     )
 
 
 def _main_threads(
-    threads: Mapping[str, list[Message]], answers: Collection[str]
+    threads: Mapping[str, list[Message]], answers: Collection[str], meanings: Meanings
 ) -> list[MainThread]:
     """Those in which the most people said the most. A monologue is no thread."""
     people = {thread: len({m.author for m in talk}) for thread, talk in threads.items()}
@@ -123,8 +132,10 @@ def _main_threads(
         talk = threads[thread]
         if len(found) == MAIN_THREADS or people[thread] < 2:
             break
-        if (title := title_of(talk)) and any(message_terms(talk[:20])):
-            quotes = key_sentences(talk, min(KEY_SENTENCES, 1 + len(talk) // 6), title, answers)
+        if (title := title_of(talk, TITLE_CHARACTERS)) and any(message_terms(talk[:20])):
+            quotes = key_sentences(
+                talk, min(KEY_SENTENCES, 1 + len(talk) // 6), meanings, title, answers
+            )
             found.append(MainThread(title, len(talk), people[thread], quotes))
     return found
 
@@ -166,16 +177,21 @@ def _name_sources(shares: Sequence[TopicShare], spoken: Sequence[Placed]) -> lis
 
 
 def _drifts(
-    threads: Mapping[str, list[Message]], topic_of: Mapping[str, str | None]
+    threads: Mapping[str, list[Message]], topic_of: Mapping[str, str | None], meanings: Meanings
 ) -> list[tuple[Extract, int]]:
-    """The longest stretches off every topic, each by the sentence where it began."""
+    """The longest stretches off every topic, each by its title or its key sentence."""
     stretches = []
     for talk in threads.values():
         off = [m for m in talk if topic_of[m.id] is None and not is_chatter(m)]
         if len(off) >= LEAST_DRIFT and 2 * len(off) > len(talk) - talk.index(off[0]):
-            stretches.append(off)
-    longest = sorted(stretches, key=len, reverse=True)[:SHOWN_DRIFTS]
-    return [(title, len(off)) for off in longest if (title := title_of(off))]
+            stretches.append((off, off[0] is talk[0]))
+    longest = sorted(stretches, key=lambda each: -len(each[0]))[:SHOWN_DRIFTS]
+    return [
+        (extract, len(off))
+        for off, from_the_start in longest
+        for extract in ([title_of(off)] if from_the_start else key_sentences(off, 1, meanings))
+        if extract
+    ]
 
 
 def _median_wait(material: Material) -> timedelta | None:
@@ -217,8 +233,11 @@ def _ignored_newcomers(
     return [message for author, message in waiting.items() if author not in heard]
 
 
-def _weightiest(messages: Sequence[Message], count: int) -> list[Message]:
-    """Those with the most to say, still in the order sent."""
-    weights = [min(len(terms), 10) for terms in message_terms(messages)]
-    chosen = sorted(range(len(messages)), key=lambda row: -weights[row])[:count]
+def _weightiest(messages: Sequence[Message], count: int, openers: Collection[str]) -> list[Message]:
+    """Those that open a thread and have the most to say, still in the order sent."""
+    weights = [
+        (message.id in openers, min(len(terms), 10))
+        for message, terms in zip(messages, message_terms(messages), strict=True)
+    ]
+    chosen = sorted(range(len(messages)), key=lambda row: weights[row], reverse=True)[:count]
     return [messages[row] for row in sorted(chosen)]

@@ -7,14 +7,18 @@ from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
 
+import numpy as np
+
 from engine.acts.cues import PREAMBLE, QUESTION_MARK
 from engine.messages import Kind, Message
 from engine.text.clipping import clip
+from engine.topics.meanings import Meanings, unit
 from engine.topics.terms import message_terms
 
 TITLE_CHARACTERS = 80
 QUOTE_CHARACTERS = 130
 TITLE_MESSAGES = 4  # a title comes from a thread's opening
+SHORTLIST = 12  # sentences of a thread that the encoder reads
 READ_MESSAGES = 300
 READ_CHARACTERS = 1500
 
@@ -23,7 +27,12 @@ _SENTENCE_BREAK = re.compile(r"(?<=[.!?؟])(?<!\b\w\.)\s+|(?<=[。！？])|\n")
 _MENTIONS = re.compile(r"^(?:@\S+\s+)+")
 _ADDRESS = re.compile(r"https?://(?:www\.)?([^/\s]+)\S*")
 # Logs, stack traces and bare addresses make poor quotations.
-_MACHINERY = re.compile(r"\S{28,}|[{}<>=\\|]")
+_MACHINERY = re.compile(r"\S{28,}|[{}<>=\\|]|\w:\w+:\D|\]\[|\(\)")
+# A sentence that leans on the one before it, or leads up to the next.
+_DANGLING = re.compile(
+    r"^(?:\(|(?:it|this|that|they|then|also|and|but|or|not|so|и|или|но|а|он[аио]?|это|там|да|ну)\b)|:$",
+    re.I,
+)
 
 
 class Extract(NamedTuple):
@@ -70,49 +79,72 @@ def question_of(message: Message, limit: int = QUOTE_CHARACTERS) -> Extract:
     sentences = own_sentences(message.text) or [message.text]
     asking = (n for n, sentence in enumerate(sentences) if QUESTION_MARK.search(sentence))
     last = next(asking, None)
+    telling = title_of([message], limit) or Extract(message, "")
     if last is None:
-        return Extract(message, _shortened(message.text, limit))
+        return telling
     first, line = last, " ".join(message.text[:READ_CHARACTERS].split())
     while first and len(run := " ".join(sentences[first - 1 : last + 1])) <= limit and run in line:
         first -= 1
     asked = " ".join(sentences[first : last + 1])
-    if len(message_terms([replace(message, text=asked)])[0]) < 3:
-        asked = message.text  # "any ideas?" after a long account
-    return Extract(message, _shortened(asked, limit))
+    if len(message_terms([replace(message, text=asked)])[0]) < 2:
+        return telling  # "any ideas?" after a long account
+    return Extract(message, _shortened(_without_greeting(asked), limit))
 
 
 def key_sentences(
-    thread: Sequence[Message], count: int, title: Extract | None, favoured: Collection[str] = ()
+    thread: Sequence[Message],
+    count: int,
+    meanings: Meanings,
+    title: Extract | None = None,
+    favoured: Collection[str] = (),
 ) -> list[Extract]:
-    """Sentences by different members that cover the thread's recurring terms, in the order sent.
+    """Sentences at the heart of the thread, by different members, in the order sent.
 
     `favoured` names the messages that are known to matter, such as accepted answers.
     """
-    read = thread[:READ_MESSAGES]
-    candidates = [each for each in _candidates(read, thread) if len(each.terms) >= 3]
-    uses = Counter(term for candidate in candidates for term in candidate.terms)
-    replies = Counter(message.reply_to for message in read)
-    speakers = {title.message.author} if title else set()
-    candidates = [each for each in candidates if not title or each.message is not title.message]
-
-    def merit(candidate: _Candidate) -> float:
-        coverage = sum(uses[term] ** 0.5 for term in candidate.terms)
-        coverage /= max(len(candidate.terms), 7) ** 0.8
-        coverage *= 0.5 if QUESTION_MARK.search(candidate.text) else 1
-        coverage *= 0.6 if len(candidate.text) > QUOTE_CHARACTERS else 1
-        coverage *= 0.6 if candidate.message.author in speakers else 1
-        coverage *= 1.6 if candidate.message.id in favoured else 1
-        standing = 1 + 0.2 * min(replies[candidate.message.id], 3)
-        return float(coverage * standing * _legibility(candidate.text))
-
-    chosen: list[_Candidate] = []
-    while candidates and len(chosen) < count:
-        chosen.append(best := max(candidates, key=merit))
-        speakers.add(best.message.author)
-        uses.subtract({term: uses[term] for term in best.terms})  # what is said needs no repeating
-        candidates = [each for each in candidates if each.message is not best.message]
+    merits = _shortlist(thread, title, favoured)
+    if not merits:
+        return []
+    vectors = meanings.of_phrases([each.text[:QUOTE_CHARACTERS] for each in merits])
+    heart = unit(vectors.mean(axis=0))
+    if title:
+        heart = unit(heart + meanings.of_phrases([title.text])[0] / 2)
+    scores = np.array(list(merits.values())) * (vectors @ heart).clip(0.05, 1) ** 2
+    candidates, chosen = list(merits), []
+    while len(chosen) < count and scores.max() > 0:
+        best = candidates[row := int(scores.argmax())]
+        chosen.append(best)
+        scores *= 1 - (vectors @ vectors[row]).clip(0, 1) ** 2  # what is said needs no repeating
+        scores *= [0.5 if each.message.author == best.message.author else 1 for each in candidates]
+        scores *= [each.message is not best.message for each in candidates]
     chosen.sort(key=lambda each: each.place)
     return [Extract(each.message, _shortened(each.text, QUOTE_CHARACTERS)) for each in chosen]
+
+
+def _shortlist(
+    thread: Sequence[Message], title: Extract | None, favoured: Collection[str]
+) -> dict[_Candidate, float]:
+    """The statements that hold most of the thread's recurring terms, with their merits."""
+    read = thread[:READ_MESSAGES]
+    candidates = _candidates(read, thread)
+    uses = Counter(term for candidate in candidates for term in candidate.terms)
+    replies = Counter(message.reply_to for message in read)
+
+    def merit(candidate: _Candidate) -> float:
+        message, terms = candidate.message, candidate.terms
+        coverage = sum(uses[term] ** 0.5 for term in terms) / max(len(terms), 7) ** 0.8
+        coverage *= 0.4 if QUESTION_MARK.search(candidate.text) else 1
+        coverage *= 0.7 if len(candidate.text) > QUOTE_CHARACTERS else 1
+        coverage *= 0.6 if title and message.author == title.message.author else 1
+        coverage *= 1.6 if message.id in favoured else 1
+        return float(
+            coverage * (1 + 0.2 * min(replies[message.id], 3)) * _legibility(candidate.text)
+        )
+
+    usable = [
+        c for c in candidates if len(c.terms) >= 3 and not (title and c.message is title.message)
+    ]
+    return {each: merit(each) for each in sorted(usable, key=merit, reverse=True)[:SHORTLIST]}
 
 
 def _candidates(messages: Sequence[Message], thread: Sequence[Message]) -> list[_Candidate]:
@@ -149,7 +181,7 @@ def _without_greeting(sentence: str) -> str:
 
 
 def _legibility(sentence: str) -> float:
-    return 0.3 if _MACHINERY.search(sentence) else 1
+    return (0.3 if _MACHINERY.search(sentence) else 1) * (0.6 if _DANGLING.search(sentence) else 1)
 
 
 def _shortened(text: str, limit: int) -> str:

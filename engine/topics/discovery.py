@@ -22,7 +22,7 @@ MOST_TOPICS = 6
 CLUSTERED = 400  # the threads with the most to say; the others join by the terms they share
 SAMPLED = 3  # messages encoded from each of them
 LEAST_TERMS = 4  # a thread with fewer is chatter
-LEAST_MESSAGES, LEAST_SHARE = 3, 0.03  # of a topic
+LEAST_MESSAGES, LEAST_SHARE = 3, 0.04  # of a topic
 JOINING = 0.04  # the cosine of terms from which a small thread joins a topic
 
 

@@ -34,9 +34,9 @@ _UNSPACED_WORD = re.compile(r"[\u30a1-\u30fc]{2,}|[\u4e00-\u9fff]{2}|[a-zA-Z]{3,
 _CYRILLIC = re.compile("[а-яё]", re.I)
 # Words that a list of stop words lacks, yet which name nothing.
 _EMPTY_WORD = re.compile(
-    r"[a-z]{2,}[^ep]ly|[a-z]{2,}[^e]ed|cool|nice|awesome|amazing|pretty|stuff|bit|lot|time|days?|ya"
+    r"[a-z]{2,}[^ep]ly|[a-z]{2,}[^e]ed|cool|nice|awesome|amazing|pretty|stuff|bit|lot|times?|ya"
     r"|yeah|yep|nope|haha+|kinda|gonna|wait|guess|hope|love|bad|fine|easy|happy|curious|true|weird"
-    r"|yummy|shit\w*|fuck\w*|crap\w*|damn|кажд\w+|хуй\w*|пизд\w+|говн\w+|бля\w*|хрен\w*|фигн\w+"
+    r"|\w*days?|yummy|shit\w*|fuck\w*|crap\w*|damn|кажд\w+|хуй\w*|пизд\w+|говн\w+|бля\w*|хрен\w*|фигн\w+"
     r"|врем(?:я|ени)|д(?:ень|ня|ней)|случа\w+|вариант\w*|люд\w+|человек\w*|штук\w|норм|ок|вроде"
     r"|задач\w*|момент\w*|смысл\w*|принцип\w*|цело?м?|итог\w*|дел[оеа]|сторон\w+|тип\w?"
 )

@@ -5,6 +5,7 @@ from functools import cache
 from typing import Any
 
 _PERSONAL = {"Name", "Surn", "Patr"}
+_OBLIQUE = ("ами", "ями", "ах", "ях", "ов", "ом", "ой")  # endings that betray even an unknown noun
 
 
 def as_heading(words: Sequence[str]) -> str | None:
@@ -25,9 +26,11 @@ def as_heading(words: Sequence[str]) -> str | None:
 
 
 def _reading(word: str) -> Any:
-    """The likeliest reading. Latin words and unknown nouns are jargon, and have none."""
+    """The likeliest reading. Latin words and unknown nouns are jargon, which is left as it is."""
     best = _analyser().parse(word)[0]
-    jargon = best.tag.POS is None or (not best.is_known and best.tag.POS == "NOUN")
+    jargon = best.tag.POS is None or (
+        not best.is_known and best.tag.POS == "NOUN" and not word.endswith(_OBLIQUE)
+    )
     return None if jargon else best
 
 

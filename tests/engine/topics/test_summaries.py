@@ -7,6 +7,7 @@ from PIL import Image
 
 from engine.summaries.chart import Series, draw_chart
 from engine.summaries.extracts import key_sentences, question_of, title_of
+from engine.topics.meanings import Meanings
 from tests.engine.topics.talk import messages
 
 
@@ -19,14 +20,14 @@ def test_a_title_skips_greetings_and_keeps_the_members_words():
     assert title_of(messages("", " ")) is None
 
 
-def test_key_sentences_are_on_the_subject_and_not_quoted_from_others():
+def test_key_sentences_are_on_the_subject_and_not_quoted_from_others(meanings):
     thread = messages(
         "Why does my laser cutter scorch plywood?",
         "> the laser cutter lens and plywood and laser focus\nno idea",
         "Unrelated, my parrot ate seven biscuits. Clean the laser lens before cutting plywood.",
         "ok",
     )
-    [quote] = key_sentences(thread, 1, title_of(thread))
+    [quote] = key_sentences(thread, 1, meanings, title_of(thread))
     assert (quote.message.id, quote.text) == ("2", "Clean the laser lens before cutting plywood.")
 
 
@@ -41,11 +42,11 @@ WORDS = st.sampled_from(
 
 
 @given(st.lists(st.lists(WORDS, max_size=60).map(" ".join), min_size=1, max_size=5))
-def test_every_extract_stands_in_its_source(texts):
+def test_every_extract_stands_in_its_source(encoder, texts):
     thread = messages(*texts)
     title = title_of(thread)
     for message, text in filter(
-        None, [title, question_of(thread[0]), *key_sentences(thread, 3, title)]
+        None, [title, question_of(thread[0]), *key_sentences(thread, 3, Meanings(encoder), title)]
     ):
         assert text.removesuffix("…") in " ".join(message.text.split())
 
