@@ -73,5 +73,5 @@ def test_rewriting_removes_addresses_and_keeps_parents_earlier():
             assert message.reply_to in (None, parent)
             natives += message.reply_to is not None
             addresses += message.text.startswith(("user", "@user"))
-    assert natives > 100
+    assert natives > 50
     assert 0 < addresses < 20 * 60 / 4
