@@ -87,6 +87,7 @@ async def run_platforms(
             log.error("Stopped serving %s: %s", platform.name, failures[-1])
 
     service.schedule.add(partial(watch_approvals, service.context))
+    service.schedule.add(service.suggester.start_chores)
     tasks = Tasks()
     try:
         tasks.start(service.schedule.follow_clock())

@@ -67,6 +67,8 @@ class View:
 class PostKind(StrEnum):
     REPLY = "reply"  # to a command
     NOTICE = "notice"
+    LINK_SUGGESTION = "link-suggestion"
+    ANSWER_SUGGESTION = "answer-suggestion"
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,13 +10,22 @@ from storage.ledger import Erasure
 from storage.members import Consent
 from storage.messages import KEPT, address
 from storage.rooms import Room
-from storage.schema import messages, quotes, reactions
+from storage.schema import (
+    messages,
+    quotes,
+    reactions,
+    solutions,
+    suggestions,
+    unhelpful,
+    vectors,
+    votes,
+)
 from storage.schema import rooms as room_table
 from storage.schema import threads as thread_table
 from storage.session import Session, in_lists
 
 # Tables with `room` and `number` columns whose rows die with that message.
-DERIVED = (reactions, quotes)
+DERIVED = (reactions, quotes, vectors, solutions, unhelpful, votes)
 
 
 async def apply(session: Session, erasure: Erasure) -> Mapping[int, int]:
@@ -46,7 +55,8 @@ async def _erase_in(session: Session, room: Room, erasure: Erasure) -> int:
     chosen = messages.c.room == room.key
     if erasure.member is not None:
         chosen &= messages.c.author == erasure.member
-        await session.run(delete(reactions).filter_by(room=room.key, member=erasure.member))
+        for table in (reactions, votes):
+            await session.run(delete(table).filter_by(room=room.key, member=erasure.member))
     if erasure.lane is not None:
         chosen &= messages.c.lane == erasure.lane
     if erasure.through is not None:
@@ -69,6 +79,9 @@ async def expire(session: Session, room: Room, cutoff: datetime) -> int:
         thread_table.c.room == room.key, thread_table.c.number == messages.c.thread
     )
     await session.run(delete(messages).where(old, ~alive))
+    await session.run(
+        delete(suggestions).where(suggestions.c.room == room.key, suggestions.c.time < cutoff)
+    )
     return count
 
 

@@ -153,6 +153,7 @@ async def latest(
     lane: str | None = None,
     author: str | None = None,
     after: int = 0,
+    before: int | None = None,
 ) -> list[Stored]:
     """The newest messages of a room, a lane or an author, oldest first."""
     query = kept_in(room).order_by(messages.c.number.desc()).limit(count)
@@ -162,6 +163,8 @@ async def latest(
         query = query.where(messages.c.author == session.cipher.digest(author))
     if after:
         query = query.where(messages.c.number > after)
+    if before is not None:
+        query = query.where(messages.c.number < before)
     return (await load(session, room, query))[::-1]
 
 

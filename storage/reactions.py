@@ -1,13 +1,14 @@
 """Members' reactions to stored messages."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Collection
 
 from sqlalchemy import delete, select
 
 from engine.events import Reacted
 from storage.rooms import Room
 from storage.schema import reactions
-from storage.session import Session
+from storage.session import Session, in_lists
 
 _PLACE = "reaction"
 
@@ -31,3 +32,17 @@ async def record(session: Session, room: Room, number: int, reaction: Reacted) -
 async def count(session: Session, room: Room, number: int) -> Counter[str]:
     sealed = await session.column(select(reactions.c.emoji).filter_by(room=room.key, number=number))
     return Counter(session.cipher.open(emoji, _PLACE) for emoji in sealed)
+
+
+async def given(
+    session: Session, room: Room, numbers: Collection[int]
+) -> dict[int, list[tuple[str, str]]]:
+    """By message number: who reacted, as a digest, and with what."""
+    query = select(reactions.c.number, reactions.c.member, reactions.c.emoji).filter_by(
+        room=room.key
+    )
+    found = defaultdict(list)
+    for part in in_lists(numbers):
+        for number, member, emoji in await session.rows(query.where(reactions.c.number.in_(part))):
+            found[number].append((member, session.cipher.open(emoji, _PLACE)))
+    return found

@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, delete, insert, or_, select, true, update
 
 from engine.events import RoomSeen
-from storage.schema import consents, groups, joins, messages, rooms
+from storage.schema import consents, groups, joins, messages, rooms, suggestions
 from storage.session import Session
 
 FOREVER = datetime(9999, 1, 1, tzinfo=UTC)
@@ -39,7 +39,7 @@ _ROOMS = (
 async def _where(session: Session, condition: ColumnElement[bool]) -> list[Room]:
     found = []
     for row in await session.rows(_ROOMS.where(condition)):
-        key, name, group, title, own, announced, moved, hidden, last, admitted, shared = row
+        key, name, group, title, own, announced, moved, hidden, last, _, admitted, shared = row
         title = session.cipher.open(title, name)
         found.append(
             Room(key, name, group, title, admitted, announced, moved, hidden, last, own, shared)
@@ -91,7 +91,7 @@ async def see(session: Session, seen: RoomSeen, now: datetime) -> None:
         return
     group = {"id": seen.group, "admitted": False, "announced": False, "settings": {}}
     await session.run(session.upsert(groups).values(group).on_conflict_do_nothing())
-    blank = {"settings": {}, "announced": False, "moved": False, "last_number": 0}
+    blank = {"settings": {}, "announced": False, "moved": False, "last_number": 0, "searched": 0}
     await session.run(insert(rooms).values(id=seen.room, group_id=seen.group, **fields, **blank))
 
 
@@ -132,8 +132,8 @@ async def hand_over(session: Session, old: Room, new: Room) -> None:
 async def remove(session: Session, gone: Collection[Room], scope: str) -> None:
     """Drop rooms whose messages are erased. Opt-outs stay, in case the bot is added again."""
     for room in gone:
-        await session.run(delete(messages).where(messages.c.room == room.key))
-        await session.run(delete(joins).where(joins.c.room == room.key))
+        for table in (messages, joins, suggestions):
+            await session.run(delete(table).filter_by(room=room.key))
         await session.run(delete(rooms).where(rooms.c.key == room.key))
     await session.run(delete(groups).where(groups.c.id == scope))
     await session.run(delete(consents).where(consents.c.group_id == scope, consents.c.agreed))

@@ -68,6 +68,7 @@ rooms = Table(
     Column("moved", Boolean, nullable=False),
     Column("hidden_until", Time),  # what was said before this is hidden from later members
     Column("last_number", BigInteger, nullable=False),
+    Column("searched", BigInteger, nullable=False),  # for questions, up to this number
     # Old buttons name a room by its key, which must never come to mean another room.
     sqlite_autoincrement=True,
 )
@@ -184,4 +185,55 @@ quotes = Table(
     Column("room", Integer, primary_key=True),
     Column("number", BigInteger, primary_key=True),
     Column("post", Integer, primary_key=True, index=True),
+)
+
+vectors = Table(
+    "vectors",
+    metadata,
+    Column("serial", Integer, primary_key=True),
+    Column("room", Integer, nullable=False),
+    Column("number", BigInteger, nullable=False),
+    Column("question", Boolean, nullable=False),  # it belongs in the room's index
+    Column("vector", LargeBinary, nullable=False),
+    Index("vectors_by_message", "room", "number", unique=True),
+    Index("vectors_by_serial", "room", "question", "serial"),
+    sqlite_autoincrement=True,
+)
+
+solutions = Table(
+    "solutions",
+    metadata,
+    Column("room", Integer, primary_key=True),
+    Column("number", BigInteger, primary_key=True),  # the question
+    Column("answer", BigInteger),
+)
+
+unhelpful = Table(
+    "unhelpful",
+    metadata,
+    Column("room", Integer, primary_key=True),
+    Column("number", BigInteger, primary_key=True),  # the answer
+)
+
+suggestions = Table(
+    "suggestions",
+    metadata,
+    Column("room", Integer, primary_key=True),
+    Column("number", BigInteger, primary_key=True),  # the message that caused it
+    Column("kind", Text, nullable=False),
+    Column("target", BigInteger, nullable=False),
+    Column("question", BigInteger),
+    Column("confidence", Double, nullable=False),
+    Column("time", Time, nullable=False),
+    Index("suggestions_by_time", "room", "time"),
+)
+
+votes = Table(
+    "votes",
+    metadata,
+    Column("room", Integer, primary_key=True),
+    Column("number", BigInteger, primary_key=True),  # as in `suggestions`
+    Column("member", Text, primary_key=True),
+    Column("right", Boolean, nullable=False),
+    Column("decides", Boolean, nullable=False),
 )

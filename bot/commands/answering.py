@@ -60,6 +60,7 @@ async def run(
     call = Call(context, session, room, command, spec, admin, request.stale, private, catalog)
     if command.argument and not spec.argument and not request.stale:
         raise call.usage()
+    call.pressed = request.pressed is not None
     view = await spec.run(call)
     return Answer(view, private, quoted={q for reader in call.readers for q in reader.quoted})
 

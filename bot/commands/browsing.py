@@ -19,8 +19,6 @@ from storage.listing import Thread
 from storage.rooms import Room
 
 _RECENT = timedelta(hours=24)
-_PERIOD = re.compile(r"([1-9][0-9]{0,3})\s*([mhdw])", re.I)
-_UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 # How the buttons of another room's thread name it; a permalink is too long for a button.
 _ELSEWHERE = re.compile(r"([0-9]{1,9})/([0-9]{1,12})")
 _SCANNED = 500  # of the messages that a member missed, the latest are searched for their name
@@ -79,10 +77,7 @@ async def _threads(call: Call) -> View:
     argument, page_number = split_page(call.command.argument)
     period = _RECENT
     if argument:
-        if not (given := _PERIOD.fullmatch(argument)):
-            raise call.usage()
-        argument = (given[1] + given[2]).lower()
-        period = timedelta(**{_UNITS[argument[-1]]: int(given[1])})
+        argument, period = call.period(argument)
     reader, lane = await call.reader(), call.command.lane or None
     now = call.context.clock()
     since = now - min(period, now - reader.since)

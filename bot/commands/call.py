@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from datetime import timedelta
 from enum import Enum, auto
 
 from adapters.platform import CommandInfo, Platform
@@ -18,6 +19,8 @@ from storage.rooms import Room
 from storage.session import Session
 
 _NUMBER = re.compile(r"#?([0-9]{1,12})")
+_PERIOD = re.compile(r"([1-9][0-9]{0,3})\s*([mhdw])", re.I)
+_UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 UNKNOWN_MESSAGE = "I do not have that message: it is erased, expired, or one that I never read."
 
 
@@ -38,6 +41,7 @@ class Call:
     stale: bool
     private: bool  # the answer goes to the caller alone
     catalog: Sequence["Spec"]
+    pressed: bool = False  # the answer replaces the post that holds the button
     readers: list[Reader] = field(default_factory=list)
 
     @property
@@ -71,6 +75,13 @@ class Call:
     def usage(self, cause: str = "") -> UserError:
         form = f"{self.prefix}{self.spec.name} {self.spec.hint or self.spec.argument}".strip()
         return UserError(f"{cause} Usage: {form}".strip())
+
+    def period(self, text: str) -> tuple[str, timedelta]:
+        """A period such as `6h`: as it is written out, and its length."""
+        if not (given := _PERIOD.fullmatch(text)):
+            raise self.usage()
+        unit = given[2].lower()
+        return given[1] + unit, timedelta(**{_UNITS[unit]: int(given[1])})
 
     def which(self, word: str) -> int | str:
         """The number, or the platform's id, of the message of this room that `word` names."""
@@ -123,6 +134,11 @@ class Spec:
     effect: Effect = Effect.SHOWS
     personal: bool = False  # answered privately where the platform can
     complete: Callable[[str], list[str]] | None = None
+    only_shows: Callable[[str], bool] | None = None  # with this argument, despite `effect`
+
+    def for_call(self, command: Command) -> "Spec":
+        shows = self.only_shows and self.only_shows(command.argument)
+        return replace(self, effect=Effect.SHOWS) if shows else self
 
     @property
     def info(self) -> CommandInfo:

@@ -1,6 +1,6 @@
 """Every command, in the order of the help and of the platforms' menus."""
 
-from bot.commands import about, browsing, config, corrections, privacy
+from bot.commands import about, browsing, config, corrections, privacy, questions, voting
 
 COMMANDS = {
     spec.name: spec
@@ -8,6 +8,9 @@ COMMANDS = {
         browsing.THREAD,
         browsing.THREADS,
         browsing.CATCHUP,
+        questions.UNANSWERED,
+        questions.SOLVED,
+        voting.VOTE,
         corrections.LINK,
         corrections.UNLINK,
         privacy.PRIVACY,

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from datetime import timedelta
 
+from bot.commands import thresholds
 from bot.commands.call import Call, Effect, Spec, Who
 from bot.settings.room import SETTINGS, find_setting, validate
 from bot.views.text import bold, code, italic, line
@@ -17,22 +18,32 @@ _RESET = "reset"
 _SERVER = "server"
 
 
-async def _config(call: Call) -> View:
-    words = call.command.argument.replace("=", " ", 1).split()
+def _parse(argument: str) -> tuple[bool, list[str]]:
+    """Whether the call is about the server's defaults, and its other words."""
+    words = argument.replace("=", " ", 1).split()
     shared = bool(words) and words[0].lower() == _SERVER
-    if shared:
-        if call.room.group == call.room.id:
-            raise UserError(f"This room is not part of a server; leave out the word {_SERVER}.")
-        words = words[1:]
+    return shared, words[shared:]
+
+
+async def _config(call: Call) -> View:
+    shared, words = _parse(call.command.argument)
+    if shared and call.room.group == call.room.id:
+        raise UserError(f"This room is not part of a server; leave out the word {_SERVER}.")
     if not words:
-        return _overview(call, _seen_from(call.room, shared))
+        return await _overview(call, _seen_from(call.room, shared))
     if words[0].lower() == _RESET and len(words) == 2:
         words.reverse()
     key, value = words[0].lower(), " ".join(words[1:])
     setting = find_setting(key)
     if not value:
         current = _describe(call, _seen_from(call.room, shared), key)
-        return View((current, line(f"It can be {setting.allowed}.")))
+        return View(
+            (
+                current,
+                line(f"It can be {setting.allowed}."),
+                *await thresholds.comparison(call, key),
+            )
+        )
     if key in call.context.policy.forced_in(call.room):
         raise UserError(f"The bot's operator has fixed {key} for this platform.")
     return await _set(call, key, None if value.lower() == _RESET else validate(key, value), shared)
@@ -56,6 +67,8 @@ async def _set(call: Call, key: str, value: str | None, shared: bool) -> View:
         await _take_effect(call, old, new)
     changed = _seen_from(next(each for each in after if each.key == room.key), shared)
     lines = [_describe(call, changed, key)]
+    if key in thresholds.STEPS:
+        lines.append(line(code(f"{call.prefix}config {key}"), " shows what that means here."))
     if key == "consent" and value == "opt-in":
         optin, forget = code(f"{call.prefix}optin"), code(f"{call.prefix}forget room")
         lines.append(line("I now read only members who send ", optin, "."))
@@ -81,7 +94,7 @@ async def _take_effect(call: Call, old: Room, new: Room) -> None:
         await call.context.eraser.erase(call.session, expired)
 
 
-def _overview(call: Call, room: Room) -> View:
+async def _overview(call: Call, room: Room) -> View:
     change, reset = (
         code(f"{call.prefix}config KEY VALUE"),
         code(f"{call.prefix}config KEY {_RESET}"),
@@ -95,7 +108,7 @@ def _overview(call: Call, room: Room) -> View:
         lines.append(
             line(code(f"{call.prefix}config {_SERVER} KEY VALUE"), " sets every channel's.")
         )
-    return View(tuple(lines))
+    return View((*lines, *await thresholds.summary(call)))
 
 
 def _describe(call: Call, room: Room, key: str) -> Paragraph:
@@ -129,4 +142,6 @@ CONFIG = Spec(
     who=Who.ADMIN,
     effect=Effect.CHANGES,
     complete=_complete,
+    # Trying thresholds takes a moment, for which it must not hold up the writers.
+    only_shows=lambda argument: len(_parse(argument)[1]) < 2,
 )

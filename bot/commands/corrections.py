@@ -1,10 +1,10 @@
 """`/link` and `/unlink`. A correction replaces the stored link, so the model never undoes it."""
 
 from bot.commands.call import Call, Effect, Spec, Who
-from bot.views.text import reference, say
+from bot.views.text import number_of, say
 from engine.errors import UserError
 from engine.messages import Link, Source
-from engine.views import Span, View
+from engine.views import View
 from storage import messages, threads
 from storage.messages import Stored
 
@@ -31,9 +31,13 @@ async def _link(call: Call) -> View:
         raise call.usage("A message cannot answer itself.")
     if parent.message.lane != answer.message.lane:
         raise UserError("Those two are in different topics, and links do not cross topics.")
-    await _correct(call, answer, parent)
+    await correct(call, answer, parent)
     return say(
-        "Linked: ", _number(answer), " answers ", _number(parent), f", in thread {parent.thread}."
+        "Linked: ",
+        number_of(answer),
+        " answers ",
+        number_of(parent),
+        f", in thread {parent.thread}.",
     )
 
 
@@ -44,21 +48,17 @@ async def _unlink(call: Call) -> View:
     stored = named[0] if named else await call.own_latest()
     if stored is None:
         raise call.usage()
-    await _correct(call, stored, None)
-    return say("Unlinked: ", _number(stored), f" now starts thread {stored.number}.")
+    await correct(call, stored, None)
+    return say("Unlinked: ", number_of(stored), f" now starts thread {stored.number}.")
 
 
-async def _correct(call: Call, answer: Stored, parent: Stored | None) -> None:
+async def correct(call: Call, answer: Stored, parent: Stored | None) -> None:
     call.require_author(answer)
     parent_id, parent_number = (parent.message.id, parent.number) if parent else (None, None)
     link = Link.given(answer.message.id, parent_id, Source.CORRECTED)
     await messages.relink(call.session, call.room, answer.number, link, parent_number)
     await threads.regroup(call.session, call.room, [answer.thread], call.settings.link_threshold)
     call.context.lanes.drop({call.room.key})
-
-
-def _number(stored: Stored) -> Span:
-    return Span(f"#{stored.number}", link=reference(stored.message))
 
 
 LINK = Spec(

@@ -17,7 +17,7 @@ from bot.service.context import STALE_AFTER, Context
 from bot.service.intake import storable
 from bot.service.tasks import Tasks
 from engine.errors import UserError
-from engine.events import ButtonPressed, Command, Deleted
+from engine.events import ButtonPressed, Command
 from storage import calls, outbox, rooms
 from storage.database import StorageUnavailable
 from storage.outbox import Entry, State
@@ -72,7 +72,7 @@ class Dispatcher:
         stale = self._context.clock() - event.time > STALE_AFTER
         if isinstance(event, Command):
             command = replace(event, argument=storable(event.argument, MAX_ARGUMENT).strip())
-            return Request(command, COMMANDS[event.name], stale)
+            return Request(command, COMMANDS[event.name].for_call(command), stale)
         post = await self._pressed_post(event)
         if post is None or post.state in (State.WITHDRAWN, State.GONE):
             return None
@@ -82,7 +82,7 @@ class Dispatcher:
             event.room, event.id, event.time, event.author, name, argument,
             lane=post.letter.post.lane, admin=event.admin, handle=event.handle,
         )  # fmt: skip
-        return Request(command, COMMANDS[name], stale, post)
+        return Request(command, COMMANDS[name].for_call(command), stale, post)
 
     async def _pressed_post(self, press: ButtonPressed) -> Entry | None:
         async def look() -> Entry | None:
@@ -166,20 +166,11 @@ class Dispatcher:
                 if room is None:
                     return
                 answer = await answering.show(self._context, session, room, request)
-            if not await self._erase_gone(answer) and await self._post(request, answer):
+            if not await changes.erase_gone(self._context, answer.view) and await self._post(
+                request, answer
+            ):
                 return
         raise UserError("Messages here are being deleted; please try again.")
-
-    async def _erase_gone(self, answer: Answer) -> bool:
-        """Erase what the platform deleted without saying so, and say whether there was any."""
-        references = answer.view.references()
-        if not references:
-            return False
-        room_id = references[0].room
-        gone = await self._context.platforms[room_id].gone(references)
-        if gone:
-            await changes.apply(self._context, Deleted(room_id, tuple(gone)))
-        return bool(gone)
 
     async def _refuse(self, request: Request, text: str) -> None:
         await self._post(request, refusal(text))

@@ -38,29 +38,52 @@ async def replay(
     if first is None:
         return []
     clock = SetClock(first.time)
-    line = first
-    posts: list[Posted] = []
-
-    def note(post: Post) -> None:
-        posts.append(Posted(post, clock.now, line if post.in_reply_to == line.id else None))
-
-    platform = FilePlatform(note)
+    log = _Log(clock)
+    platform = FilePlatform(log.note)
     policy = Policy(open=True, defaults=settings, tidy_every=_TIDY_EVERY)
     with tempfile.TemporaryDirectory(prefix="unbraid-replay-") as folder:
         key_file = Path(folder, "key")
         async with (
             open_database(Path(folder, "data"), key_file) as database,
-            open_service(database, key_file, model, platform, policy, clock) as service,
+            open_service(
+                database, key_file, model, platform, policy, clock, log.arrival_time
+            ) as service,
         ):
-            player = _Player(service, clock)
+            player = _Player(service, clock, log)
             for line in chain([first], lines):
                 await player.play(line)
             await player.flush()
-    return posts
+    return log.posts
+
+
+class _Log:
+    """Lines are submitted in batches, but each post gets the time of the line that caused it."""
+
+    def __init__(self, clock: SetClock) -> None:
+        self._clock = clock
+        self.posts: list[Posted] = []
+        self._batch: dict[tuple[str, str | None], tuple[datetime, Message]] = {}
+        self._unordered: list[Posted] = []
+
+    def play(self, line: Message) -> None:
+        self._batch.setdefault((line.room, line.id), (self._clock.now, line))
+
+    def arrival_time(self, line: Message) -> datetime:
+        return self._batch[line.room, line.id][0]
+
+    def note(self, post: Post) -> None:
+        caused = self._batch.get((post.room, post.in_reply_to), (self._clock.now, None))
+        self._unordered.append(Posted(post, *caused))
+
+    def close_batch(self) -> None:
+        self.posts += sorted(self._unordered, key=lambda posted: (posted.time, posted.post.room))
+        self._unordered.clear()
+        self._batch.clear()
 
 
 class _Player:
-    def __init__(self, service: Service, clock: SetClock) -> None:
+    def __init__(self, service: Service, clock: SetClock, log: _Log) -> None:
+        self._log = log
         self._service = service
         self._clock = clock
         self._waiting: list[Event] = []
@@ -70,12 +93,14 @@ class _Player:
     async def play(self, line: Message) -> None:
         is_new = line.room not in self._times
         now = self._times[line.room] = max(line.time, self._times.get(line.room, line.time))
-        if is_new:
+        event = as_command(line)
+        # A command must find the suggestions before it made, as it would in a live room.
+        if is_new or (isinstance(event, Command) and self._waiting):
             await self.flush()
         await self._advance(now)
         if is_new:
             self._waiting.append(RoomSeen(line.room, line.room, line.room))
-        event = as_command(line)
+        self._log.play(line)
         self._waiting.append(event)
         if is_new or isinstance(event, Command) or len(self._waiting) >= BATCH_SIZE:
             await self.flush()
@@ -84,6 +109,7 @@ class _Player:
         events, self._waiting = self._waiting, []
         await self._service.submit(events)
         await self._service.settle()
+        self._log.close_batch()
 
     async def _advance(self, now: datetime) -> None:
         """Run each job that falls due on the way, with the clock at its time."""

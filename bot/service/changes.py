@@ -20,7 +20,8 @@ from engine.events import (
     RoomRemoved,
     RoomSeen,
 )
-from storage import members, messages, reactions, rooms
+from engine.views import View
+from storage import members, messages, reactions, rooms, vectors
 from storage.ledger import Erasure
 from storage.rooms import Room
 from storage.session import Session
@@ -39,6 +40,18 @@ async def apply(context: Context, event: Event) -> None:
             has_posts = room is not None and await _change(context, session, room, event)
     if has_posts:
         await context.courier.wake_all()
+
+
+async def erase_gone(context: Context, view: View) -> bool:
+    """Erase what the platform deleted without saying so, and say whether there was any."""
+    references = view.references()
+    if not references:
+        return False
+    room_id = references[0].room
+    gone = await context.platforms[room_id].gone(references)
+    if gone:
+        await apply(context, Deleted(room_id, tuple(gone)))
+    return bool(gone)
 
 
 async def _see(context: Context, session: Session, seen: RoomSeen) -> bool:
@@ -119,7 +132,9 @@ async def _edit(context: Context, session: Session, room: Room, edit: Edited) ->
         return True
     await messages.rewrite(session, room, stored.number, edited, edit.time)
     if edited != stored.message:
+        await vectors.remove(session, room, stored.number)
         context.lanes.drop({room.key})
+        context.vectors.drop({room.key})
     return False
 
 

@@ -5,10 +5,14 @@ from datetime import timedelta
 
 from bot.service.courier import Courier
 from bot.service.eraser import Eraser
+from bot.service.fits import Fits
 from bot.service.lanes import Lanes
 from bot.service.platforms import Platforms
 from bot.service.schedule import Clock
+from bot.service.vectors import MessageVectors
 from bot.settings.policy import Policy
+from engine.acts.tagger import ActTagger
+from engine.links.model import LinkModel
 from storage.database import Database
 
 # An event this old is history: it is stored, and nothing is said about it.
@@ -24,3 +28,7 @@ class Context:
     lanes: Lanes
     eraser: Eraser
     courier: Courier
+    model: LinkModel
+    tagger: ActTagger
+    vectors: MessageVectors
+    fits: Fits

@@ -1,9 +1,10 @@
 """Erases on request: first in the ledger, then in the database and in memory."""
 
 import asyncio
+from collections.abc import Collection
 from dataclasses import replace
+from typing import Protocol
 
-from bot.service.lanes import Lanes
 from storage import erasing, rooms, values
 from storage.database import StorageUnavailable
 from storage.ledger import Erasure, Ledger
@@ -13,10 +14,16 @@ from storage.session import Session
 _APPLIED = "erasures-applied"
 
 
+class Memory(Protocol):
+    """Holds something that was derived from rooms' messages."""
+
+    def drop(self, room_keys: Collection[int]) -> None: ...
+
+
 class Eraser:
-    def __init__(self, ledger: Ledger, lanes: Lanes) -> None:
+    def __init__(self, ledger: Ledger, *memories: Memory) -> None:
         self._ledger = ledger
-        self._lanes = lanes
+        self._memories = memories
 
     async def erase(self, session: Session, erasure: Erasure) -> int:
         """Return how many messages went. Wake the courier after the commit."""
@@ -35,7 +42,8 @@ class Eraser:
         total = 0
         for erasure in erasures:
             counts = await erasing.apply(session, erasure)
-            self._lanes.drop({room for room, count in counts.items() if count})
+            for memory in self._memories:
+                memory.drop({room for room, count in counts.items() if count})
             total += sum(counts.values())
         if end != start:
             await values.keep(session, _APPLIED, str(end))

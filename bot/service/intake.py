@@ -1,7 +1,7 @@
 """Stores and links a batch of messages from any number of rooms, in one transaction."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from bot.service import admission
@@ -35,10 +35,12 @@ def storable(text: str, limit: int = MAX_TEXT) -> str:
     return text[:limit].encode(errors="replace").decode()
 
 
-async def take_messages(context: Context, batch: Sequence[Message]) -> None:
+async def take_messages(
+    context: Context, on_stored: Callable[[list[Arrival]], None], batch: Sequence[Message]
+) -> None:
     """Raises only if storage is unavailable. A message that fails by itself is left out."""
     try:
-        await _commit(context, batch)
+        arrivals = await _commit(context, batch)
     except StorageUnavailable:
         raise
     except Exception:
@@ -46,11 +48,13 @@ async def take_messages(context: Context, batch: Sequence[Message]) -> None:
             log.exception("Left out message %r of %s", batch[0].id, batch[0].room)
             return
         half = len(batch) // 2
-        await take_messages(context, batch[:half])
-        await take_messages(context, batch[half:])
+        await take_messages(context, on_stored, batch[:half])
+        await take_messages(context, on_stored, batch[half:])
+    else:
+        on_stored(arrivals)
 
 
-async def _commit(context: Context, batch: Sequence[Message]) -> None:
+async def _commit(context: Context, batch: Sequence[Message]) -> list[Arrival]:
     incoming: list[_Incoming] = []
     try:
         async with context.database.write() as session:
@@ -63,6 +67,7 @@ async def _commit(context: Context, batch: Sequence[Message]) -> None:
         raise
     for room_id in announced:
         context.courier.wake(room_id)
+    return arrivals
 
 
 async def _admitted(
@@ -143,7 +148,10 @@ async def _link(context: Context, session: Session, incoming: list[_Incoming]) -
             batch = batches.setdefault((room.key, lane), LaneBatch(room, lane, []))
             batch.messages.append(each.message)
     linked = await context.lanes.link(session, batches)
-    links = {key: iter(found) for key, found in linked.items()}
+    links = {
+        key: iter(await context.fits.adapt(context.policy, session, batches[key], found))
+        for key, found in linked.items()
+    }
     return [
         next(links[each.room.key, each.message.lane]) if each.kept else without_model(each.message)
         for each in incoming

@@ -2,28 +2,37 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 
 from adapters.platform import CommandInfo
+from bot.commands import voting
 from bot.commands.catalog import COMMANDS
 from bot.commands.dispatch import Dispatcher
 from bot.service import changes
 from bot.service.context import Context
 from bot.service.courier import Courier
 from bot.service.eraser import Eraser
+from bot.service.fits import Fits
 from bot.service.intake import take_messages
 from bot.service.lanes import Lanes
 from bot.service.platforms import Platforms
 from bot.service.schedule import Clock, Schedule, wall_clock
 from bot.service.tidying import tidy
+from bot.service.vectors import MessageVectors
 from bot.settings.policy import Policy, platform_name
+from bot.suggestions.suggester import Suggester
+from engine.acts.tagger import ActTagger
 from engine.errors import UserError
-from engine.events import ButtonPressed, Command, Event
+from engine.events import ButtonPressed, Command, Edited, Event, Reacted
 from engine.links.model import LinkModel
+from engine.messages import Message
 from engine.stream import Stream
+from engine.text.backlog import Backlog
+from engine.text.sentences import SentenceEncoder
 from storage import messages, rooms, values
 from storage.database import Database, StorageUnavailable
 from storage.ledger import Ledger
@@ -35,12 +44,13 @@ MAX_COMPLETIONS = 25
 
 
 class Service:
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, arrival_time: Callable[[Message], datetime]) -> None:
         self.context = context
         self.schedule = Schedule(context.clock)
         self.schedule.add(partial(tidy, context))
         self._dispatcher = Dispatcher(context)
-        self._stream = Stream(partial(take_messages, context), self._handle)
+        self.suggester = Suggester(context, arrival_time)
+        self._stream = Stream(partial(take_messages, context, self.suggester.take), self._handle)
 
     @property
     def commands(self) -> Sequence[CommandInfo]:
@@ -74,6 +84,8 @@ class Service:
     async def settle(self) -> None:
         """Wait until everything submitted is handled, answered and sent."""
         await self._stream.drain()
+        await self.suggester.tasks.drain()
+        await self.suggester.learner.refit()
         await self._dispatcher.tasks.drain()
         await self.context.courier.tasks.drain()
 
@@ -85,15 +97,21 @@ class Service:
 
     async def stop(self) -> None:
         await self._stream.close()
+        await self.suggester.tasks.cancel()
+        await self.suggester.chores.cancel()
         await self._dispatcher.tasks.cancel()
         await self.context.courier.tasks.cancel()
 
     async def _handle(self, event: Event) -> None:
         try:
+            if isinstance(event, Reacted):
+                event = await voting.as_press(self.context, event) or event
             if isinstance(event, Command | ButtonPressed):
                 await self._dispatcher.take(event)
             else:
                 await changes.apply(self.context, event)
+            if isinstance(event, Edited):
+                await self.suggester.reread(event.room, event.id)
         except Exception as error:
             # Raising has the event sent again. An erasure is worth holding up its room for.
             if isinstance(error, StorageUnavailable) or isinstance(event, changes.ERASING):
@@ -109,6 +127,7 @@ async def open_service(
     platforms: Platforms,
     policy: Policy,
     clock: Clock = wall_clock,
+    arrival_time: Callable[[Message], datetime] | None = None,
 ) -> AsyncIterator[Service]:
     """The caller drives `Service.schedule`."""
     ledger = Ledger(key_file)
@@ -118,10 +137,19 @@ async def open_service(
         cause = f"cannot write {ledger.path}, the record of erasures: {error.strerror}"
         raise UserError(f"{cause}; make the key's folder writable") from None
     lanes = Lanes(model, policy.warm_lanes)
-    eraser, courier = Eraser(ledger, lanes), Courier(database, platforms, clock)
+    encoder = SentenceEncoder(str(model.tokens.weights.parent))
+    vectors, fits = (
+        MessageVectors(database, Backlog(encoder.encode), policy.index_megabytes << 20),
+        Fits(),
+    )
+    eraser, courier = Eraser(ledger, lanes, vectors, fits), Courier(database, platforms, clock)
     async with database.write() as session:
         await eraser.catch_up(session)
-    service = Service(Context(database, policy, clock, platforms, lanes, eraser, courier))
+    context = Context(
+        database, policy, clock, platforms, lanes, eraser, courier,
+        model, ActTagger(model.tokens), vectors, fits,
+    )  # fmt: skip
+    service = Service(context, arrival_time or (lambda _: clock()))
     try:
         await courier.wake_all()
         yield service

@@ -24,6 +24,7 @@ async def tidy(context: Context, now: datetime) -> datetime:
             room = await rooms.by_key(session, key)
             if room and await erasing.expire(session, room, context.policy.cutoff(room, now)):
                 context.lanes.drop({key})
+                context.vectors.drop({key})
     async with database.write() as session:
         await calls.prune(session, now - _MEMORY)
         await outbox.prune(session, now - _MEMORY)

@@ -18,7 +18,7 @@ from pydantic_settings import (
 from adapters.discord.settings import DiscordSettings
 from adapters.matrix.settings import MatrixSettings
 from adapters.telegram.settings import TelegramSettings
-from bot.settings.policy import WARM_LANES, Policy
+from bot.settings.policy import INDEX_MEGABYTES, WARM_LANES, Policy
 from engine.errors import UserError
 from engine.links.settings import SHIPPED_WEIGHTS
 from engine.text.settings import DEFAULT_ENCODER
@@ -30,6 +30,11 @@ UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
 
 class PlatformRules(BaseModel):
     consent: Literal["notice", "opt-in"] = "notice"  # opt-in binds every room of the platform
+    allow_learning: bool = False  # Telegram's and Discord's terms restrict training on messages
+
+    def forced(self) -> dict[str, str]:
+        consent = {"consent": "opt-in"} if self.consent == "opt-in" else {}
+        return consent if self.allow_learning else consent | {"learning": "off"}
 
 
 class Telegram(PlatformRules, TelegramSettings):
@@ -41,7 +46,7 @@ class Discord(PlatformRules, DiscordSettings):
 
 
 class Matrix(PlatformRules, MatrixSettings):
-    pass
+    allow_learning: bool = True
 
 
 class OperatorSettings(BaseSettings):
@@ -60,6 +65,7 @@ class OperatorSettings(BaseSettings):
     encoder: str = DEFAULT_ENCODER
     weights: UserPath = SHIPPED_WEIGHTS
     warm_lanes: int = Field(default=WARM_LANES, ge=1)
+    index_megabytes: int = Field(default=INDEX_MEGABYTES, ge=1)
     telegram: Telegram = Telegram.model_validate({})
     discord: Discord = Discord()
     matrix: Matrix = Matrix()
@@ -81,9 +87,13 @@ class OperatorSettings(BaseSettings):
 
     @property
     def policy(self) -> Policy:
-        strict = [name for name, rules in self.platforms.items() if rules.consent == "opt-in"]
-        forced = {name: {"consent": "opt-in"} for name in strict}
-        return Policy(open=self.open, forced=forced, warm_lanes=self.warm_lanes)
+        forced = {name: rules.forced() for name, rules in self.platforms.items()}
+        return Policy(
+            open=self.open,
+            forced=forced,
+            warm_lanes=self.warm_lanes,
+            index_megabytes=self.index_megabytes,
+        )
 
     def secrets(self) -> Iterator[str]:
         for platform in self.platforms.values():

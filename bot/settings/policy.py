@@ -9,6 +9,7 @@ from storage.rooms import Room
 from storage.schema import EPOCH
 
 WARM_LANES = 512
+INDEX_MEGABYTES = 128
 
 
 def platform_name(room_id: str) -> str:
@@ -21,14 +22,18 @@ class Policy:
     defaults: Mapping[str, str] = field(default_factory=dict)
     forced: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # by platform
     warm_lanes: int = WARM_LANES
+    index_megabytes: int = INDEX_MEGABYTES
     tidy_every: timedelta = timedelta(hours=1)
 
     def forced_in(self, room: Room) -> Mapping[str, str]:
         return self.forced.get(platform_name(room.id), {})
 
+    def chosen(self, room: Room) -> Mapping[str, str]:
+        """The settings that someone has set."""
+        return {**self.defaults, **room.group_settings, **room.settings, **self.forced_in(room)}
+
     def settings(self, room: Room) -> RoomSettings:
-        layers = {**self.defaults, **room.group_settings, **room.settings, **self.forced_in(room)}
-        return RoomSettings.from_texts(layers)
+        return RoomSettings.from_texts(self.chosen(room))
 
     def cutoff(self, room: Room, now: datetime) -> datetime:
         """What was said before this has expired."""

@@ -1,11 +1,13 @@
 """The room settings. Each is declared once, here; `/config`, `--set` and menus derive from it."""
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
 from functools import cache
 from typing import Any
 from zoneinfo import ZoneInfo, available_timezones
 
+from engine.answers.settings import ANSWER_THRESHOLD, SUGGEST_THRESHOLD
 from engine.errors import UserError
 from engine.links.settings import DEFAULT_THRESHOLD, LINKERS
 
@@ -29,6 +31,12 @@ def _between(kind: Callable[[str], float], low: float, high: float) -> Callable[
     return parse
 
 
+def _threshold(meaning: str, *examples: float) -> Setting:
+    return Setting(
+        meaning, "a number from 0 to 1", _between(float, 0, 1), lambda: [*map(str, examples), "1"]
+    )
+
+
 def _choice(meaning: str, *words: str) -> Setting:
     known = {word: word for word in words}
     return Setting(meaning, " or ".join(words), lambda text: known[text.lower()], lambda: [*words])
@@ -47,11 +55,21 @@ def _declare(default: Any, setting: Setting) -> Any:
 class RoomSettings:
     link_threshold: float = _declare(
         DEFAULT_THRESHOLD,
+        _threshold("least confidence for an inferred link to join a thread", 0.1, 0.3, 0.5, 0.8),
+    )
+    suggest_threshold: float = _declare(
+        SUGGEST_THRESHOLD, _threshold("least confidence to point out a missed link", 0.5, 0.7, 0.9)
+    )
+    answer_threshold: float = _declare(
+        ANSWER_THRESHOLD, _threshold("least confidence to quote an earlier answer", 0.7, 0.9, 0.95)
+    )
+    suggestions_per_day: int = _declare(
+        8,
         Setting(
-            "least confidence for an inferred link to join a thread",
-            "a number from 0 to 1",
-            _between(float, 0, 1),
-            lambda: ["0.1", "0.3", "0.5", "0.8", "1"],
+            "most unasked suggestions in 24 hours, which are ten minutes apart; 0 turns them off",
+            "a whole number from 0 up",
+            _between(int, 0, math.inf),
+            lambda: ["0", "3", "8", "20"],
         ),
     )
     timezone: str = _declare(
@@ -76,6 +94,10 @@ class RoomSettings:
         "notice", _choice("whether members may opt out, or must opt in", "notice", "opt-in")
     )
     linker: str = _declare("default", _choice("the model that infers links", *LINKERS))
+    learning: str = _declare(
+        "off",
+        _choice("whether models and thresholds are fitted to this room's messages", "off", "on"),
+    )
 
     @property
     def zone(self) -> ZoneInfo:

@@ -6,6 +6,7 @@ from datetime import datetime
 
 from engine.messages import Message
 from engine.views import MessageRef, Paragraph, Span, Style, View
+from storage.messages import Stored
 
 NAME_LENGTH = 32
 # Control characters can drive a terminal, and direction overrides can reorder the bot's own words.
@@ -34,6 +35,10 @@ def words_of(message: Message) -> str:
 
 def reference(message: Message) -> MessageRef:
     return MessageRef(message.room, message.id, message.lane)
+
+
+def number_of(stored: Stored) -> Span:
+    return Span(f"#{stored.number}", link=reference(stored.message))
 
 
 def counted(count: int, noun: str) -> str:

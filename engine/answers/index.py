@@ -15,7 +15,7 @@ def pack(vectors: NDArray[np.float32]) -> list[bytes]:
 
 
 def unpack(packed: list[bytes]) -> NDArray[np.float32]:
-    return _rows(packed) / np.float32(_SCALE)
+    return np.divide(_rows(packed), _SCALE, dtype=np.float32)
 
 
 def _rows(packed: list[bytes]) -> NDArray[np.int8]:

@@ -12,7 +12,7 @@ from engine.answers.phrases import gist, subject_words
 from engine.text import kernels
 from engine.text.words import STEM_LETTERS, plain_words
 
-LEAST_COSINE = 0.6  # no question under this reaches a usable chance
+LEAST_COSINE = 0.65  # under this, a question is another one whatever else agrees
 RIVAL_COSINE = 0.4  # a rival under this casts no doubt
 SAME_QUESTION = 0.8  # two earlier questions this close are one question, and no rivals
 SWAP_COSINE = 0.9
@@ -40,7 +40,7 @@ def chances(new: Asked, earlier: Sequence[Asked]) -> list[float]:
     """For each of a shortlist of answered questions, the chance that `new` repeats it."""
     return [
         0.0
-        if differ_in_a_detail(new.text, old.text, found.cosine)
+        if only_sound_alike(new.text, old.text, found.cosine)
         else 1 / (1 + math.exp(-BIAS - float(np.dot(WEIGHTS, found))))
         for old, found in zip(earlier, weigh(new, earlier), strict=True)
     ]
@@ -60,10 +60,13 @@ def weigh(new: Asked, earlier: Sequence[Asked]) -> list[Evidence]:
     return [Evidence(*row) for row in zip(*columns, strict=True)]
 
 
-def differ_in_a_detail(one: str, other: str, cosine: float) -> bool:
+def only_sound_alike(one: str, other: str, cosine: float) -> bool:
     """The encoder hardly notices "error 404" for "error 500", or "on Linux" for "on Windows"."""
     ours, theirs = _stems(one), _stems(other)
     only_ours, only_theirs = ours - theirs, theirs - ours
+    if not ours & theirs:
+        # Slang and chatter all sound alike to it. Only a translation has this excuse.
+        return cosine < SWAP_COSINE and one.isascii() == other.isascii()
     if _has_figure(only_ours) and _has_figure(only_theirs):
         return True
     words, others = (set(plain_words(gist(text)).split()) for text in (one, other))

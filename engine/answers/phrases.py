@@ -38,6 +38,8 @@ FAILED = re.compile(
         r"уже пробовал\w*|geht nicht|funktioniert nicht|marche pas|no funcion\w+|não funcion\w+",
     )
 )
+# A helper's question back is put to the asker.
+ADDRESSING = re.compile(any_of(r"your?|ты|тебя|вы|вас|du|tu|vous"))
 APPROVING_EMOJI = frozenset("👍❤🙏✅💯🔥👌🎉👏🤝☑✔")
 
 # Words that name no subject: grammar, and the small change of asking for help.
@@ -51,7 +53,7 @@ _FILLER = re.compile(
     r"|see|seen|look|like|way|possible|able|sure|right|good|okay|well|much|many|same|today|maybe"
     r"|help|please|pls|ideas?|thoughts?|suggestions?|advice|tips|questions?|ask|quick|guys|folks"
     r"|work|works|working|problems?|issues?|wrong|things?|happen\w*|fix|updates|news|lol|out|around"
-    r"|что|как|где|кто|это|эт(?:от|а|и|о[мйг]о?|у|им)|там|тут|так|так(?:ой|ое|ая|ие|им|ого)|вот"
+    r"|что|как|где|кто|это|ага|окей|сейчас|заранее|эт(?:от|а|и|о[мйг]о?|у|им)|там|тут|так|так(?:ой|ое|ая|ие|им|ого)|вот"
     r"|для|при|или|если|чтобы?|есть|нет|был[аио]?|будет|быть|можно|может|могу|нужн[оа]|нужен|надо"
     r"|мне|меня|вас|вам|тебя|тебе|нас|его|них|они|она|оно|все|всё|уже|еще|ещё|тоже|только|просто"
     r"|почему|зачем|когда|тогда|чем|как(?:ой|ая|ое|ие|ую|им|ого)|нибудь|либо|вообще|через|под|без"

@@ -5,9 +5,11 @@ This is the one definition behind `/unanswered`, answer suggestions, digests and
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import timedelta
 
 from engine.acts.act import Act
 from engine.answers.phrases import (
+    ADDRESSING,
     APPROVING_EMOJI,
     FAILED,
     NO_ANSWER,
@@ -15,9 +17,10 @@ from engine.answers.phrases import (
     says,
     subject_words,
 )
-from engine.messages import Kind, Link, Message
+from engine.messages import Kind, Link, Message, Source
 
 TRUSTED_LINK = 0.5  # under this, a question is not taken as part of the exchange before it
+FRESH_START = timedelta(minutes=10)
 MAX_DEPTH = 8  # replies from the question, after which the talk has moved on
 LEAST_CERTAINTY, SURE = 0.25, 0.55  # to close a question; to be offered to another asker
 DIRECT, PER_STEP = 0.7, 0.75  # the certainty of a plain direct reply, and what each step keeps
@@ -87,6 +90,16 @@ def find_questions(
     return [_conclude(exchange, marks) for exchange in exchanges]
 
 
+def is_fresh_start(link: Link, pause: timedelta | None) -> bool:
+    """Whether a question opens an exchange, given the time since its parent, if that is known.
+
+    The linker likes to join a question to an old one that resembles it, which is just the case
+    that matters here. So a guess across a pause does not count.
+    """
+    guessed = link.source is Source.INFERRED
+    return link.parent is None or (guessed and (pause is None or pause >= FRESH_START))
+
+
 def _asks_anew(message: Message, link: Link, act: Act, home: _Exchange | None) -> bool:
     if act is not Act.QUESTION:
         return False
@@ -95,9 +108,11 @@ def _asks_anew(message: Message, link: Link, act: Act, home: _Exchange | None) -
         return subject >= (1 if link.parent is None else 2)
     if home is None or home.settled:
         return subject >= 3
-    # A native reply stays in its exchange; the linker also joins questions that are merely alike.
-    stranger = all(reply.message.author != message.author for reply in home.replies.values())
-    return stranger and link.confidence < 0.8 and subject >= 4
+    if any(reply.message.author == message.author for reply in home.replies.values()):
+        return False
+    if is_fresh_start(link, message.time - home.replies[link.parent].message.time):
+        return subject >= 2 and not says(ADDRESSING, message.text)
+    return link.confidence < 0.8 and subject >= 4
 
 
 def _add_reply(exchange: _Exchange, message: Message, link: Link, act: Act) -> None:

@@ -72,14 +72,16 @@ class NotingPlatform:
 
 
 class Bot:
-    """By default it admits every room and follows only native replies. "ada" is an admin."""
+    """By default it admits all rooms, infers no link and suggests nothing. "ada" is an admin."""
 
     def __init__(self, folder, model):
         self.data_dir, self.key_file = folder / "data", folder / "key"
         self.model = model
         self.platform = NotingPlatform()
         self.clock = SetClock(START)
-        self.policy = Policy(open=True, defaults={"link_threshold": "1"})
+        self.policy = Policy(
+            open=True, defaults={"link_threshold": "1", "suggestions_per_day": "0"}
+        )
         self._ids = count(1)
         self._stack = AsyncExitStack()
 

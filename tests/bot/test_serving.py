@@ -25,10 +25,9 @@ def test_the_environment_overrides_the_file(configure, monkeypatch):
     monkeypatch.setenv("UNBRAID_TELEGRAM__TOKEN", "1:environment")
     settings = load_settings()
     assert list(settings.secrets()) == ["1:environment"]
-    assert (settings.policy.open, settings.policy.forced) == (
-        True,
-        {"telegram": {"consent": "opt-in"}},
-    )
+    assert settings.policy.open
+    assert settings.policy.forced["telegram"]["consent"] == "opt-in"
+    assert "consent" not in settings.policy.forced["discord"]
 
 
 @pytest.mark.parametrize(

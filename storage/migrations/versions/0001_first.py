@@ -127,6 +127,7 @@ def upgrade() -> None:
         sa.Column("moved", sa.Boolean(), nullable=False),
         sa.Column("hidden_until", sa.BigInteger(), nullable=True),
         sa.Column("last_number", sa.BigInteger(), nullable=False),
+        sa.Column("searched", sa.BigInteger(), nullable=False),
         sa.PrimaryKeyConstraint("key"),
         sa.UniqueConstraint("id"),
         sqlite_autoincrement=True,
@@ -143,3 +144,49 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("room", "number"),
     )
     op.create_index("threads_by_activity", "threads", ["room", "last_time"])
+    op.create_table(
+        "vectors",
+        sa.Column("serial", sa.Integer(), nullable=False),
+        sa.Column("room", sa.Integer(), nullable=False),
+        sa.Column("number", sa.BigInteger(), nullable=False),
+        sa.Column("question", sa.Boolean(), nullable=False),
+        sa.Column("vector", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("serial"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("vectors_by_message", "vectors", ["room", "number"], unique=True)
+    op.create_index("vectors_by_serial", "vectors", ["room", "question", "serial"])
+    op.create_table(
+        "solutions",
+        sa.Column("room", sa.Integer(), nullable=False),
+        sa.Column("number", sa.BigInteger(), nullable=False),
+        sa.Column("answer", sa.BigInteger(), nullable=True),
+        sa.PrimaryKeyConstraint("room", "number"),
+    )
+    op.create_table(
+        "unhelpful",
+        sa.Column("room", sa.Integer(), nullable=False),
+        sa.Column("number", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("room", "number"),
+    )
+    op.create_table(
+        "suggestions",
+        sa.Column("room", sa.Integer(), nullable=False),
+        sa.Column("number", sa.BigInteger(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("target", sa.BigInteger(), nullable=False),
+        sa.Column("question", sa.BigInteger(), nullable=True),
+        sa.Column("confidence", sa.Double(), nullable=False),
+        sa.Column("time", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("room", "number"),
+    )
+    op.create_index("suggestions_by_time", "suggestions", ["room", "time"])
+    op.create_table(
+        "votes",
+        sa.Column("room", sa.Integer(), nullable=False),
+        sa.Column("number", sa.BigInteger(), nullable=False),
+        sa.Column("member", sa.Text(), nullable=False),
+        sa.Column("right", sa.Boolean(), nullable=False),
+        sa.Column("decides", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("room", "number", "member"),
+    )

@@ -1,0 +1,128 @@
+"""`/unanswered` and `/solved`."""
+
+from bot.commands.call import Call, Effect, Spec, Who
+from bot.suggestions.questions import StoredQuestion, questions_among
+from bot.views.paging import Page, split_page
+from bot.views.text import (
+    bold,
+    clip,
+    code,
+    counted,
+    line,
+    moment,
+    name_of,
+    number_of,
+    say,
+    words_of,
+)
+from engine.errors import UserError
+from engine.views import View
+from storage import answers, messages
+from storage.messages import Stored
+
+SCANNED = 2000  # of the room's latest messages
+PAGE_SIZE = 10
+_LENGTH = 160
+_NEARBY = 300
+_UNDO = "undo"
+
+
+async def _unanswered(call: Call) -> View:
+    argument, page_number = split_page(call.command.argument)
+    reader, lane = await call.reader(), call.command.lane or None
+    since = reader.since
+    if argument:
+        argument, period = call.period(argument)
+        since = reader.now - min(period, reader.now - since)
+    latest = await messages.latest(call.session, call.room, SCANNED, lane=lane)
+    chat = [each for each in latest if each.message.time >= since]
+    found = await questions_among(call.session, call.room, call.context.tagger, chat)
+    numbers = [each.question.number for each in found if each.open]
+    scope = f" in the last {argument}" if argument else ""
+    scope = f" in the last {SCANNED:,} messages" if len(chat) == SCANNED else scope
+    if not numbers:
+        return say(f"No open questions{scope}.")
+    page = Page(page_number, PAGE_SIZE, len(numbers))
+    shown = await reader.numbered(numbers[page.start : page.start + PAGE_SIZE])
+    lines = [line(bold(counted(len(numbers), "open question")), f"{scope}{page.label}")]
+    for stored in shown.values():
+        message = stored.message
+        when, words = moment(message.time, reader.now), clip(words_of(message), _LENGTH)
+        lines.append(line(number_of(stored), f" {when} ", bold(name_of(message)), f": {words}"))
+    lines.append(line("The asker closes one with ", code(f"{call.prefix}solved NUMBER"), "."))
+    return View(tuple(lines), page.buttons(f"unanswered {argument}".strip()))
+
+
+async def _solved(call: Call) -> View:
+    words = call.command.argument.split()
+    undo = bool(words) and words[-1].lower() == _UNDO
+    if len(words) > 1 + undo:
+        raise call.usage()
+    which = call.which(words[0]) if len(words) > undo else call.command.target
+    named = None if which is None else await call.find(which)
+    question = await _question_for(call, named)
+    answer = None if named is None or named.number == question.number else named
+    if question.message.author != call.command.author and not call.admin:
+        # Whoever answered may mark their own answer, but not overrule anyone.
+        taken = await answers.solved(call.session, call.room, [question.number])
+        if answer is None or answer.message.author != call.command.author or taken:
+            raise UserError("Only the asker or an admin can do that.")
+    if undo:
+        await answers.reopen(call.session, call.room, question.number)
+        return say(number_of(question), " is no longer marked as solved.")
+    await answers.solve(call.session, call.room, question.number, answer.number if answer else None)
+    if answer is None:
+        return say("Solved: ", number_of(question), ".")
+    return say("Solved: ", number_of(answer), " is the answer to ", number_of(question), ".")
+
+
+async def _question_for(call: Call, named: Stored | None) -> Stored:
+    """The question that a message is or answers. Without a message, the caller's latest."""
+    lane = named.message.lane if named else call.command.lane
+    before = named.number + 1 if named else None
+    chat = await messages.latest(call.session, call.room, _NEARBY, lane=lane, before=before)
+    found = await questions_among(call.session, call.room, call.context.tagger, chat)
+    own = [each for each in found if each.question.message.author == call.command.author]
+    if named is None:
+        if not own:
+            raise call.usage("I see no recent question of yours.")
+        return own[-1].question
+    chain = await _ancestry(call, named)
+    asked = {each.question.number for each in found}
+    mine = [each for each in chain if each.message.author == call.command.author]
+    question = next((each for each in (*mine, *chain) if each.number in asked), None)
+    if not mine and not (call.admin and question) and (waiting := _latest_open(own)):
+        return waiting  # the linker missed that this message answers it
+    return question or chain[-1]
+
+
+def _latest_open(questions: list[StoredQuestion]) -> Stored | None:
+    return next((each.question for each in reversed(questions) if each.open), None)
+
+
+async def _ancestry(call: Call, stored: Stored) -> list[Stored]:
+    chain = [stored]
+    while (parent := chain[-1].parent) and len(chain) < _NEARBY:
+        above = await messages.find(call.session, call.room, parent)
+        if above is None:
+            break
+        chain.append(above)
+    return chain
+
+
+UNANSWERED = Spec(
+    "unanswered",
+    "List the open questions, oldest first",
+    _unanswered,
+    argument="[7d]",
+    hint="alone, or with a period such as 6h, 2d or 1w",
+)
+SOLVED = Spec(
+    "solved",
+    "Mark the answer to a question",
+    _solved,
+    argument="[NUMBER or LINK] [undo]",
+    hint="as a reply to the answer, or with its number; naming the question only closes it",
+    who=Who.AUTHOR,
+    effect=Effect.CHANGES,
+)

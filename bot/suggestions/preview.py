@@ -1,0 +1,99 @@
+"""What each threshold would have done with a room's own recent messages, for `/config`."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from bot.service.context import Context
+from bot.suggestions import indexing
+from bot.suggestions.allowance import DAY, Allowance
+from bot.suggestions.recall import recall
+from bot.views.reader import Reader
+from engine.answers.missed_links import is_missed
+from engine.learning.thresholds import Verdict, link_verdicts, suggestion_verdicts
+from engine.learning.trials import try_replies
+from engine.messages import Message
+from engine.text.backlog import Urgency
+from storage import messages
+from storage.messages import Stored
+
+MESSAGES = 1500
+QUESTIONS = 60
+
+
+@dataclass(frozen=True, slots=True)
+class Chances:
+    """When the bot could have spoken and how sure it was, over a stretch of the room."""
+
+    moments: Sequence[tuple[datetime, float]]
+    messages: int
+    days: float
+
+    def per_day(self, threshold: float) -> float:
+        """With the spacing between suggestions, but before the daily cap."""
+        allowance, count = Allowance(len(self.moments)), 0
+        for time, confidence in self.moments:
+            if confidence >= threshold and allowance.allows(time):
+                allowance.spend(time)
+                count += 1
+        return count / self.days
+
+
+class Preview:
+    def __init__(self, context: Context, reader: Reader, chat: Sequence[Stored]) -> None:
+        self._context, self._reader, self._chat = context, reader, chat
+
+    async def links(self) -> Chances:
+        def work() -> list[tuple[datetime, float]]:
+            lanes: dict[str, list[Message]] = defaultdict(list)
+            moments = []
+            for each in self._chat:
+                if is_missed(each.message, each.link, lanes[each.message.lane]):
+                    moments.append((each.message.time, each.link.confidence))
+                lanes[each.message.lane].append(each.message)
+            return moments
+
+        return _chances(await asyncio.to_thread(work), self._chat)
+
+    async def answers(self) -> Chances | None:
+        """None while the encoder is too busy."""
+        context, reader, chat = self._context, self._reader, self._chat
+        asked = await asyncio.to_thread(
+            indexing.askings, context.tagger, indexing.with_pauses(chat)
+        )
+        if len(asked) > QUESTIONS:
+            asked = asked[-QUESTIONS:]
+            chat = [each for each in chat if each.number >= asked[0].number]
+        rows = await context.vectors.of(reader.room, asked, Urgency.COMMAND)
+        if rows is None:
+            return None
+        moments = []
+        for each, row in zip(asked, rows, strict=True):
+            if found := await recall(context, reader.session, reader.room, each, row, reader.since):
+                moments.append((each.message.time, found.chance))
+        return _chances(moments, chat)
+
+    async def verdicts(self) -> tuple[list[Verdict], list[Verdict]]:
+        """On the room's native replies: all inferred links, and those that could be suggested."""
+        fit = self._context.fits.of(self._context.policy, self._reader.room)
+
+        def work() -> tuple[list[Verdict], list[Verdict]]:
+            trials = try_replies(self._context.model, [each.message for each in self._chat])
+            trials = fit.reranker.retry(trials) if fit and fit.reranker else trials
+            return link_verdicts(trials), suggestion_verdicts(trials)
+
+        return await asyncio.to_thread(work)
+
+
+async def open_preview(context: Context, reader: Reader) -> Preview | None:
+    """None for a room without messages. It yields counts alone, and so quotes nothing."""
+    latest = await messages.latest(reader.session, reader.room, MESSAGES)
+    chat = [each for each in latest if each.message.time >= reader.since]
+    return Preview(context, reader, chat) if chat else None
+
+
+def _chances(moments: Sequence[tuple[datetime, float]], chat: Sequence[Stored]) -> Chances:
+    days = (chat[-1].message.time - chat[0].message.time) / DAY
+    return Chances(moments, len(chat), max(1.0, days))

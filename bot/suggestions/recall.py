@@ -1,0 +1,128 @@
+"""Looks for the answer that a room has already given to a question."""
+
+import asyncio
+from collections.abc import AsyncGenerator, Sequence
+from contextlib import aclosing
+from datetime import datetime
+from typing import NamedTuple
+
+from bot.service.context import Context
+from bot.suggestions.questions import questions_among
+from engine.answers.index import unpack
+from engine.answers.matching import LEAST_COSINE, RIVAL_COSINE, Asked, chances
+from engine.answers.questions import is_fresh_start, is_worth_repeating
+from engine.compiled import Floats
+from storage import answers, messages, vectors
+from storage.messages import Stored
+from storage.rooms import Room
+from storage.session import Session
+
+SHORTLIST = 4
+_PAGE = 64  # near questions that are checked for a reply at a time
+_MOST_NEAR = 5000
+_MOST_THREADS = 48  # read in search of a first answer
+_RIVAL_THREADS = 8  # read in all, once there is one
+_SEQUEL = 40  # messages of a thread, from the question on
+
+
+class Recalled(NamedTuple):
+    question: Stored
+    answer: Stored
+    chance: float
+
+
+async def recall(
+    context: Context, session: Session, room: Room, new: Stored, vector: Floats, since: datetime
+) -> Recalled | None:
+    """The likeliest answer among the messages from `since` up to the question itself.
+
+    Answers are worked out from the threads as they stand, so an erasure, an edit or a correction
+    counts at once.
+    """
+    shortlist: list[tuple[Stored, Stored]] = []
+    read = 0
+    async with aclosing(_replied(context, session, room, new, vector, since)) as groups:
+        async for cosine, threads in groups:
+            if not shortlist and (cosine < LEAST_COSINE or read >= _MOST_THREADS):
+                return None
+            shortlist += await _answered(context, session, room, new, threads, since)
+            read += len(threads)
+            if shortlist and (len(shortlist) >= SHORTLIST or read >= _RIVAL_THREADS or not threads):
+                break
+    packed = await vectors.load(session, room, [question.number for question, _ in shortlist])
+    shortlist = [pair for pair in shortlist if pair[0].number in packed]
+    if not shortlist:
+        return None
+    rows = unpack([packed[question.number] for question, _ in shortlist])
+    earlier = [Asked(old.message.text, row) for (old, _), row in zip(shortlist, rows, strict=True)]
+    found = await asyncio.to_thread(chances, Asked(new.message.text, vector), earlier)
+    rejected = await answers.are_unhelpful(session, room, [a.number for _, a in shortlist])
+    own_thread = await _own_thread(session, room, new)
+    offers = [
+        Recalled(question, answer, chance)
+        for (question, answer), chance in zip(shortlist, found, strict=True)
+        if answer.number not in rejected
+        and own_thread not in (question.thread, answer.thread)
+        and answer.message.author != new.message.author
+    ]
+    return max(offers, key=lambda offer: (offer.chance, offer.answer.number), default=None)
+
+
+async def _own_thread(session: Session, room: Room, new: Stored) -> int:
+    """A question's thread, unless only a guess across a pause puts a newcomer's there."""
+    parent = await messages.find(session, room, new.parent) if new.parent else None
+    pause = new.message.time - parent.message.time if parent else None
+    is_own = is_fresh_start(new.link, pause) and not await answers.spoke_before(session, room, new)
+    return new.number if is_own else new.thread
+
+
+async def _replied(
+    context: Context, session: Session, room: Room, new: Stored, vector: Floats, since: datetime
+) -> AsyncGenerator[tuple[float, dict[int, int]], None]:
+    """Near questions that have a reply, a few at a time, each with its thread.
+
+    A group comes with its best cosine, and is empty where a whole page has no reply.
+    """
+    index = await context.vectors.index(session, room)
+    numbers, cosines = await asyncio.to_thread(index.nearest, vector, RIVAL_COSINE, new.number)
+    for start in range(0, min(len(numbers), _MOST_NEAR), _PAGE):
+        page = slice(start, start + _PAGE)
+        near = dict(zip(numbers[page].tolist(), cosines[page].tolist(), strict=True))
+        threads = await answers.replied_to(session, room, near, since, new.number)
+        replied = [number for number in near if number in threads]
+        if not replied:
+            yield float(cosines[page][-1]), {}
+        for at in range(0, len(replied), SHORTLIST):
+            yield near[replied[at]], {n: threads[n] for n in replied[at : at + SHORTLIST]}
+
+
+async def _answered(
+    context: Context,
+    session: Session,
+    room: Room,
+    new: Stored,
+    threads: dict[int, int],
+    since: datetime,
+) -> list[tuple[Stored, Stored]]:
+    if not threads:
+        return []
+    sequels = await answers.sequels(session, room, threads, new.number, _SEQUEL)
+    chat = [each for number, sequel in sequels.items() for each in _descendants(number, sequel)]
+    return [
+        (question, answer)
+        for question, answer, certainty, _ in await questions_among(
+            session, room, context.tagger, chat, threads
+        )
+        if question.number in threads
+        and answer
+        and answer.message.time >= since
+        and is_worth_repeating(answer.message.text, certainty)
+    ]
+
+
+def _descendants(number: int, sequel: Sequence[Stored]) -> list[Stored]:
+    found: dict[int, Stored] = {}
+    for each in sequel:
+        if each.number == number or each.parent in found:
+            found[each.number] = each
+    return list(found.values())
