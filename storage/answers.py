@@ -3,12 +3,39 @@
 from collections.abc import Collection
 from datetime import datetime
 
-from sqlalchemy import delete, exists, select
+from sqlalchemy import ColumnElement, FromClause, bindparam, delete, exists, func, select
 
-from storage.messages import Stored, kept_in, load
+from storage.messages import Stored, kept_in, load, numbered
 from storage.rooms import Room
 from storage.schema import messages, solutions, unhelpful
 from storage.session import Session
+
+_first, _later, _counted = messages.alias(), messages.alias(), messages.alias()
+
+
+def _follows_first(alias: FromClause) -> ColumnElement[bool]:
+    same_thread = (alias.c.room == _first.c.room) & (alias.c.thread == _first.c.thread)
+    return same_thread & (alias.c.number >= _first.c.number)
+
+
+# These two run several times in a look-up, and building one takes longer than running it.
+_CHOSEN = (_first.c.room == bindparam("room")) & _first.c.number.in_(bindparam("numbers"))
+_EARLIER = _later.c.number < bindparam("before")
+_END = select(_counted.c.number).where(_follows_first(_counted)).order_by(_counted.c.number)
+_SEQUELS = select(_later.c.number).where(
+    _CHOSEN,
+    _follows_first(_later),
+    _later.c.number
+    < func.coalesce(
+        _END.offset(bindparam("count")).limit(1).correlate(_first).scalar_subquery(),
+        bindparam("before"),
+    ),
+)
+_REPLIED = select(_first.c.number, _first.c.time).where(
+    _CHOSEN,
+    exists().where(_follows_first(_later), _EARLIER, _later.c.parent == _first.c.number)
+    | exists().where(solutions.c.room == _first.c.room, solutions.c.number == _first.c.number),
+)
 
 
 async def solve(session: Session, room: Room, question: int, answer: int | None) -> None:
@@ -40,36 +67,20 @@ async def are_unhelpful(session: Session, room: Room, numbers: Collection[int]) 
 
 async def replied_to(
     session: Session, room: Room, numbers: Collection[int], since: datetime, before: int
-) -> dict[int, int]:
-    """The thread of each of these messages that is solved, or has a reply that joins its thread."""
-    reply = messages.alias()
-    has_reply = exists().where(
-        reply.c.room == room.key,
-        reply.c.thread == messages.c.thread,
-        reply.c.number > messages.c.number,
-        reply.c.number < before,
-        reply.c.parent == messages.c.number,
-    )
-    is_solved = exists().where(
-        solutions.c.room == room.key, solutions.c.number == messages.c.number
-    )
-    query = select(messages.c.number, messages.c.thread, messages.c.time).where(
-        messages.c.room == room.key, messages.c.number.in_(numbers), has_reply | is_solved
-    )
-    return {number: thread for number, thread, time in await session.rows(query) if time >= since}
+) -> set[int]:
+    """Those of these messages that are solved, or have a reply in their thread."""
+    parameters = {"room": room.key, "numbers": list(numbers), "before": before}
+    rows = await session.connection.execute(_REPLIED, parameters)
+    return {number for number, time in rows if time >= since}
 
 
 async def sequels(
-    session: Session, room: Room, threads: dict[int, int], before: int, count: int
-) -> dict[int, list[Stored]]:
-    """Each message, by its number and thread, and what follows it there: `count` in all."""
-    found = {}
-    for number, thread in threads.items():
-        query = kept_in(room).where(
-            messages.c.thread == thread, messages.c.number.between(number, before - 1)
-        )
-        found[number] = await load(session, room, query.order_by(messages.c.number).limit(count))
-    return found
+    session: Session, room: Room, numbers: Collection[int], before: int, count: int
+) -> list[Stored]:
+    """Each of these messages, and what follows it in its thread: `count` in all."""
+    parameters = {"room": room.key, "numbers": list(numbers), "before": before, "count": count}
+    wanted = (await session.connection.scalars(_SEQUELS, parameters)).all()
+    return await numbered(session, room, [number for number in wanted if number < before])
 
 
 async def stretch(session: Session, room: Room, after: int, through: int) -> list[Stored]:

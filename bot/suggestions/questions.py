@@ -52,7 +52,7 @@ async def questions_among(
     forced = {known[number].message.id for number in {*asked, *solved} & known.keys()}
 
     def work() -> list[Question]:
-        acts = tagger.tag([message.text for message, _ in linked])
+        acts = tagger.tag(["" if message.id in forced else message.text for message, _ in linked])
         return find_questions(linked, acts, marks, forced)
 
     by_id = {each.message.id: each for each in known.values()}

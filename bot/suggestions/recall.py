@@ -20,7 +20,8 @@ from storage.session import Session
 SHORTLIST = 4
 _PAGE = 64  # near questions that are checked for a reply at a time
 _MOST_NEAR = 5000
-_MOST_THREADS = 48  # read in search of a first answer
+_LARGEST_GROUP = 16
+_MOST_THREADS = 28  # read in search of a first answer
 _RIVAL_THREADS = 8  # read in all, once there is one
 _SEQUEL = 40  # messages of a thread, from the question on
 
@@ -42,12 +43,12 @@ async def recall(
     shortlist: list[tuple[Stored, Stored]] = []
     read = 0
     async with aclosing(_replied(context, session, room, new, vector, since)) as groups:
-        async for cosine, threads in groups:
+        async for cosine, numbers in groups:
             if not shortlist and (cosine < LEAST_COSINE or read >= _MOST_THREADS):
                 return None
-            shortlist += await _answered(context, session, room, new, threads, since)
-            read += len(threads)
-            if shortlist and (len(shortlist) >= SHORTLIST or read >= _RIVAL_THREADS or not threads):
+            shortlist += await _answered(context, session, room, new, numbers, since)
+            read += len(numbers)
+            if shortlist and (len(shortlist) >= SHORTLIST or read >= _RIVAL_THREADS or not numbers):
                 break
     packed = await vectors.load(session, room, [question.number for question, _ in shortlist])
     shortlist = [pair for pair in shortlist if pair[0].number in packed]
@@ -78,22 +79,24 @@ async def _own_thread(session: Session, room: Room, new: Stored) -> int:
 
 async def _replied(
     context: Context, session: Session, room: Room, new: Stored, vector: Floats, since: datetime
-) -> AsyncGenerator[tuple[float, dict[int, int]], None]:
-    """Near questions that have a reply, a few at a time, each with its thread.
+) -> AsyncGenerator[tuple[float, list[int]], None]:
+    """Near questions that have a reply, a few at first and then more at a time.
 
     A group comes with its best cosine, and is empty where a whole page has no reply.
     """
     index = await context.vectors.index(session, room)
     numbers, cosines = await asyncio.to_thread(index.nearest, vector, RIVAL_COSINE, new.number)
+    size = SHORTLIST
     for start in range(0, min(len(numbers), _MOST_NEAR), _PAGE):
         page = slice(start, start + _PAGE)
         near = dict(zip(numbers[page].tolist(), cosines[page].tolist(), strict=True))
-        threads = await answers.replied_to(session, room, near, since, new.number)
-        replied = [number for number in near if number in threads]
+        found = await answers.replied_to(session, room, near, since, new.number)
+        replied = [number for number in near if number in found]
         if not replied:
-            yield float(cosines[page][-1]), {}
-        for at in range(0, len(replied), SHORTLIST):
-            yield near[replied[at]], {n: threads[n] for n in replied[at : at + SHORTLIST]}
+            yield float(cosines[page][-1]), []
+        while replied:
+            yield near[replied[0]], replied[:size]
+            replied, size = replied[size:], min(2 * size, _LARGEST_GROUP)
 
 
 async def _answered(
@@ -101,28 +104,27 @@ async def _answered(
     session: Session,
     room: Room,
     new: Stored,
-    threads: dict[int, int],
+    numbers: list[int],
     since: datetime,
 ) -> list[tuple[Stored, Stored]]:
-    if not threads:
+    if not numbers:
         return []
-    sequels = await answers.sequels(session, room, threads, new.number, _SEQUEL)
-    chat = [each for number, sequel in sequels.items() for each in _descendants(number, sequel)]
+    chat = _descendants(numbers, await answers.sequels(session, room, numbers, new.number, _SEQUEL))
     return [
         (question, answer)
         for question, answer, certainty, _ in await questions_among(
-            session, room, context.tagger, chat, threads
+            session, room, context.tagger, chat, numbers
         )
-        if question.number in threads
+        if question.number in numbers
         and answer
         and answer.message.time >= since
         and is_worth_repeating(answer.message.text, certainty)
     ]
 
 
-def _descendants(number: int, sequel: Sequence[Stored]) -> list[Stored]:
+def _descendants(numbers: list[int], sequels: Sequence[Stored]) -> list[Stored]:
     found: dict[int, Stored] = {}
-    for each in sequel:
-        if each.number == number or each.parent in found:
+    for each in sequels:
+        if each.number in numbers or each.parent in found:
             found[each.number] = each
     return list(found.values())

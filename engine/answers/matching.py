@@ -28,7 +28,7 @@ class Evidence(NamedTuple):
 
 
 # A logistic fit on StackFAQ, as `benchmarks/answers.py --fit` prints it.
-WEIGHTS, BIAS = Evidence(17.6, 2.4, 1.7, -8.6), -8.1
+WEIGHTS, BIAS = Evidence(18.0, 2.8, 2.2, -9.9), -8.1
 
 
 class Asked(NamedTuple):
