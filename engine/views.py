@@ -66,6 +66,7 @@ class View:
 
 class PostKind(StrEnum):
     REPLY = "reply"  # to a command
+    DIGEST = "digest"
     NOTICE = "notice"
     LINK_SUGGESTION = "link-suggestion"
     ANSWER_SUGGESTION = "answer-suggestion"

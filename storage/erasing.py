@@ -16,6 +16,7 @@ from storage.schema import (
     reactions,
     solutions,
     suggestions,
+    topic_labels,
     unhelpful,
     vectors,
     votes,
@@ -25,7 +26,7 @@ from storage.schema import threads as thread_table
 from storage.session import Session, in_lists
 
 # Tables with `room` and `number` columns whose rows die with that message.
-DERIVED = (reactions, quotes, vectors, solutions, unhelpful, votes)
+DERIVED = (reactions, quotes, vectors, solutions, unhelpful, votes, topic_labels)
 
 
 async def apply(session: Session, erasure: Erasure) -> Mapping[int, int]:
@@ -55,7 +56,7 @@ async def _erase_in(session: Session, room: Room, erasure: Erasure) -> int:
     chosen = messages.c.room == room.key
     if erasure.member is not None:
         chosen &= messages.c.author == erasure.member
-        for table in (reactions, votes):
+        for table in (reactions, votes, topic_labels):
             await session.run(delete(table).filter_by(room=room.key, member=erasure.member))
     if erasure.lane is not None:
         chosen &= messages.c.lane == erasure.lane

@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, delete, insert, or_, select, true, update
 
 from engine.events import RoomSeen
-from storage.schema import consents, groups, joins, messages, rooms, suggestions
+from storage.schema import consents, digests, groups, joins, messages, rooms, suggestions, topics
 from storage.session import Session
 
 FOREVER = datetime(9999, 1, 1, tzinfo=UTC)
@@ -113,7 +113,7 @@ async def save_group_settings(session: Session, room: Room, settings: Mapping[st
 
 
 async def hand_over(session: Session, old: Room, new: Room) -> None:
-    """Give `new` the approval and settings of `old`, which joins its group.
+    """Give `new` the approval, settings and topics of `old`, which joins its group.
 
     The old messages stay apart, since their ids and their audience differ.
     """
@@ -124,6 +124,9 @@ async def hand_over(session: Session, old: Room, new: Room) -> None:
     await _change_group(
         session, new.group, admitted=old.admitted or new.admitted, announced=announced
     )
+    for topic in await session.rows(select(topics).filter_by(room=old.key)):
+        copy = session.upsert(topics).values({**topic._mapping, "room": new.key})
+        await session.run(copy.on_conflict_do_nothing())
     former = update(rooms).where(rooms.c.group_id == old.group)
     await session.run(former.values(group_id=new.group, moved=True))
     await session.run(delete(groups).where(groups.c.id == old.group))
@@ -132,7 +135,7 @@ async def hand_over(session: Session, old: Room, new: Room) -> None:
 async def remove(session: Session, gone: Collection[Room], scope: str) -> None:
     """Drop rooms whose messages are erased. Opt-outs stay, in case the bot is added again."""
     for room in gone:
-        for table in (messages, joins, suggestions):
+        for table in (messages, joins, suggestions, topics, digests):
             await session.run(delete(table).filter_by(room=room.key))
         await session.run(delete(rooms).where(rooms.c.key == room.key))
     await session.run(delete(groups).where(groups.c.id == scope))

@@ -237,3 +237,32 @@ votes = Table(
     Column("right", Boolean, nullable=False),
     Column("decides", Boolean, nullable=False),
 )
+
+topics = Table(
+    "topics",
+    metadata,
+    Column("room", Integer, primary_key=True),
+    Column("name", Text, primary_key=True),  # a digest
+    Column("body", LargeBinary, nullable=False),
+)
+
+topic_labels = Table(
+    "topic_labels",
+    metadata,
+    Column("room", Integer, primary_key=True),
+    Column("number", BigInteger, primary_key=True),
+    Column("name", Text, primary_key=True),  # as in `topics`
+    Column("member", Text, primary_key=True),
+    Column("on_topic", Boolean, nullable=False),
+)
+
+# See `digests.Progress`.
+digests = Table(
+    "digests",
+    metadata,
+    Column("room", Integer, primary_key=True),
+    Column("lane", Text),
+    Column("plan", Text),
+    Column("settled", Time),
+    Column("posted", Time),
+)

@@ -45,8 +45,8 @@ class Session:
         return sqlite.insert(table)
 
 
-def in_lists(values: Iterable[T]) -> Iterator[list[T]]:
+def in_lists(values: Iterable[T], size: int = _LIST_LIMIT) -> Iterator[list[T]]:
     """The values, in lists short enough for IN."""
     rest = iter(values)
-    while part := list(islice(rest, _LIST_LIMIT)):
+    while part := list(islice(rest, size)):
         yield part

@@ -2,11 +2,12 @@
 
 from bot.commands.call import Call, Effect, Spec, Who
 from bot.service import codes
+from bot.service.schedule import DIGESTS
 from bot.views.privacy import notice
 from bot.views.text import bold, code, counted, line, moment
 from engine.errors import UserError
 from engine.views import View
-from storage import listing, rooms
+from storage import digests, listing, rooms
 
 
 async def _help(call: Call) -> View:
@@ -53,6 +54,9 @@ async def _start(call: Call) -> View:
             raise UserError("That code is wrong or used; ask whoever runs the bot for a new one.")
         await rooms.admit(call.session, call.room.group)
     await rooms.mark_announced(call.session, call.room)
+    if (await digests.progress_of(call.session, call.room)).lane is None:
+        await digests.send_to(call.session, call.room, call.command.lane)
+        call.context.schedule.wake(DIGESTS)
     return notice(call.settings, call.prefix)
 
 

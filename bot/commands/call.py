@@ -133,6 +133,7 @@ class Spec:
     who: Who = Who.ANYONE
     effect: Effect = Effect.SHOWS
     personal: bool = False  # answered privately where the platform can
+    slow: bool = False  # takes seconds, so it waits apart from the quick ones
     complete: Callable[[str], list[str]] | None = None
     only_shows: Callable[[str], bool] | None = None  # with this argument, despite `effect`
 

@@ -1,6 +1,16 @@
 """Every command, in the order of the help and of the platforms' menus."""
 
-from bot.commands import about, browsing, config, corrections, privacy, questions, voting
+from bot.commands import (
+    about,
+    browsing,
+    config,
+    corrections,
+    digest,
+    privacy,
+    questions,
+    topic,
+    voting,
+)
 
 COMMANDS = {
     spec.name: spec
@@ -9,6 +19,7 @@ COMMANDS = {
         browsing.THREADS,
         browsing.CATCHUP,
         questions.UNANSWERED,
+        digest.DIGEST,
         questions.SOLVED,
         voting.VOTE,
         corrections.LINK,
@@ -19,6 +30,7 @@ COMMANDS = {
         privacy.OPTIN,
         about.HELP,
         config.CONFIG,
+        topic.TOPIC,
         about.STATUS,
         about.START,
     )

@@ -6,11 +6,12 @@ from datetime import timedelta
 
 from bot.commands import thresholds
 from bot.commands.call import Call, Effect, Spec, Who
+from bot.service.schedule import DIGESTS
 from bot.settings.room import SETTINGS, find_setting, validate
 from bot.views.text import bold, code, italic, line
 from engine.errors import UserError
 from engine.views import Paragraph, View
-from storage import rooms, threads
+from storage import digests, rooms, threads
 from storage.ledger import Erasure
 from storage.rooms import Room
 
@@ -65,10 +66,16 @@ async def _set(call: Call, key: str, value: str | None, shared: bool) -> View:
     after = await rooms.within(session, scope)
     for old, new in zip(before, after, strict=True):
         await _take_effect(call, old, new)
+    if key == "digest" and not shared:
+        await digests.send_to(session, room, call.command.lane)
+    call.context.schedule.wake(DIGESTS)
     changed = _seen_from(next(each for each in after if each.key == room.key), shared)
     lines = [_describe(call, changed, key)]
     if key in thresholds.STEPS:
         lines.append(line(code(f"{call.prefix}config {key}"), " shows what that means here."))
+    if key == "digest" and shared:
+        start = code(f"{call.prefix}start")
+        lines.append(line("It applies in the channels where an admin has sent ", start, "."))
     if key == "consent" and value == "opt-in":
         optin, forget = code(f"{call.prefix}optin"), code(f"{call.prefix}forget room")
         lines.append(line("I now read only members who send ", optin, "."))

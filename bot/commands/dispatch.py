@@ -28,6 +28,7 @@ log = logging.getLogger(__name__)
 MAX_ARGUMENT = 4_096
 RIGHTS_SECONDS = 10.0
 SHOWING_AT_ONCE = 8
+SLOW_AT_ONCE = 2
 _RECORDING_SECONDS = 2.0
 _REBUILDS = 5  # of a view, when its messages turn out to be erased
 
@@ -39,6 +40,7 @@ class Dispatcher:
         self._typed = Limits()
         self._pressed = Limits()
         self._showing = asyncio.Semaphore(SHOWING_AT_ONCE)
+        self._showing_slow = asyncio.Semaphore(SLOW_AT_ONCE)
 
     async def take(self, event: Command | ButtonPressed) -> None:
         """Return once any change is committed. Views are made in the background."""
@@ -160,8 +162,9 @@ class Dispatcher:
             await self._refuse(request, _explain(error, request))
 
     async def _show_current(self, request: Request) -> None:
+        turn = self._showing_slow if request.spec.slow else self._showing
         for _ in range(_REBUILDS):
-            async with self._showing, self._context.database.read() as session:
+            async with turn, self._context.database.read() as session:
                 room = await rooms.find(session, request.command.room)
                 if room is None:
                     return

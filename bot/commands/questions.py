@@ -5,7 +5,6 @@ from bot.suggestions.questions import StoredQuestion, questions_among
 from bot.views.paging import Page, split_page
 from bot.views.text import (
     bold,
-    clip,
     code,
     counted,
     line,
@@ -16,6 +15,7 @@ from bot.views.text import (
     words_of,
 )
 from engine.errors import UserError
+from engine.text.clipping import clip
 from engine.views import View
 from storage import answers, messages
 from storage.messages import Stored

@@ -1,5 +1,6 @@
 """The parts of a running bot that its handlers share."""
 
+from concurrent.futures import Executor
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -8,11 +9,12 @@ from bot.service.eraser import Eraser
 from bot.service.fits import Fits
 from bot.service.lanes import Lanes
 from bot.service.platforms import Platforms
-from bot.service.schedule import Clock
+from bot.service.schedule import Clock, Schedule
 from bot.service.vectors import MessageVectors
 from bot.settings.policy import Policy
 from engine.acts.tagger import ActTagger
 from engine.links.model import LinkModel
+from engine.text.sentences import SentenceEncoder
 from storage.database import Database
 
 # An event this old is history: it is stored, and nothing is said about it.
@@ -32,3 +34,6 @@ class Context:
     tagger: ActTagger
     vectors: MessageVectors
     fits: Fits
+    schedule: Schedule
+    encoder: SentenceEncoder  # for a few phrases; messages go through `vectors`
+    analyst: Executor  # the one thread on which topics and digests are worked out

@@ -10,6 +10,9 @@ log = logging.getLogger(__name__)
 Clock = Callable[[], datetime]
 Job = Callable[[datetime], Awaitable[datetime]]  # given the time, says when to run it again
 
+DIGESTS = "digests"  # the name of the job that looks for due digests
+
+_NEVER = datetime.max.replace(tzinfo=UTC)
 _RETRY = timedelta(minutes=1)
 
 
@@ -33,9 +36,17 @@ class Schedule:
     def __init__(self, clock: Clock) -> None:
         self._clock = clock
         self._due: dict[Job, datetime] = {}
+        self._named: dict[str, Job] = {}
 
-    def add(self, job: Job) -> None:
+    def add(self, job: Job, name: str | None = None) -> None:
         self._due[job] = self._clock()
+        if name:
+            self._named[name] = job
+
+    def wake(self, name: str, within: timedelta = timedelta()) -> None:
+        """Run a job sooner than it asked for, since what it waits for has changed."""
+        job = self._named[name]
+        self._due[job] = min(self._due[job], self._clock() + within)
 
     @property
     def next_due(self) -> datetime:
@@ -44,11 +55,13 @@ class Schedule:
     async def run_due(self) -> None:
         for job, due in list(self._due.items()):
             if due <= (now := self._clock()):
+                self._due[job] = _NEVER
                 try:
-                    self._due[job] = await job(now)
+                    again = await job(now)
                 except Exception:
                     log.exception("A scheduled job failed, and will be tried again")
-                    self._due[job] = now + _RETRY
+                    again = now + _RETRY
+                self._due[job] = min(self._due[job], again)  # it may have been woken meanwhile
 
     async def follow_clock(self) -> None:
         while True:

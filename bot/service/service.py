@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, suppress
 from datetime import datetime
 from functools import partial
@@ -12,6 +13,8 @@ from adapters.platform import CommandInfo
 from bot.commands import voting
 from bot.commands.catalog import COMMANDS
 from bot.commands.dispatch import Dispatcher
+from bot.digests.publisher import Publisher
+from bot.digests.read_ahead import ReadAhead
 from bot.service import changes
 from bot.service.context import Context
 from bot.service.courier import Courier
@@ -20,7 +23,7 @@ from bot.service.fits import Fits
 from bot.service.intake import take_messages
 from bot.service.lanes import Lanes
 from bot.service.platforms import Platforms
-from bot.service.schedule import Clock, Schedule, wall_clock
+from bot.service.schedule import DIGESTS, Clock, Schedule, wall_clock
 from bot.service.tidying import tidy
 from bot.service.vectors import MessageVectors
 from bot.settings.policy import Policy, platform_name
@@ -36,6 +39,7 @@ from engine.text.sentences import SentenceEncoder
 from storage import messages, rooms, values
 from storage.database import Database, StorageUnavailable
 from storage.ledger import Ledger
+from storage.messages import Arrival
 
 log = logging.getLogger(__name__)
 
@@ -46,11 +50,13 @@ MAX_COMPLETIONS = 25
 class Service:
     def __init__(self, context: Context, arrival_time: Callable[[Message], datetime]) -> None:
         self.context = context
-        self.schedule = Schedule(context.clock)
+        self.schedule = context.schedule
         self.schedule.add(partial(tidy, context))
         self._dispatcher = Dispatcher(context)
         self.suggester = Suggester(context, arrival_time)
-        self._stream = Stream(partial(take_messages, context, self.suggester.take), self._handle)
+        self.publisher, self._read_ahead = Publisher(context), ReadAhead(context)
+        self.schedule.add(self.publisher.look, DIGESTS)
+        self._stream = Stream(partial(take_messages, context, self._follow), self._handle)
 
     @property
     def commands(self) -> Sequence[CommandInfo]:
@@ -86,6 +92,8 @@ class Service:
         await self._stream.drain()
         await self.suggester.tasks.drain()
         await self.suggester.learner.refit()
+        await self._read_ahead.tasks.drain()
+        await self.publisher.tasks.drain()
         await self._dispatcher.tasks.drain()
         await self.context.courier.tasks.drain()
 
@@ -99,8 +107,15 @@ class Service:
         await self._stream.close()
         await self.suggester.tasks.cancel()
         await self.suggester.chores.cancel()
+        await self._read_ahead.tasks.cancel()
+        await self.publisher.tasks.cancel()
         await self._dispatcher.tasks.cancel()
         await self.context.courier.tasks.cancel()
+        await asyncio.to_thread(self.context.analyst.shutdown)
+
+    def _follow(self, arrivals: Sequence[Arrival]) -> None:
+        for follower in (self.suggester, self._read_ahead, self.publisher):
+            follower.take(arrivals)
 
     async def _handle(self, event: Event) -> None:
         try:
@@ -148,6 +163,7 @@ async def open_service(
     context = Context(
         database, policy, clock, platforms, lanes, eraser, courier,
         model, ActTagger(model.tokens), vectors, fits,
+        Schedule(clock), encoder, ThreadPoolExecutor(1),
     )  # fmt: skip
     service = Service(context, arrival_time or (lambda _: clock()))
     try:

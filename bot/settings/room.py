@@ -7,9 +7,11 @@ from functools import cache
 from typing import Any
 from zoneinfo import ZoneInfo, available_timezones
 
+from bot.digests.calendar import Calendar
 from engine.answers.settings import ANSWER_THRESHOLD, SUGGEST_THRESHOLD
 from engine.errors import UserError
 from engine.links.settings import DEFAULT_THRESHOLD, LINKERS
+from engine.topics.topic import DEFAULT_TOPIC_THRESHOLD
 
 MAX_RETENTION_DAYS = 36_500
 
@@ -63,6 +65,9 @@ class RoomSettings:
     answer_threshold: float = _declare(
         ANSWER_THRESHOLD, _threshold("least confidence to quote an earlier answer", 0.7, 0.9, 0.95)
     )
+    topic_threshold: float = _declare(
+        DEFAULT_TOPIC_THRESHOLD, _threshold("least confidence to count as on topic", 0.3, 0.5, 0.7)
+    )
     suggestions_per_day: int = _declare(
         8,
         Setting(
@@ -72,10 +77,19 @@ class RoomSettings:
             lambda: ["0", "3", "8", "20"],
         ),
     )
+    digest: str = _declare(
+        "weekly mon 09:00",
+        Setting(
+            "when a digest is posted, where this was set",
+            "off, or a time such as daily 18:00 or weekly mon 09:00",
+            lambda text: "off" if text.lower() == "off" else str(Calendar.parse(text)),
+            lambda: ["off", "daily 18:00", "weekly mon 09:00", "weekly fri 17:00"],
+        ),
+    )
     timezone: str = _declare(
         "UTC",
         Setting(
-            "the zone in which times are shown",
+            "the zone in which times are shown and digests fall due",
             "an IANA name such as Europe/Berlin or UTC",
             lambda text: _zones()[text.lower()],
             lambda: list(_zones().values()),

@@ -2,7 +2,8 @@
 
 from bot.views.paging import button
 from bot.views.reader import Reader
-from bot.views.text import bold, clip, day, italic, line, name_of, reference, words_of
+from bot.views.text import bold, day, italic, line, name_of, reference, words_of
+from engine.text.clipping import clip
 from engine.views import Paragraph, Span, View
 from storage.messages import Stored
 from storage.suggestions import Suggestion

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from engine.messages import Message
+from engine.text.clipping import clip
 from engine.views import MessageRef, Paragraph, Span, Style, View
 from storage.messages import Stored
 
@@ -16,13 +17,6 @@ _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff
 def one_line(text: str) -> str:
     """On one line, a member's text cannot pose as the next line of a view."""
     return " ".join(_UNSAFE.sub(" ", text).split())
-
-
-def clip(text: str, length: int) -> str:
-    if len(text) <= length:
-        return text
-    space = text.rfind(" ", length * 2 // 3, length)
-    return text[: space if space > 0 else length - 1].rstrip(" ,;:.") + "…"
 
 
 def name_of(message: Message) -> str:

@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 
 from bot.views.paging import Page, button
 from bot.views.reader import Reader
-from bot.views.text import bold, clip, counted, day, italic, line, name_of, reference, words_of
+from bot.views.text import bold, counted, day, italic, line, name_of, reference, words_of
 from engine.errors import UserError
 from engine.messages import Source
+from engine.text.clipping import clip
 from engine.views import Paragraph, Span, View
 from storage import listing
 from storage.messages import Stored

@@ -4,8 +4,18 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from bot.views.reader import Reader
-from bot.views.text import bold, counted, line, moment, name_of, reference, some_of
-from bot.views.titles import choose_title
+from bot.views.text import (
+    bold,
+    counted,
+    line,
+    moment,
+    name_of,
+    one_line,
+    reference,
+    some_of,
+    words_of,
+)
+from engine.summaries.extracts import Extract, title_of
 from engine.views import Paragraph, Span
 from storage import listing
 from storage.listing import Thread, Voice
@@ -30,8 +40,8 @@ async def thread_lines(
     new = await listing.sizes(session, room, numbers, reader.since, seen) if seen else {}
     lines = []
     for thread in threads:
-        opening = [found[n] for n in sorted(openings) if found[n].thread == thread.number]
-        source, title = choose_title(opening)
+        opening = [found[n].message for n in sorted(openings) if found[n].thread == thread.number]
+        source, title = title_of(opening) or Extract(opening[0], words_of(opening[0]))
         everyone = voices[thread.number]
         size = sum(voice.messages for voice in everyone)
         partly = f", {new[thread.number]} new" if new.get(thread.number, size) < size else ""
@@ -42,7 +52,9 @@ async def thread_lines(
         ]
         if notes and thread.number in notes:
             facts.append(notes[thread.number])
-        heading = line(bold(f"#{thread.number}"), " ", Span(title, link=reference(source.message)))
+        heading = line(
+            bold(f"#{thread.number}"), " ", Span(one_line(title), link=reference(source))
+        )
         lines += [heading, Paragraph((Span(" · ".join(facts)),), quote=True)]
     return lines
 

@@ -215,10 +215,15 @@ def _median_wait(material: Material) -> timedelta | None:
 def _ignored_newcomers(
     placed: Sequence[Placed], now: Sequence[Placed], newcomers: Collection[str]
 ) -> list[Message]:
-    """The first message of each newcomer whom no member has answered or named since."""
+    """The first message of each newcomer whom no member has answered or named."""
     authors = {each.message.id: each.message.author for each in placed}
     waiting: dict[str, Message] = {}
     called: defaultdict[str, list[tuple[str, str]]] = defaultdict(list)  # by a name's first word
+    for message, _, _ in now:
+        if message.author in newcomers and message.author not in waiting:
+            waiting[message.author] = message
+            name = plain_words(message.name)
+            called[name.partition(" ")[0]].append((message.author, name))
     heard = set()
     for message, link, _ in now:
         words = plain_words(message.text[:500])
@@ -226,10 +231,6 @@ def _ignored_newcomers(
         for word in called.keys() & words.split():
             reached.update(who for who, name in called[word] if f" {name} " in f" {words} ")
         heard |= reached - {message.author}
-        if message.author in newcomers and message.author not in waiting:
-            waiting[message.author] = message
-            name = plain_words(message.name)
-            called[name.partition(" ")[0]].append((message.author, name))
     return [message for author, message in waiting.items() if author not in heard]
 
 

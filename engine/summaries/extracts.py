@@ -1,5 +1,6 @@
 """Picks the sentences that stand for a thread. Every one is a member's own, word for word."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
@@ -13,7 +14,7 @@ from engine.acts.cues import PREAMBLE, QUESTION_MARK
 from engine.messages import Kind, Message
 from engine.text.clipping import clip
 from engine.topics.meanings import Meanings, unit
-from engine.topics.terms import message_terms
+from engine.topics.terms import is_chatter, message_terms
 
 TITLE_CHARACTERS = 80
 QUOTE_CHARACTERS = 130
@@ -54,17 +55,20 @@ def own_sentences(text: str) -> list[str]:
 
 def title_of(thread: Sequence[Message], limit: int = TITLE_CHARACTERS) -> Extract | None:
     """The opening sentence that best says what the thread is about; None if it has no text."""
-    opening = [m for m in thread[:READ_MESSAGES] if m.text.strip()][:TITLE_MESSAGES]
+    worded = [each for each in thread[: 3 * TITLE_MESSAGES] if each.text.strip()]
+    opening = ([each for each in worded if not is_chatter(each)] or worded)[:TITLE_MESSAGES]
     if not opening:
         return None
 
-    uses = Counter(chain(*message_terms(thread[: 3 * TITLE_MESSAGES])))
+    uses = Counter(chain(*message_terms(worded)))
 
     def merit(candidate: _Candidate) -> float:
-        asks = 1.3 if QUESTION_MARK.search(candidate.text) else 1
+        asks = 1.5 if QUESTION_MARK.search(candidate.text) else 1
         fits = 1 if len(candidate.text) <= limit else 0.8
-        substance = min(sum(1 if uses[term] > 1 else 0.6 for term in candidate.terms), 4)
-        return substance * _legibility(candidate.text) * asks * fits * 0.6**candidate.place
+        substance = min(0.6 + sum(1 if uses[term] > 1 else 0.6 for term in candidate.terms), 3)
+        opens = candidate.message.text.lstrip().startswith(candidate.text[:10])
+        early = 0.62**candidate.place * (1 if opens else 0.9)
+        return math.sqrt(substance) * _legibility(candidate.text) * asks * fits * early
 
     best = max(_candidates(opening, thread), key=merit, default=None)
     if best is None:
@@ -110,7 +114,8 @@ def key_sentences(
     if title:
         heart = unit(heart + meanings.of_phrases([title.text])[0] / 2)
     scores = np.array(list(merits.values())) * (vectors @ heart).clip(0.05, 1) ** 2
-    candidates, chosen = list(merits), []
+    candidates = list(merits)
+    chosen: list[_Candidate] = []
     while len(chosen) < count and scores.max() > 0:
         best = candidates[row := int(scores.argmax())]
         chosen.append(best)

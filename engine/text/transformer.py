@@ -39,7 +39,7 @@ class Transformer:
             ) from error
         # The runtime reports its use to its makers unless this is set before it loads.
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-        import onnxruntime  # type: ignore[import-untyped]
+        import onnxruntime
 
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # whole batches side by side are quicker

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.spatial.distance import pdist
 
 from engine.links.threads import Placed
 from engine.messages import Message
@@ -106,7 +107,7 @@ def _cluster(vectors: Vectors, matrix: Sparse, count: int) -> NDArray[np.intp]:
     np.fill_diagonal(likeness, 0)
     np.fill_diagonal(likeness, np.maximum(likeness.max(axis=1), 0.3))
     profiles = unit(np.maximum(likeness - likeness.mean(axis=1, keepdims=True), 0))
-    tree = linkage(profiles, "ward")
+    tree = linkage(pdist(profiles), "ward")
     return np.asarray(fcluster(tree, count, "maxclust") - 1)
 
 

@@ -45,6 +45,6 @@ def _inflected(reading: Any, word: str, form: set[str]) -> str:
 
 @cache
 def _analyser() -> Any:
-    from pymorphy3 import MorphAnalyzer  # type: ignore[import-untyped]
+    from pymorphy3 import MorphAnalyzer
 
     return MorphAnalyzer()

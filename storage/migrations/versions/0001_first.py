@@ -190,3 +190,28 @@ def upgrade() -> None:
         sa.Column("decides", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("room", "number", "member"),
     )
+    op.create_table(
+        "topics",
+        sa.Column("room", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("body", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("room", "name"),
+    )
+    op.create_table(
+        "topic_labels",
+        sa.Column("room", sa.Integer(), nullable=False),
+        sa.Column("number", sa.BigInteger(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("member", sa.Text(), nullable=False),
+        sa.Column("on_topic", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("room", "number", "name", "member"),
+    )
+    op.create_table(
+        "digests",
+        sa.Column("room", sa.Integer(), nullable=False),
+        sa.Column("lane", sa.Text(), nullable=True),
+        sa.Column("plan", sa.Text(), nullable=True),
+        sa.Column("settled", sa.BigInteger(), nullable=True),
+        sa.Column("posted", sa.BigInteger(), nullable=True),
+        sa.PrimaryKeyConstraint("room"),
+    )

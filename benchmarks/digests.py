@@ -1,0 +1,98 @@
+"""Times a digest over many messages, and commands while many rooms' digests are due.
+
+python benchmarks/digests.py ROOMS_FOLDER [--messages 10000] [--rooms 1000]
+"""
+
+import asyncio
+import os
+import time
+from dataclasses import replace
+from datetime import timedelta
+from itertools import count, islice
+from pathlib import Path
+
+import typer
+from service import START, Corpus, running, spread
+
+from adapters.exports.files import read_chat
+from bot.service.service import Service
+from engine.events import Command
+from engine.views import PostKind
+
+TOPICS = ["radio: antennas, range, repeaters", "firmware: flashing, builds", "tests: JMeter, load"]
+_ids = count()
+
+
+async def command(service: Service, posts: list, room: str, name: str, argument: str = "") -> float:
+    """Seconds until the platform has the answer."""
+    number, started = next(_ids), time.perf_counter()
+    call = Command(
+        room, f"c{number}", service.context.clock(), f"u{number}", name, argument, admin=True
+    )
+    await service.submit([call])
+    while not any(post.in_reply_to == call.id for post in posts[-5:]):  # noqa: ASYNC110
+        await asyncio.sleep(0.001)
+    return time.perf_counter() - started
+
+
+async def one_large(corpus: Corpus, messages: int, topics: list[str]) -> None:
+    posts = []
+    async with running(corpus, 1, posts) as (service, clock, [talker]):
+        for topic in topics:
+            await command(service, posts, "room0", "topic", f"add {topic}")
+        step = timedelta(days=4) / messages
+        clock.now = START + timedelta(days=5)
+        chat = [replace(m, time=START + n * step) for n, m in enumerate(islice(talker, messages))]
+        await service.submit(chat)
+        await service.settle()
+        for turn in ("first", "second"):
+            cpu = time.process_time()
+            seconds = await command(service, posts, "room0", "digest")
+            assert posts[-1].view.image, posts[-1].view.plain_text()
+            print(
+                f"{turn} /digest of {messages:,} messages, {len(topics)} topics set:"
+                f" {seconds:.1f} s, {time.process_time() - cpu:.1f} CPU s"
+            )
+
+
+async def many_due(corpus: Corpus, rooms: int, each: int) -> None:
+    posts = []
+    async with running(corpus, rooms, posts) as (service, clock, talkers):
+        await service.schedule.run_due()
+        clock.now = START + timedelta(days=2)
+        for talker in talkers:
+            await service.submit(list(islice(talker, each)))
+        await service.settle()
+        idle = [
+            await command(service, posts, f"room{n % rooms}", "threads", "7d") for n in range(50)
+        ]
+        print(f"/threads when idle: {spread(idle)}")
+        clock.now = START + timedelta(days=4, hours=9)  # Monday at nine
+        started, cpu = time.perf_counter(), time.process_time()
+        await service.schedule.run_due()
+        print(f"finding what is due: {time.perf_counter() - started:.2f} s")
+        settled, busy = asyncio.create_task(service.publisher.tasks.drain()), []
+        while not settled.done():
+            busy.append(await command(service, posts, f"room{len(busy) % rooms}", "threads", "7d"))
+            await asyncio.sleep(0.2)
+        await service.settle()
+        print(
+            f"{sum(post.kind is PostKind.DIGEST for post in posts):,} digests of {each} messages:"
+            f" {time.perf_counter() - started:.0f} s, {time.process_time() - cpu:.0f} CPU s"
+        )
+        print(f"/threads meanwhile: {spread(busy)}, longest {max(busy) * 1000:.0f} ms")
+
+
+def main(folder: Path, messages: int = 10_000, rooms: int = 1000, each: int = 40) -> None:
+    """A size of 0 leaves that measurement out."""
+    os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")  # as the command line does
+    files = sorted(folder.glob("*.jsonl"))
+    corpus = [replace(message, room=file.stem) for file in files for message in read_chat(file)]
+    for topics in ([], TOPICS) if messages else ():
+        asyncio.run(one_large(corpus, messages, topics))
+    if rooms:
+        asyncio.run(many_due(corpus, rooms, each))
+
+
+if __name__ == "__main__":
+    typer.run(main)

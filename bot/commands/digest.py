@@ -1,0 +1,37 @@
+"""`/digest`: the digest of the time up to now."""
+
+from datetime import timedelta
+
+from bot.commands.call import Call, Spec
+from bot.digests.calendar import Calendar
+from bot.digests.composing import compose
+from bot.views.text import say
+from engine.errors import UserError
+from engine.text.backlog import Urgency
+from engine.views import View
+
+LONGEST = timedelta(days=31)
+
+
+async def _digest(call: Call) -> View:
+    chosen = call.settings.digest
+    length = timedelta(days=7) if chosen == "off" else Calendar.parse(chosen).length
+    if call.command.argument:
+        _, length = call.period(call.command.argument)
+    if length > LONGEST:
+        raise UserError(f"A digest covers at most {LONGEST.days} days.")
+    reader = await call.reader()
+    # A platform's clock may run a little ahead of ours.
+    end = max(call.context.clock(), call.command.time) + timedelta.resolution
+    view = await compose(call.context, reader, end - length, end, 1, Urgency.COMMAND)
+    return view or say("There is nothing to sum up: I have no messages from that time.")
+
+
+DIGEST = Spec(
+    "digest",
+    "Sum up the last week or day",
+    _digest,
+    argument="[7d]",
+    hint="alone, or with a period such as 12h, 2d or 4w",
+    slow=True,
+)

@@ -1,0 +1,1 @@
+"""Periodic digests: when they are due, what goes into one, and how it reads."""

@@ -1,0 +1,73 @@
+"""Reads a period of a room, and makes its digest."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from bot.digests.analyst import analyse, verdicts
+from bot.digests.view import Period, digest_view
+from bot.service.context import Context
+from bot.suggestions.questions import questions_among
+from bot.views.reader import Reader
+from engine.answers.questions import Question
+from engine.links.threads import Placed
+from engine.summaries.digest import Material, summarise
+from engine.text.backlog import Urgency
+from engine.topics.meanings import Meanings
+from engine.views import View
+from storage import digests, topics
+from storage.messages import Stored
+
+MOST_MESSAGES = 20_000  # of a period; beyond that, the latest stand for it
+MOST_COMPARED = 3_000  # of the period before
+MOST_ENCODED = 250  # about a second and a half
+
+
+async def compose(
+    context: Context, reader: Reader, start: datetime, end: datetime, least: int, urgency: Urgency
+) -> View | None:
+    """None for a period with fewer than `least` messages."""
+    session, room, settings = reader.session, reader.room, context.policy.settings(reader.room)
+    # The room may hide its past from newer members, and retention may have cut it short.
+    first, earlier = max(start, reader.since), start - (end - start)
+    total = await digests.count_spoken(session, room, first, end)
+    if total < least:
+        return None
+    chat = await digests.latest_between(session, room, first, end, MOST_MESSAGES)
+    before, total_before = [], 0
+    if earlier >= reader.since:
+        before = await digests.latest_between(session, room, earlier, start, MOST_COMPARED)
+        total_before = await digests.count_spoken(session, room, earlier, start)
+    firsts = set(await digests.first_posts(session, room, first, end))
+    asked = await questions_among(session, room, context.tagger, chat)
+    stated = await topics.of_room(session, room)
+    judged = await verdicts(context, session, room, stated, urgency)
+    both = sorted([*before, *chat], key=lambda each: each.number)
+    period = Period(first, end, reader.now, total, total_before, len(chat) == MOST_MESSAGES)
+    prefix = context.platforms[room.id].prefix
+
+    def work(meanings: Meanings) -> tuple[View, set[str]]:
+        material = Material(
+            placed=_placed(both, settings.link_threshold),
+            start=first,
+            questions=[
+                Question(question.message, answer.message if answer else None, certainty, is_open)
+                for question, answer, certainty, is_open in asked
+            ],
+            tag=context.tagger.tag,
+            newcomers={each.message.author for each in chat if each.number in firsts},
+            topics=stated,
+            threshold=settings.topic_threshold,
+            learnt={name: each.learnt for name, each in judged.items() if each.learnt},
+        )
+        digest = summarise(material, meanings)
+        return digest_view(digest, period, prefix), {m.id for m in digest.name_sources}
+
+    view, used = await analyse(context, session, room, both, work, urgency, MOST_ENCODED)
+    # Handing these out is what gets the post withdrawn when one of them is erased.
+    used |= {each.id for each in view.references()}
+    await reader.numbered([each.number for each in both if each.message.id in used])
+    return view
+
+
+def _placed(chat: Sequence[Stored], threshold: float) -> list[Placed]:
+    return [Placed(each.message, each.link.at(threshold), str(each.thread)) for each in chat]

@@ -1,0 +1,173 @@
+"""Posts each room's digest when it falls due: once, whatever restarts come between."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from datetime import datetime, timedelta
+from typing import NamedTuple
+from zoneinfo import ZoneInfo
+
+from bot.digests.calendar import Calendar
+from bot.digests.composing import compose
+from bot.service import changes
+from bot.service.context import STALE_AFTER, Context
+from bot.service.schedule import DIGESTS
+from bot.service.tasks import Tasks
+from bot.settings.policy import platform_name
+from bot.views.reader import open_reader
+from engine.text.backlog import Urgency
+from engine.views import Post, PostKind
+from storage import digests, messages, outbox, rooms
+from storage.digests import Progress
+from storage.messages import Arrival
+from storage.outbox import Letter
+from storage.rooms import FOREVER, Room
+
+log = logging.getLogger(__name__)
+
+LEAST_MESSAGES = 5  # a period with fewer is quiet
+MOST_MISSED = 7  # periods that are made up for after downtime
+# After a start, the platforms first deliver what was said while the bot was down.
+CATCH_UP = timedelta(seconds=15)
+_RETRY = timedelta(minutes=5)
+_REBUILDS = 5
+
+
+class _Plan(NamedTuple):
+    calendar: Calendar
+    zone: ZoneInfo
+
+    def __str__(self) -> str:
+        return f"{self.calendar} {self.zone.key}"
+
+
+class _Due(NamedTuple):
+    room_key: int
+    plan: _Plan
+    time: datetime
+
+
+class Publisher:
+    """One room at a time, so that a thousand due together leave a core to the commands."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self.tasks = Tasks()
+        self._started = context.clock()
+        self._known: set[int] = set()  # the rooms that the last look saw
+        self._queue: dict[tuple[int, datetime], _Due] = {}
+
+    def take(self, arrivals: Sequence[Arrival]) -> None:
+        """A room needs a plan from its first message on."""
+        if any(arrival.room.key not in self._known for arrival in arrivals):
+            self._context.schedule.wake(DIGESTS)
+
+    async def look(self, now: datetime) -> datetime:
+        """A job for the schedule."""
+        # A write transaction waits for the commit of whatever change woke it.
+        async with self._context.database.write() as session:
+            every, progress = await rooms.every(session), await digests.progress(session)
+            plans = {room.key: self._plan(room, progress.get(room.key)) for room in every}
+            changed = {
+                key: str(plan)
+                for key, plan in plans.items()
+                if str(plan) != progress.get(key, Progress()).plan
+            }
+            await digests.start_plans(session, changed, now)
+        self._known = {room.key for room in every if room.admitted}
+        upcoming = [FOREVER]
+        times: dict[tuple[_Plan, datetime], list[datetime]] = {}  # most rooms share theirs
+        for key, plan in plans.items():
+            if plan is not None:
+                settled = now if key in changed else progress[key].settled or now
+                if (plan, settled) not in times:
+                    times[plan, settled] = list(_due_times(plan, settled, now))
+                *passed, following = times[plan, settled]
+                upcoming.append(following)
+                if passed and self._is_fresh_backlog(passed[0], CATCH_UP):
+                    upcoming.append(self._started + CATCH_UP)
+                else:
+                    self._enqueue([_Due(key, plan, time) for time in passed])
+        return min(upcoming)
+
+    def _is_fresh_backlog(self, due: datetime, grace: timedelta) -> bool:
+        """Whether this fell due while the bot was down, and the bot is only just back."""
+        return due < self._started <= self._context.clock() < self._started + grace
+
+    def _plan(self, room: Room, progress: Progress | None) -> _Plan | None:
+        settings = self._context.policy.settings(room)
+        # A server's default must not put a digest in every one of its channels.
+        wanted = platform_name(room.id) != "discord" or (progress and progress.lane is not None)
+        live = room.admitted and not room.moved
+        if not wanted or not live or settings.digest == "off":
+            return None
+        return _Plan(Calendar.parse(settings.digest), settings.zone)
+
+    def _enqueue(self, found: Sequence[_Due]) -> None:
+        if found and not self._queue:
+            self.tasks.start(self._work())
+        self._queue.update({(due.room_key, due.time): due for due in found})
+
+    async def _work(self) -> None:
+        failed = set()  # their later periods must wait, since posting one settles all before it
+        while self._queue:
+            key, due = next(iter(self._queue.items()))
+            try:
+                if due.room_key not in failed and not await self._publish(due):
+                    failed.add(due.room_key)
+            except Exception:
+                log.exception("A digest failed, and will be tried again")
+                failed.add(due.room_key)
+            del self._queue[key]
+        if failed:
+            self._context.schedule.wake(DIGESTS, _RETRY)
+
+    async def _publish(self, due: _Due) -> bool:
+        """False if the period is to be looked at again."""
+        context = self._context
+        for _ in range(_REBUILDS):
+            async with context.database.read() as session:
+                room = await rooms.by_key(session, due.room_key)
+                if room is None or room.id not in context.platforms:
+                    return True
+                progress = await digests.progress_of(session, room)
+                reader = await open_reader(session, room, context.policy, context.clock(), None)
+                view = None
+                if start := _start(due, progress.posted):
+                    view = await compose(
+                        context, reader, start, due.time, LEAST_MESSAGES, Urgency.REST
+                    )
+            if view is None and self._is_fresh_backlog(due.time, STALE_AFTER):
+                return False  # its messages may still be on their way
+            if view and await changes.erase_gone(context, view):
+                continue
+            async with context.database.write() as session:
+                if not await messages.still_kept(session, room.key, [n for _, n in reader.quoted]):
+                    continue
+                claimed = await digests.claim(
+                    session, room.key, str(due.plan), due.time, bool(view)
+                )
+                if claimed and view:
+                    key = f"digest {room.id} {due.time.isoformat()}"
+                    post = Post(key, room.id, view, progress.lane or "", kind=PostKind.DIGEST)
+                    expires = context.clock() + due.plan.calendar.length
+                    await outbox.add(session, Letter(post), expires, reader.quoted)
+            context.courier.wake(room.id)
+            return True
+        return False
+
+
+def _due_times(plan: _Plan, settled: datetime, now: datetime) -> Iterator[datetime]:
+    """Those that have passed, and then the next."""
+    time = max(settled, now - MOST_MISSED * plan.calendar.length)
+    while True:
+        yield (time := plan.calendar.next_after(time, plan.zone))
+        if time > now:
+            return
+
+
+def _start(due: _Due, posted: datetime | None) -> datetime | None:
+    """Where the last digest ended, so a new hour or zone neither repeats nor skips a message."""
+    length = due.plan.calendar.length
+    if posted is None or due.time - posted > 1.5 * length:
+        return due.plan.calendar.previous(due.time, due.plan.zone)
+    return posted if due.time - posted >= length / 2 else None

@@ -1,0 +1,225 @@
+import asyncio
+from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from adapters.commands import as_command
+from bot.digests import publisher
+from bot.digests.calendar import Calendar
+from bot.service.platforms import ByPrefix
+from engine.events import Deleted
+from engine.views import PostKind
+from tests.bot.rig import ROOM, quoted, text
+
+BERLIN = ZoneInfo("Europe/Berlin")
+
+
+def digests(bot):
+    return [post for post in bot.platform.sent if post.kind is PostKind.DIGEST]
+
+
+async def converse(bot, machine="laser cutter", **where):
+    """A question that is answered after 20 seconds, and one by a newcomer that is not."""
+    asked = bot.message("ben", f"Why does the {machine} scorch my plywood sheets?", **where)
+    other = bot.message("nina", "Does anyone know where the pottery kiln manual is?", **where)
+    answer = bot.message("cleo", f"Clean the lens of the {machine} with wipes.", asked.id, **where)
+    thanks = bot.message("ben", "thanks, that worked", answer.id, **where)
+    done = bot.message("cleo", "great", thanks.id, **where)
+    await bot.submit(asked, other, answer, thanks, done)
+    return asked.id, other.id, answer.id
+
+
+async def daily(bot, **where):
+    await bot.ask("ada", "/config digest daily 18:00", **where)
+    await bot.wait(seconds=1)
+
+
+@pytest.mark.parametrize("start", ["2026-03-27", "2026-10-23"])
+@pytest.mark.parametrize("hour", ["00:00", "02:30", "18:00"])
+def test_each_day_has_one_due_time_across_summer_time(start, hour):
+    calendar, times = Calendar.parse(f"daily {hour}"), [datetime.fromisoformat(f"{start}T12:00Z")]
+    for _ in range(6):
+        times.append(calendar.next_after(times[-1], BERLIN))
+    local = [time.astimezone(BERLIN) for time in times[1:]]
+    assert [(each.date() - local[0].date()).days for each in local] == list(range(6))
+    assert sum(f"{each:%H:%M}" == hour for each in local) >= 5
+    assert [calendar.previous(time, BERLIN) for time in times[2:]] == times[1:-1]
+
+
+def test_a_week_is_counted_in_the_rooms_zone():
+    due = Calendar.parse("Weekly Sunday 9:05").next_after(datetime(2026, 3, 3, tzinfo=UTC), BERLIN)
+    assert due == datetime(2026, 3, 8, 8, 5, tzinfo=UTC)
+
+
+@pytest.mark.parametrize("value", ["daily 24:00", "weekly 09:00", "weekly xyz", "hourly"])
+async def test_a_bad_schedule_is_refused_with_the_forms(bot, value):
+    assert "weekly mon 09:00" in text(await bot.ask("ada", f"/config digest {value}"))
+
+
+async def test_a_digest_tells_of_threads_questions_and_newcomers(bot):
+    asked, other, answer = await converse(bot)
+    post = await bot.ask("ben", "/digest")
+    assert quoted(post) == [asked, answer, other]
+    for part in (
+        "5 messages from 3 people",
+        "Why does the laser cutter scorch my plywood sheets?",
+        "Cleo: Clean the lens of the laser cutter with wipes.",
+        "1 of 2 unanswered · median 20 s to a first answer",
+        "Newcomers with no reply: Nina",
+    ):
+        assert part in text(post)
+    assert post.view.image.png.startswith(b"\x89PNG")
+
+
+async def test_shares_are_compared_with_the_period_before(bot):
+    await bot.ask("ada", "/topic add lasers: laser cutter, lens, plywood")
+    await converse(bot)
+    bot.clock.now += timedelta(days=8)
+    await converse(bot)
+    await bot.chain(
+        "Who won the football match last night?",
+        "Spain won by two goals",
+        "what a game of football",
+        "yes",
+        "true",
+    )
+    digest = text(await bot.ask("ben", "/digest"))
+    assert "10 messages (+100% on the previous 5)" in digest
+    assert "40% (was 80%) on topic" in digest
+    assert "lasers: 40% (was 80%) · 2 people · 3 replies" in digest
+    assert "Drifted to: Who won the football match last night? (5 messages)" in digest
+    assert "Newcomers" not in digest
+
+
+async def test_one_digest_a_period_across_restarts_and_a_clock_set_back(bot):
+    await daily(bot, lane="news")
+    await converse(bot)
+    await bot.wait(minutes=55)
+    assert not digests(bot)
+    await bot.wait(minutes=5)
+    await bot.start()
+    await bot.wait(minutes=1)
+    bot.clock.now -= timedelta(minutes=30)
+    await bot.start()
+    await bot.wait(seconds=0)
+    await bot.wait(hours=1)
+    assert [post.lane for post in digests(bot)] == ["news"]
+    await bot.wait(days=3)
+    assert len(digests(bot)) == 1, "the days since were quiet"
+
+
+async def test_downtime_is_made_up_for_once_its_messages_have_come(bot):
+    await daily(bot)
+    await bot.stop()
+    talked = bot.clock.now
+    bot.clock.now += timedelta(days=2)
+    await bot.start()
+    await bot.wait(seconds=0)
+    await bot.wait(seconds=30)
+    await converse(bot, time=talked)
+    await converse(bot, "band saw", time=talked + timedelta(days=1))
+    for _ in range(3):
+        await bot.wait(minutes=5)
+    first, second = map(text, digests(bot))
+    assert "laser" in first and "band saw" in second and "laser cutter scorch" not in second
+
+
+async def test_a_new_time_zone_brings_no_second_digest_and_loses_no_message(bot):
+    await daily(bot)
+    await converse(bot)
+    await bot.wait(hours=1)
+    await bot.ask("ada", "/config timezone America/New_York")
+    await bot.wait(seconds=1)
+    await converse(bot, "band saw")
+    await bot.wait(hours=6)
+    assert len(digests(bot)) == 1
+    await bot.wait(hours=24)
+    assert "band saw" in text(digests(bot)[1])
+
+
+async def test_off_means_none(bot):
+    await bot.ask("ada", "/config digest off")
+    await converse(bot)
+    await bot.wait(seconds=1)
+    await bot.wait(days=8)
+    assert not digests(bot)
+
+
+async def test_a_discord_channel_gets_digests_only_when_asked(bot, monkeypatch):
+    monkeypatch.setattr(ByPrefix, "__getitem__", lambda *_: bot.platform)
+    monkeypatch.setattr(ByPrefix, "__contains__", lambda *_: True)
+    for name in ("asked", "started", "other"):
+        await bot.join(f"discord:{name}", "discord:server")
+        await converse(bot, room=f"discord:{name}")
+    await bot.ask("ada", "/config server digest daily 18:00", room="discord:other")
+    await daily(bot, room="discord:asked")
+    await bot.ask("ada", "/start", room="discord:started")
+    await bot.wait(seconds=1)
+    await bot.wait(hours=1)
+    assert sorted(post.room for post in digests(bot)) == ["discord:asked", "discord:started"]
+
+
+async def test_erased_and_opted_out_words_never_appear_and_withdraw_a_digest(bot):
+    await daily(bot)
+    await converse(bot, "band saw")
+    asked, _, answer = await converse(bot)
+    await bot.ask("nina", "/optout")
+    bot.platform.deleted.add(answer)
+    await bot.wait(hours=1)
+    [post] = digests(bot)
+    assert not any(words in text(post) for words in ("Nina", "kiln", "lens of the laser"))
+    await bot.submit(Deleted(ROOM, (asked,)))
+    assert "laser" not in bot.platform.visible_text()
+
+
+async def test_what_is_erased_while_a_digest_is_made_stays_out(bot, monkeypatch):
+    await daily(bot)
+    await converse(bot, "band saw")
+    asked, _, answer = await converse(bot)
+    compose = publisher.compose
+
+    async def slow(*arguments):
+        view = await compose(*arguments)
+        await bot.service.submit([Deleted(ROOM, (asked, answer))])
+        return view
+
+    monkeypatch.setattr(publisher, "compose", slow)
+    await bot.wait(hours=1)
+    assert "laser" not in text(*digests(bot))
+
+
+async def test_hidden_history_is_left_out(bot):
+    from engine.events import MemberJoined
+
+    await bot.join(hides_history=True)
+    await converse(bot)
+    bot.clock.now += timedelta(minutes=1)
+    await bot.submit(MemberJoined(ROOM, "zed", bot.clock.now))
+    await converse(bot, "band saw")
+    digest = text(await bot.ask("zed", "/digest"))
+    assert "band saw" in digest and "laser" not in digest
+
+
+async def test_commands_are_answered_while_digests_wait(bot, monkeypatch):
+    await daily(bot)
+    await converse(bot)
+    held, answered, compose = asyncio.Event(), asyncio.Event(), publisher.compose
+
+    async def stuck(*arguments):
+        await held.wait()
+        return await compose(*arguments)
+
+    async def note(_):
+        answered.set()
+
+    monkeypatch.setattr(publisher, "compose", stuck)
+    bot.platform.before_send = note
+    bot.clock.now += timedelta(hours=1)
+    await bot.service.schedule.run_due()
+    await bot.service.submit([as_command(bot.message("ben", "/threads"))])
+    await asyncio.wait_for(answered.wait(), 10)
+    assert not digests(bot)
+    held.set()
+    await bot.service.settle()
+    assert len(digests(bot)) == 1
