@@ -116,8 +116,8 @@ def describe_addresses(pairs: Array, options: Array, window: Array, facts: Surve
             pair.names_them[facts.named[who] - 1] = 1
         if who != 0:
             level = names(window[at], window[last])
-            pair.names_me[0] = level == FULLY or level == FULLY_FIRST  # noqa: SIM109
-            pair.names_me[1] = level == PARTLY or level == PARTLY_FIRST  # noqa: SIM109
+            pair.names_me[0] = level == FULLY or level == FULLY_FIRST
+            pair.names_me[1] = level == PARTLY or level == PARTLY_FIRST
         if addressee > 0:
             pair.names_another = window[at].address_level / FULLY_FIRST
             pair.same_addressee = facts.named[addressee] / FULLY_FIRST

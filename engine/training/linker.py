@@ -37,6 +37,8 @@ def train_linker(
     without: Collection[str] = (),
     report: Callable[[str], None] = lambda _: None,
 ) -> LinkModel:
+    # One thread, so that the weights do not depend on how many cores there are.
+    torch.set_num_threads(1)
     torch.manual_seed(seed)
     report("POSLAN")
     poslan = train_poslan(tokens, list(_posts(lessons)), POSLAN_EPOCHS)
@@ -92,7 +94,8 @@ class _Learner:
             warm = min(1.0, self.steps / 50)
             self.optimiser.param_groups[0]["lr"] = LEARNING_RATE * warm * (1 - progress)
             self.optimiser.zero_grad()
-            _loss(*self.network(batch), targets, in_thread).backward()
+            first, second = self.network(batch)
+            _loss(first, second, targets, in_thread).backward()
             self.optimiser.step()
             with torch.no_grad():
                 for kept, now in zip(

@@ -15,6 +15,18 @@ _OPENING = re.compile(r"@?([^\s:,;>]+)([\s:,;>]*)")
 _LONG_WORD = re.compile(r"\w{6,}")
 _NICK = re.compile(r"[\w\[\]\\`^{|}-]{3,}")
 
+# Each made-up room draws one value from each of these.
+SMALL_THREAD_SHARES = (0.15, 0.4, 1)  # kept
+PASSER_BY_SHARES = (0, 0.1, 0.25, 0.4)  # of turns
+CUT_SHARES = (0, 0.05, 0.12)  # of messages, dropped with all that answers them
+BUTTON_SHARES = (0, 0, 0.15, 0.3, 0.45, 0.6)  # of addresses, turned into native replies
+NAME_SHARES = (0.02, 0.05, 0.1, 0.25)  # of the other addresses, kept
+REGULARS = (4, 8, 16, 30)
+
+POINT_SHARE = 0.6  # of replies, moved to the point of the turn that they answer
+OPENER_SHARE = 0.5  # of passers-by, who answer the thread's first message
+ECHO_SHARE = 0.2  # of replies, which repeat a word of their parent
+
 
 def without_address(text: str, nicks: Collection[str]) -> tuple[str, bool]:
     """The text less a leading nick, and whether it had one."""
@@ -54,18 +66,13 @@ def as_messenger(lesson: Lesson, random: Random) -> Lesson:
     return Lesson(_with_reply_button(lesson, messages, nicks, random), lesson.answers)
 
 
-SMALL = [0.15, 0.4, 1]
-PASSERS = [0, 0.1, 0.25, 0.4]
-POINT = 0.6
-ROOT = 0.5
-ECHO = 0.2
-CUT = [0, 0.05, 0.12]
-
-
 def _as_group_threads(lesson: Lesson, random: Random) -> tuple[list[list[Message]], Lesson]:
     """A help channel has long dialogues and ignored questions; a group, many short comments."""
-    small_share, passer_by_share = random.choice(SMALL), random.choice(PASSERS)
-    cut_share = random.choice(CUT)
+    small_share, passer_by_share = (
+        random.choice(SMALL_THREAD_SHARES),
+        random.choice(PASSER_BY_SHARES),
+    )
+    cut_share = random.choice(CUT_SHARES)
     answers, threads = dict(lesson.answers), []
     for first, *replies in _threads(lesson, lesson.messages):
         if len(replies) < 3 and random.random() > small_share:
@@ -81,7 +88,7 @@ def _as_group_threads(lesson: Lesson, random: Random) -> tuple[list[list[Message
             if new_turn and message.author != first.author and random.random() < passer_by_share:
                 # Someone new takes over, so that who speaks does not give the thread away.
                 roles[message.author] = "".join(random.choices(ascii_lowercase, k=7))
-                if len(message.text) > 30 and random.random() < ROOT:
+                if len(message.text) > 30 and random.random() < OPENER_SHARE:
                     answers[message.id] = {first.id: 1.0}
             thread.append(_renamed(message, roles) if roles else message)
         threads.append(thread)
@@ -93,7 +100,7 @@ def _answering_the_point(lesson: Lesson, random: Random) -> Lesson:
     by_id, answers = {message.id: message for message in lesson.messages}, dict(lesson.answers)
     for message in lesson.messages:
         turn = [by_id.get(lesson.parent(message.id), message)]
-        if turn[0].author == message.author or random.random() > POINT:
+        if turn[0].author == message.author or random.random() > POINT_SHARE:
             continue
         while len(turn) < 4:
             earlier = by_id.get(lesson.parent(turn[-1].id), turn[-1])
@@ -121,8 +128,8 @@ def _with_reply_button(
 ) -> list[Message]:
     authors = {message.id: message.author for message in messages}
     texts = {message.id: message.text for message in messages}
-    button_use = random.choice([0, 0, 0.15, 0.3, 0.45, 0.6])
-    name_use = random.choice([0.02, 0.05, 0.1, 0.25])
+    button_use = random.choice(BUTTON_SHARES)
+    name_use = random.choice(NAME_SHARES)
     rewritten = []
     for message in messages:
         text, addressed = without_address(message.text, nicks)
@@ -133,7 +140,7 @@ def _with_reply_button(
             text = message.text
         elif random.random() < 0.02:
             text = ""  # a picture
-        elif to_another and len(text) > 20 and random.random() < ECHO:
+        elif to_another and len(text) > 20 and random.random() < ECHO_SHARE:
             # With no name to point the way, people repeat a word of what they answer.
             words = [
                 word for word in _LONG_WORD.findall(texts[parent]) if word.lower() not in nicks
@@ -146,7 +153,7 @@ def _with_reply_button(
 def _with_regulars(threads: list[list[Message]], random: Random) -> list[list[Message]]:
     """Recast the threads with a few people who turn up again and again, as in a small group."""
     everyone = sorted({m.author for thread in threads for m in thread if m.kind is Kind.MESSAGE})
-    regulars = random.sample(everyone, min(len(everyone), random.choice([4, 8, 16, 30])))
+    regulars = random.sample(everyone, min(len(everyone), random.choice(REGULARS)))
     recast = []
     for thread in threads:
         cast = dict.fromkeys(m.author for m in thread if m.kind is Kind.MESSAGE)

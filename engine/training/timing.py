@@ -9,9 +9,10 @@ from random import Random
 from engine.messages import Message
 from engine.training.lessons import Lesson
 
-LATE = [0, 0.04, 0.1, 0.18, 0.3]
-BRANCH = 0.35
-CONC = 0.12, 1.6
+LATE_SHARES = (0, 0.04, 0.1, 0.18, 0.3)  # of replies; each made-up room draws one
+SECONDS_A_CHARACTER = 0.2  # nobody answers faster than they type
+BRANCH_SHARE = 0.35  # of delays, those that hold up only the answers to the late message
+THREADS_AT_ONCE = 0.12, 1.6
 
 
 def stretched(messages: list[Message], random: Random) -> list[Message]:
@@ -26,10 +27,10 @@ def rearranged(threads: list[list[Message]], lesson: Lesson, random: Random) -> 
     """Lay the threads out anew, with less overlap and with replies that come hours later."""
     if not threads:
         return []
-    pace = _log_uniform(random, 0.6, 5), random.uniform(0.5, 1.5), random.choice(LATE)
+    pace = _log_uniform(random, 0.6, 5), random.uniform(0.5, 1.5), random.choice(LATE_SHARES)
     offsets = [_offsets(thread, lesson, random, *pace) for thread in threads]
     mean_length = sum(map(max, offsets)) / len(offsets) + 60
-    spacing = mean_length / _log_uniform(random, *CONC)
+    spacing = mean_length / _log_uniform(random, *THREADS_AT_ONCE)
     start, timed = threads[0][0].time, []
     for thread, seconds in zip(threads, offsets, strict=True):
         start += timedelta(seconds=spacing * random.expovariate(1) ** 1.5)
@@ -51,12 +52,14 @@ def _offsets(
     delays, speakers = {thread[0].id: 0.0}, {thread[0].author}
     for before, message in pairwise(thread):
         clock += _gap(before, message, random) * stretch * random.lognormvariate(0, spread)
+        if lesson.parent(message.id) == before.id:
+            clock += min(len(message.text), 200) * SECONDS_A_CHARACTER * random.uniform(0.5, 1.5)
         delay = max(delays.get(parent, 0) for parent in lesson.answers.get(message.id) or [""])
         # It is mostly people who were away that answer late.
         away = 0.2 if message.author == before.author else 0.7 if message.author in speakers else 3
         if random.random() < late_share * away:
             wait = _log_uniform(random, 300, 70_000)
-            if random.random() < BRANCH:
+            if random.random() < BRANCH_SHARE:
                 delay += wait
             else:
                 clock += wait
