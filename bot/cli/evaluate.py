@@ -1,43 +1,61 @@
-"""`unbraid evaluate`: scores the linker on labelled logs, or on a chat's own native replies."""
+"""`unbraid evaluate`: compares the linkers on labelled logs, or on a chat's own native replies."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from pathlib import Path
+from statistics import fmean
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from adapters.exports.chat import Origin
 from adapters.exports.irc_labels import labelled_logs, read_labelled
-from bot.cli.options import Encoder, Format, LinkerName, OutputFormat, Threshold, Weights
+from adapters.exports.tables import find_header
+from bot.cli.linkers import load_linkers
+from bot.cli.options import Encoder, Format, OutputFormat, Threshold, Weights
 from bot.cli.reading import open_chat, reads_chat
-from bot.cli.tables import Row, print_rows
+from bot.cli.tables import Row, Section, print_comparison
+from bot.cli.topic_comparison import _COLUMNS as TOPIC_COLUMNS
+from bot.cli.topic_comparison import compare_on_labels
 from engine.errors import UserError
-from engine.links.settings import DEFAULT_THRESHOLD, SHIPPED_WEIGHTS
+from engine.links.settings import DEFAULT_THRESHOLD, LINKERS, SHIPPED_WEIGHTS
 from engine.messages import Message
 from engine.text.settings import DEFAULT_ENCODER
 
 if TYPE_CHECKING:
-    from engine.links.model import LinkModel
+    from bot.cli.comparison import Contestant
 
-_LABELLED = {
-    "data": "Labelled logs",
-    "linker": "Linker",
+Rooms = dict[str, list[Message]]
+BASELINE = "previous line"
+_MEASURES = {
     "link_f1": "Link F1",
     "scaled_vi": "VI",
     "one_to_one": "One-to-one",
     "exact_f1": "Exact F1",
-}
-_HIDDEN = {
-    "data": "Hidden replies",
-    "hidden": "Count",
+    "pairwise_f1": "Pairwise F1",
     "accuracy": "Accuracy",
     "chosen": "Chosen",
-    "baseline": "Baseline",
+    "exact": "Exact",
+    "in_turn": "In turn",
+    "speed": "Speed",
 }
-_HIDDEN_LEGEND = """\
-A quarter of the native replies were hidden. Of those to another author, in percent:
-  Accuracy  the best candidate by another author is the parent
-  Chosen    the link itself is right
-  Baseline  the parent is simply the latest message by someone else"""
+_LEGENDS = {
+    "pairwise_f1": """\
+Pairwise F1  of the links between messages at most 129 s apart. Masala et al.
+             report 65 on other labels of #linux, trained on that log itself
+             and with several parents allowed, which is not comparable.""",
+    "accuracy": """\
+Accuracy     with a quarter of the native replies hidden, and of those to
+             another author: the best candidate by another author is the parent.
+             The previous line here is the latest by someone else.
+Chosen       of the same replies: the link itself is right.""",
+    "exact": """\
+Exact        with all references hidden: the best candidate is the one meant.
+In turn      or it lies in the same run of one author's messages. Masala et al.
+             report 49.1 and 53.8 on 11 debates, trained on 44 more of their
+             kind, which is not comparable.""",
+    "speed": "Speed        messages a CPU second, without start-up. The rest are percentages.",
+}
 
 
 @reads_chat
@@ -45,83 +63,115 @@ def evaluate(
     paths: Annotated[
         list[Path],
         typer.Argument(
-            metavar="PATH...", help="Labelled IRC logs, chats with native replies, or folders."
+            metavar="PATH...",
+            help="Labelled IRC logs, chats with native replies, or folders of either. "
+            "Or one CSV of texts with a label column, to compare the topic classifiers.",
         ),
     ],
     output: OutputFormat = Format.TEXT,
-    linker: LinkerName = "default",
+    linker: Annotated[
+        list[str] | None,
+        typer.Option(help=f"Only this one, or repeat for several: {', '.join(LINKERS)}."),
+    ] = None,
     threshold: Threshold = DEFAULT_THRESHOLD,
     seeds: Annotated[int, typer.Option(min=1, help="How many draws of replies to hide.")] = 1,
     encoder: Encoder = DEFAULT_ENCODER,
     weights: Weights = SHIPPED_WEIGHTS,
 ) -> None:
-    """Measure how well the linker does on labelled logs or on your own chat."""
-    labelled = {path: logs for path in paths if (logs := labelled_logs(path))}
-    rooms = _rooms([file for path in paths if path not in labelled for file in _chat_files(path)])
-    from engine.links.model import load_model
+    """Compare the linkers on labelled logs or on your own chat."""
+    if unknown := [name for name in linker or () if name not in LINKERS]:
+        raise UserError(f"there is no linker {unknown[0]!r}; choose from {', '.join(LINKERS)}")
+    if tables := list(filter(_has_topic_labels, paths)):
+        if len(paths) > 1:
+            raise UserError(f"{tables[0]} holds topic labels; evaluate it by itself")
+        compare_on_labels(tables[0], output, encoder)
+        return
+    labelled = {p: list(map(read_labelled, found)) for p in paths if (found := labelled_logs(p))}
+    rooms, debates = _read([f for path in paths if path not in labelled for f in _chat_files(path)])
+    from bot.cli.comparison import Contestant, baseline_on_labels
 
-    model = load_model(encoder, weights)
-    on_labels = [
-        {"data": str(path), **row}
-        for path, logs in labelled.items()
-        for row in _score_labelled(model, linker, logs, threshold)
-    ]
-    on_replies = _score_rooms(model, rooms, threshold, seeds)
-    if not on_labels and not on_replies:
+    model, methods = load_linkers(linker or LINKERS, encoder, weights)
+    field = {name: Contestant(model, method, threshold) for name, method in methods.items()}
+    sections = []
+    for path, logs in labelled.items():
+        rows = {name: contestant.on_labels(logs) for name, contestant in field.items()}
+        note = f"{sum(len(labels) for _, labels in logs):,} labelled lines"
+        sections.append(Section(str(path), note, rows | {BASELINE: baseline_on_labels(logs)}))
+    sections += _score_rooms(field, rooms, seeds) + _score_debates(field, debates)
+    if not sections:
         raise UserError(
             f"{paths[0]}: too few native replies to hide any; give a chat where members use the "
             "reply button, or IRC logs with their .annotation.txt files"
         )
-    print_rows(on_labels, _LABELLED, output)
-    print_rows(on_replies, _HIDDEN, output, _HIDDEN_LEGEND)
+    for name in (rooms | debates).keys() - {section.data for section in sections}:
+        typer.echo(f"unbraid: {name} is left out, having too few native replies", err=True)
+    print_comparison(sections, _MEASURES, output, _LEGENDS)
+
+
+def _has_topic_labels(path: Path) -> bool:
+    if path.suffix.lower() not in (".csv", ".tsv") or not path.is_file():
+        return False
+    try:
+        with path.open(encoding="utf-8-sig", errors="replace") as lines:
+            # The header is the first line that names the texts; a chat's member may say "label".
+            header = find_header(lines, TOPIC_COLUMNS, ["text"])
+    except OSError:
+        return False  # reading it as a chat says what is wrong
+    return header is not None and "label" in header.places
 
 
 def _chat_files(path: Path) -> list[Path]:
-    files = sorted(path.glob("*.jsonl")) if path.is_dir() else [path]
+    files = sorted([*path.glob("*.jsonl"), *path.glob("*.xml")]) if path.is_dir() else [path]
     if not files:
-        raise UserError(f"{path}: no labelled logs or .jsonl chats here; name their own folder")
+        raise UserError(f"{path}: no labelled logs, .jsonl or .xml chats here; name their folder")
     return files
 
 
-def _rooms(files: list[Path]) -> dict[str, list[Message]]:
-    rooms = defaultdict(list)
+def _read(files: list[Path]) -> tuple[Rooms, Rooms]:
+    """The rooms, and apart from them the ConcertChat debates, which have measures of their own."""
+    rooms: Rooms = defaultdict(list)
+    debates: Rooms = defaultdict(list)
     for file in files:
         name = file.name if sum(other.name == file.name for other in files) == 1 else str(file)
-        with open_chat(file) as messages:
+        origin = Origin(name)
+        with open_chat(file, origin) as messages:
             for message in messages:
-                rooms[name if message.room == "main" else f"{name} {message.room}"].append(message)
-    return rooms
+                found = debates if origin.format.startswith("ConcertChat") else rooms
+                found[name if message.room == "main" else f"{name} {message.room}"].append(message)
+    return rooms, debates
 
 
-def _score_labelled(
-    model: "LinkModel", linker: str, logs: list[Path], threshold: float
-) -> list[Row]:
-    from engine.links.chat import link_chat
-    from engine.links.measures import previous_message_baseline, score
-
-    found, baseline = [], []
-    for messages, labels in map(read_labelled, logs):
-        links = (link.at(threshold) for _, link in link_chat(model, messages))
-        found.append((labels, {link.id: link.parent for link in links}))
-        baseline.append((labels, previous_message_baseline(messages)))
-    return [
-        {"linker": linker, **score(found)._asdict()},
-        {"linker": "previous line", **score(baseline)._asdict()},
-    ]
-
-
-def _score_rooms(
-    model: "LinkModel", rooms: dict[str, list[Message]], threshold: float, seeds: int
-) -> list[Row]:
-    from engine.links.hidden_replies import mean_scores, score_hidden_replies
-
-    scored = {}
-    for name, messages in rooms.items():
-        draws = (score_hidden_replies(model, messages, threshold, seed) for seed in range(seeds))
-        if usable := [draw for draw in draws if draw]:
-            scored[name] = mean_scores(usable)
-        elif len(rooms) > 1:
-            typer.echo(f"unbraid: {name} is left out, having too few native replies", err=True)
+def _score_rooms(field: Mapping[str, "Contestant"], rooms: Rooms, seeds: int) -> list[Section]:
+    scored: dict[str, dict[str, Row]] = {}
+    for room, messages in rooms.items():
+        rows = {name: each.on_hidden_replies(messages, seeds) for name, each in field.items()}
+        if all(rows.values()):
+            scored[room] = rows
     if len(scored) > 1:
-        scored["mean of the rooms"] = mean_scores(list(scored.values()))
-    return [{"data": name, **scores._asdict()} for name, scores in scored.items()]
+        means = {name: _mean([rows[name] for rows in scored.values()]) for name in field}
+        scored["mean of the rooms"] = means
+    sections = []
+    for room, rows in scored.items():
+        first = next(iter(rows.values()))
+        baseline: Row = {"hidden": first["hidden"], "accuracy": first["baseline"]}
+        note = f"{first['hidden']:,} hidden replies"
+        sections.append(Section(room, note, rows | {BASELINE: baseline}))
+    return sections
+
+
+def _mean(rows: list[Row]) -> Row:
+    columns = {key: [float(row[key]) for row in rows] for key in rows[0]}
+    means: Row = {key: fmean(column) for key, column in columns.items()}
+    return means | {"hidden": int(sum(columns["hidden"])), "speed": round(fmean(columns["speed"]))}
+
+
+def _score_debates(field: Mapping[str, "Contestant"], debates: Rooms) -> list[Section]:
+    from bot.cli.comparison import baseline_on_references
+
+    sections = []
+    for debate, messages in debates.items():
+        if baseline := baseline_on_references(messages):
+            rows = {name: each.on_references(messages) for name, each in field.items()}
+            note = f"{baseline['references']:,} references"
+            sections.append(Section(debate, note, rows | {BASELINE: baseline}))
+    return sections

@@ -4,13 +4,16 @@ import shutil
 import sys
 from collections.abc import Iterable
 from tempfile import SpooledTemporaryFile
-from typing import IO
+from typing import IO, Annotated
 
 import orjson
+import typer
 
+from bot.cli.linkers import load_linkers
 from bot.cli.options import ChatFile, Encoder, Format, LinkerName, OutputFormat, Threshold, Weights
 from bot.cli.reading import open_chat, reads_chat
 from bot.cli.transcript import Transcript
+from engine.errors import UserError
 from engine.links.settings import DEFAULT_THRESHOLD, SHIPPED_WEIGHTS
 from engine.links.threads import Placed, place
 from engine.text.settings import DEFAULT_ENCODER
@@ -24,16 +27,25 @@ def threads(
     threshold: Threshold = DEFAULT_THRESHOLD,
     encoder: Encoder = DEFAULT_ENCODER,
     weights: Weights = SHIPPED_WEIGHTS,
+    two_sided: Annotated[
+        bool, typer.Option("--two-sided", help="Let poslan's context hold later messages too.")
+    ] = False,
 ) -> None:
     """Print the threads of a chat file."""
+    if two_sided and linker != "poslan":
+        raise UserError("only poslan has a two-sided window; add --linker poslan")
     transcript = Transcript()
     # Nothing is printed until the whole file is read, so that a bad line leaves no half result.
     with SpooledTemporaryFile(max_size=1 << 25) as lines:
         with open_chat(file) as messages:
             from engine.links.chat import link_chat
-            from engine.links.model import load_model
+            from engine.links.published.two_sided import link_two_sided
 
-            placed = place(link_chat(load_model(encoder, weights), messages), threshold)
+            model, methods = load_linkers([linker], encoder, weights)
+            if two_sided:
+                placed = place(link_two_sided(model, messages), threshold)
+            else:
+                placed = place(link_chat(model, messages, methods[linker]), threshold)
             if output is Format.JSONL:
                 _write_jsonl(placed, lines)
             else:

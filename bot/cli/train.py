@@ -1,4 +1,4 @@
-"""`unbraid train`: rebuilds the linker's weights."""
+"""`unbraid train`: rebuilds a linker's weights."""
 
 import os
 import time
@@ -10,9 +10,11 @@ from typing import Annotated
 import typer
 
 from adapters.exports.irc_labels import labelled_logs, read_labelled
-from bot.cli.options import Encoder
+from bot.cli.options import Encoder, LinkerName
 from engine.errors import UserError
 from engine.text.settings import DEFAULT_ENCODER
+
+EPOCHS = 20
 
 
 class Part(StrEnum):
@@ -25,15 +27,25 @@ class Part(StrEnum):
 
 def train(
     corpus: Annotated[Path, typer.Argument(help="Labelled IRC logs, or their parent of `train`.")],
-    out: Annotated[Path, typer.Option("--out", "-o")] = Path("linker.safetensors"),
-    epochs: Annotated[int, typer.Option(min=1)] = 20,
+    out: Annotated[
+        Path | None, typer.Option("--out", "-o", help="By default, named as the shipped file is.")
+    ] = None,
+    epochs: Annotated[
+        int | None, typer.Option(min=1, help=f"Of the default linker; {EPOCHS} if not given.")
+    ] = None,
     seed: Annotated[int, typer.Option(min=0, max=2**32)] = 0,
     without: Annotated[
         list[Part] | None, typer.Option(help="Leave a part out, to measure what it adds.")
     ] = None,
     encoder: Encoder = DEFAULT_ENCODER,
+    linker: LinkerName = "default",
 ) -> None:
-    """Train the linker on labelled IRC logs, on the CPU."""
+    """Train a linker on labelled IRC logs, on the CPU."""
+    if linker == "poslan":
+        raise UserError("poslan's LSTM is trained with the default linker; leave out --linker")
+    if linker != "default" and (without or epochs):
+        raise UserError(f"{linker} has no --epochs and no --without; leave them out")
+    out = out or Path(f"{'linker' if linker == 'default' else linker}.safetensors")
     logs = labelled_logs(corpus) or labelled_logs(corpus / "train")
     if not logs:
         raise UserError(
@@ -43,6 +55,8 @@ def train(
         raise UserError(f"{out}: cannot be written; give a file in a folder that you can write to")
     if find_spec("torch") is None:
         raise UserError("training needs torch; in a clone, run `pip install '.[train]'`")
+    from engine.links.model import LinkModel, load_model
+    from engine.links.published.supervised import Supervised
     from engine.text.encoder import TokenTable
     from engine.training.lessons import from_labels
     from engine.training.linker import train_linker
@@ -53,7 +67,15 @@ def train(
         typer.echo(f"{time.monotonic() - started:5.0f} s  {step}", err=True)
 
     lessons = [from_labels(*read_labelled(log)) for log in logs]
-    model = train_linker(TokenTable(encoder), lessons, epochs, seed, without or (), report)
+    model: LinkModel | Supervised
+    if linker == "default":
+        tokens, use = TokenTable(encoder), ""
+        model = train_linker(tokens, lessons, epochs or EPOCHS, seed, without or (), report)
+    else:
+        from engine.training.published import train_published
+
+        use = f"--linker {linker} "
+        model = train_published(linker, load_model(encoder), lessons, seed)
     model.save(out)
     report("done")
-    typer.echo(f"Wrote {out}, version {model.version}. Use it with --weights {out}.")
+    typer.echo(f"Wrote {out}, version {model.version}. Use it with {use}--weights {out}.")

@@ -8,16 +8,19 @@ from itertools import islice
 from engine.compiled import Array
 from engine.links.linker import Linker
 from engine.links.model import LinkModel
+from engine.links.published.linker import Method, start_linker
 from engine.messages import Link, Message
 
 BATCH = 1024
 Lanes = dict[tuple[str, str], list[Message]]
 
 
-def link_chat(model: LinkModel, messages: Iterable[Message]) -> Iterator[tuple[Message, Link]]:
+def link_chat(
+    model: LinkModel, messages: Iterable[Message], method: Method | None = None
+) -> Iterator[tuple[Message, Link]]:
     """Each message with its link, in order. A second thread reads and encodes one batch ahead."""
     source = iter(messages)
-    linkers: dict[tuple[str, str], Linker] = defaultdict(lambda: Linker(model))
+    linkers: dict[tuple[str, str], Linker] = defaultdict(lambda: start_linker(model, method))
 
     def prepare() -> tuple[list[Message], Lanes, Array]:
         batch = list(islice(source, BATCH))

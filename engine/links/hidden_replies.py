@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from engine.links.chat import link_chat
 from engine.links.model import LinkModel
+from engine.links.published.linker import Method
 from engine.messages import Kind, Message
 
 HIDDEN_SHARE = 0.25
@@ -31,7 +32,11 @@ def hide_replies(messages: Sequence[Message], seed: int) -> tuple[list[Message],
 
 
 def score_hidden_replies(
-    model: LinkModel, messages: Sequence[Message], threshold: float, seed: int = 0
+    model: LinkModel,
+    messages: Sequence[Message],
+    threshold: float,
+    seed: int = 0,
+    method: Method | None = None,
 ) -> HiddenReplyScores | None:
     """Score one room. None when it has too few native replies to hide any."""
     chat, hidden = hide_replies(messages, seed)
@@ -39,7 +44,7 @@ def score_hidden_replies(
     count = accurate = chosen = baseline = 0
     # For each lane: its latest message, and the latest by anyone other than that one's author.
     latest: dict[str, tuple[str, str]] = {}
-    for message, link in link_chat(model, chat):
+    for message, link in link_chat(model, chat, method):
         previous, before = latest.get(message.lane, ("", ""))
         by_another = before if authors.get(previous) == message.author else previous
         if message.kind is not Kind.SYSTEM:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-LINKERS = ("default",)
+LINKERS = ("default", "poslan", "kernel-mlp", "kernel-forest", "decision-tree")
 SHIPPED_WEIGHTS = Path(__file__).parents[1] / "weights" / "linker.safetensors"
 
 # How many of a lane's latest messages the linker knows. Its state depends on nothing else.

@@ -4,6 +4,7 @@ import sys
 import pytest
 
 from bot.cli.app import main
+from engine.links.settings import LINKERS, SHIPPED_WEIGHTS
 
 LINES = [
     ("Mira", "how do I mount my usb disk?", None),
@@ -84,6 +85,10 @@ def test_text_goes_thread_by_thread_and_cannot_steer_the_terminal(unbraid, file)
         (["threads", "x", "--linker", "magic"], "choose from default"),
         (["threads", "x", "--threshold", "nan"], "from 0 to 1"),
         (["threads", "x", "--format", "xml"], "jsonl"),
+        (["threads", "x", "--two-sided"], "add --linker poslan"),
+        (["evaluate", "x", "--linker", "magic"], "choose from default"),
+        (["train", "x", "--linker", "poslan"], "leave out --linker"),
+        (["train", "x", "--linker", "kernel-mlp", "--epochs", "2"], "no --epochs"),
         (["train", "nowhere"], "no labelled logs"),
         (["thread"], "No such command"),
     ],
@@ -126,4 +131,43 @@ def test_evaluate_scores_labelled_logs_beside_a_baseline(unbraid, tmp_path):
     _, out, _ = unbraid("evaluate", tmp_path, "--format", "jsonl")
     scores = {row["linker"]: row["link_f1"] for row in map(json.loads, out.splitlines())}
     assert (scores["default"], scores["previous line"]) == (100, 33.33)
-    assert "33.3" in unbraid("evaluate", tmp_path)[1]
+    assert list(scores) == [*LINKERS, "previous line"]
+    [line] = [line for line in unbraid("evaluate", tmp_path)[1].splitlines() if "Link F1" in line]
+    assert line.split()[2:] == [f"{score:.1f}" for score in scores.values()]
+    _, out, _ = unbraid("evaluate", tmp_path, "--format", "jsonl", "--linker", "poslan")
+    assert [json.loads(line)["linker"] for line in out.splitlines()] == ["poslan", "previous line"]
+
+
+def test_evaluate_hides_every_reference_of_a_debate(unbraid, tmp_path):
+    turns = (
+        f'<Turn nickname="{author}"><Utterance genid="{n + 1}" time="10.00.0{n}" '
+        f'ref="{int(n == 2)}">{text}</Utterance></Turn>'
+        for n, (author, text, _) in enumerate(LINES[:3])
+    )
+    (tmp_path / "a.xml").write_text(f"<Dialog><Body>{''.join(turns)}</Body></Dialog>")
+    _, out, _ = unbraid("evaluate", tmp_path, "--format", "jsonl")
+    exact = {row["linker"]: row["exact"] for row in map(json.loads, out.splitlines())}
+    assert (exact["kernel-mlp"], exact["previous line"]) == (100, 0)
+
+
+def test_evaluate_tells_topic_labels_from_a_chat_by_the_header(unbraid, tmp_path):
+    table = tmp_path / "table.csv"
+    table.write_text("Time;Author;Text;Label\n2026-03-01 10:00;Mira;hello;1\n")
+    assert "1 messages on the topic" in unbraid("evaluate", table)[2]
+    table.write_text("time,author,text\n2026-03-01 10:00,text,label\n")
+    assert "too few native replies" in unbraid("evaluate", table)[2]
+
+
+def test_each_linker_gives_links_of_its_own(unbraid, file):
+    choices = [[name] for name in LINKERS] + [["poslan", "--two-sided"]]
+    results = [unbraid("threads", file, "--format", "jsonl", "--linker", *c) for c in choices]
+    assert {(code, len(out.splitlines())) for code, out, _ in results} == {(0, len(LINES))}
+    assert len({out for _, out, _ in results[: len(LINKERS)]}) == len(LINKERS)
+
+
+def test_weights_go_to_the_linker_that_they_were_trained_for(unbraid, file):
+    weights = SHIPPED_WEIGHTS.with_name("kernel-mlp.safetensors")
+    assert unbraid("threads", file, "--linker", "kernel-mlp", "--weights", weights)[0] == 0
+    code, _, err = unbraid("threads", file, "--weights", weights)
+    assert code == 2
+    assert "add --linker kernel-mlp" in err

@@ -1,0 +1,81 @@
+"""Scores one linker on each kind of data that `unbraid evaluate` takes."""
+
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from adapters.exports.irc_labels import LabelledLog
+from bot.cli.tables import Row
+from engine.links.chat import link_chat
+from engine.links.hidden_replies import mean_scores, score_hidden_replies
+from engine.links.measures import previous_message_baseline, score
+from engine.links.model import LinkModel
+from engine.links.published.linker import Method
+from engine.links.published.measures import match_references, pairwise_f1
+from engine.messages import Message
+
+Parents = Mapping[str, str | None]
+WARM_UP = 20  # messages, so that loading compiled code is not timed
+
+
+@dataclass(frozen=True)
+class Contestant:
+    model: LinkModel
+    method: Method | None
+    threshold: float
+
+    def on_labels(self, logs: Sequence[LabelledLog]) -> Row:
+        speed = self._stopwatch([messages for messages, _ in logs])
+        found = [
+            {
+                m.id: link.at(self.threshold).parent
+                for m, link in link_chat(self.model, chat, self.method)
+            }
+            for chat, _ in logs
+        ]
+        timed = speed()
+        return _against_labels(logs, found) | timed
+
+    def on_hidden_replies(self, messages: Sequence[Message], seeds: int) -> Row:
+        """Empty when there are too few native replies to hide any."""
+        speed = self._stopwatch([messages] * seeds)
+        draws = [
+            score_hidden_replies(self.model, messages, self.threshold, seed, self.method)
+            for seed in range(seeds)
+        ]
+        usable = [draw for draw in draws if draw]
+        return mean_scores(usable)._asdict() | speed() if usable else {}
+
+    def on_references(self, messages: Sequence[Message]) -> Row:
+        """Empty when there are no references."""
+        bare = [replace(message, reply_to=None) for message in messages]
+        best = {
+            link.id: link.candidates[0].id if link.candidates else None
+            for _, link in link_chat(self.model, bare, self.method)
+        }
+        return _against_references(messages, best)
+
+    def _stopwatch(self, chats: Sequence[Sequence[Message]]) -> Callable[[], Row]:
+        """Counts CPU time, which a busy machine disturbs less than the clock's."""
+        list(link_chat(self.model, chats[0][:WARM_UP], self.method))
+        count, started = sum(map(len, chats)), time.process_time()
+        return lambda: {"speed": round(count / max(time.process_time() - started, 1e-6))}
+
+
+def baseline_on_labels(logs: Sequence[LabelledLog]) -> Row:
+    return _against_labels(logs, [previous_message_baseline(messages) for messages, _ in logs])
+
+
+def baseline_on_references(messages: Sequence[Message]) -> Row:
+    return _against_references(messages, previous_message_baseline(messages))
+
+
+def _against_labels(logs: Sequence[LabelledLog], found: Sequence[Parents]) -> Row:
+    results = [(*log, parents) for log, parents in zip(logs, found, strict=True)]
+    scores = score((labels, parents) for _, labels, parents in results)
+    return scores._asdict() | {"pairwise_f1": pairwise_f1(results)}
+
+
+def _against_references(messages: Sequence[Message], best: Parents) -> Row:
+    matches = match_references(messages, best)
+    return matches._asdict() if matches else {}

@@ -1,0 +1,1 @@
+"""Four linkers from the literature, on the default linker's rows and features."""
