@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from bot.service.eraser import apply_ledger
+from bot.service.eraser import Eraser
 from bot.settings.operator import OperatorSettings
 from engine.errors import UserError
 from storage import rooms
@@ -26,7 +26,7 @@ async def open_room(
             async with database.write() as session:
                 # A restored backup still holds what was erased after it was made.
                 if (ledger := Ledger(settings.key_file)).path.exists():
-                    await apply_ledger(session, ledger)
+                    await Eraser(ledger).catch_up(session)
                 room = await rooms.find(session, room_id)
             if room is None:
                 raise UserError(f"there is no room {room_id!r}; `unbraid rooms` lists their ids")

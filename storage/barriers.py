@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from sqlalchemy import select
+from sqlalchemy import or_, select
 
 from engine.messages import Message
 from storage.ledger import Erasure
@@ -38,6 +38,13 @@ async def barred(session: Session, arriving: Sequence[tuple[Room, Message]]) -> 
         any(subject in found and message.time < found[subject] for subject in subjects)
         for (_, message), subjects in zip(arriving, asked, strict=True)
     ]
+
+
+async def names_a_member(session: Session, room: Room) -> bool:
+    """Whether anyone has opted out of the room, or had all their messages there erased."""
+    scopes = (_member(scope, "") for scope in (room.id, room.group))
+    anyone = or_(*(barriers.c.subject.startswith(scope, autoescape=True) for scope in scopes))
+    return await session.value(select(barriers.c.subject).where(anyone).limit(1)) is not None
 
 
 async def _raise(session: Session, subjects: Sequence[str], before: datetime) -> None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, func, select
 
-from storage.messages import KEPT, Stored, kept_in, load
+from storage.messages import KEPT, NEWEST_FIRST, Stored, kept_in, load
 from storage.rooms import Room
 from storage.schema import messages, threads
 from storage.session import Session
@@ -91,7 +91,7 @@ async def openings(
 
 async def spoken_in(session: Session, room: Room, author: str, latest: int) -> set[int]:
     """The threads of the author's latest messages."""
-    query = select(messages.c.thread).order_by(messages.c.number.desc()).limit(latest)
+    query = select(messages.c.thread).order_by(*NEWEST_FIRST).limit(latest)
     own = messages.c.author == session.cipher.digest(author)
     return set(await session.column(query.where(messages.c.room == room.key, own)))
 

@@ -16,6 +16,8 @@ from storage.session import Session, in_lists
 
 # Not a gap. Asked of an indexed column, such as the author, it would lure SQLite to that index.
 KEPT = messages.c.link.is_not(None)
+# Imported history comes before all that the bot heard itself, whatever its numbers.
+NEWEST_FIRST = (messages.c.live.desc(), messages.c.number.desc())
 
 
 class Place(NamedTuple):
@@ -70,8 +72,8 @@ async def place_of(session: Session, room: Room, which: int | str) -> Place | No
     return Place(*rows[0]) if rows else None
 
 
-async def add(session: Session, arrivals: Sequence[Arrival], model: str) -> None:
-    rows = [_row(session.cipher, arrival, model) for arrival in arrivals]
+async def add(session: Session, arrivals: Sequence[Arrival], model: str, live: bool) -> None:
+    rows = [_row(session.cipher, arrival, model) | {"live": live} for arrival in arrivals]
     await session.run_many(insert(messages), rows)
     last = {arrival.room.key: arrival.place.number for arrival in arrivals}
     counter = update(rooms).where(rooms.c.key == bindparam("room"))
@@ -156,7 +158,12 @@ async def latest(
     before: int | None = None,
 ) -> list[Stored]:
     """The newest messages of a room, a lane or an author, oldest first."""
-    query = kept_in(room).order_by(messages.c.number.desc()).limit(count)
+    query = kept_in(room).limit(count)
+    if lane is None and author is None:
+        query = query.order_by(messages.c.time.desc(), messages.c.number.desc())
+    else:
+        # Naming both values lets the index narrow a range of numbers too.
+        query = query.where(messages.c.live.in_((True, False))).order_by(*NEWEST_FIRST)
     if lane is not None:
         query = query.where(messages.c.lane == lane)
     if author is not None:
@@ -169,7 +176,8 @@ async def latest(
 
 
 async def latest_ids(session: Session, room: Room) -> dict[str, str]:
-    here = messages.c.room == room.key
+    """Where a platform's history is to be taken up again. An import says nothing about that."""
+    here = (messages.c.room == room.key) & messages.c.live
     newest = select(func.max(messages.c.number)).where(here).group_by(messages.c.lane)
     query = select(messages.c.lane, messages.c.address).where(here, messages.c.number.in_(newest))
     return {lane: name.partition(":")[2] for lane, name in await session.rows(query)}

@@ -82,6 +82,7 @@ messages = Table(
     Column("number", BigInteger, primary_key=True),  # counts up in the order of arrival
     Column("address", Text, nullable=False, unique=True),  # ROOM_KEY:MESSAGE_ID
     Column("lane", Text, nullable=False),
+    Column("live", Boolean, nullable=False),  # false if imported, and so older than its number says
     Column("time", Time, nullable=False),
     Column("kind", Text, nullable=False),
     Column("author", Text),
@@ -93,9 +94,9 @@ messages = Table(
     Column("edited", Time),
     Column("link", Text),  # JSON: the parent's id, and the candidates
     Column("body", LargeBinary),
-    Index("messages_by_lane", "room", "lane", "number"),
+    Index("messages_by_lane", "room", "lane", "live", "number"),
     Index("messages_by_thread", "room", "thread", "number"),
-    Index("messages_by_author", "room", "author", "number"),
+    Index("messages_by_author", "room", "author", "live", "number"),
     Index("messages_by_time", "room", "time"),
 )
 

@@ -1,11 +1,14 @@
 """How Discord's servers, channels and messages are named in Unbraid."""
 
 import re
-
-import discord
+from typing import TYPE_CHECKING
 
 from adapters.platform import Refused
 from engine.views import MessageRef
+
+# The readers of exports use these ids too, and should not wait for the library to load.
+if TYPE_CHECKING:
+    import discord
 
 NAME = "discord"
 
@@ -63,7 +66,7 @@ def part_id(message: int, *, ephemeral: bool = False, direct_channel: int | None
     return f"direct:{direct_channel}:{message}" if direct_channel else str(message)
 
 
-def part_id_of(message: discord.Message) -> str:
+def part_id_of(message: "discord.Message") -> str:
     direct_channel = None if message.guild else message.channel.id
     return part_id(message.id, ephemeral=message.flags.ephemeral, direct_channel=direct_channel)
 

@@ -36,7 +36,7 @@ class _Chat:
         if type(number) is not int or not kind.endswith(("group", "channel")):
             return ""
         number = number % _KIND_SHIFT if number >= 2 * _KIND_SHIFT else number
-        return ids.room_of(-number if kind == "private_group" else ids._CHANNEL_BASE - number)
+        return ids.room_of(-number) if kind == "private_group" else ids.supergroup_room(number)
 
     def listed(self) -> Listed:
         known = (string(self.details.get("id")), self.room, self.room.partition(":")[2])

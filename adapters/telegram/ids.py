@@ -23,6 +23,15 @@ def chat_of(room: str) -> int:
     return int(room.removeprefix(f"{NAME}:"))
 
 
+def supergroup_room(number: int) -> str:
+    """The room of a supergroup or channel, from its id in links and exports."""
+    return room_of(_CHANNEL_BASE - number)
+
+
+def is_supergroup(room: str) -> bool:
+    return chat_of(room) < _CHANNEL_BASE
+
+
 def channel_author(chat: int) -> str:
     """Who wrote a message sent as a channel or group, as Telegram Desktop's exports spell it."""
     return f"channel{_CHANNEL_BASE - chat}"
@@ -58,7 +67,7 @@ def parse_permalink(text: str, usernames: Mapping[str, str]) -> MessageRef | Non
     if link is None or "comment=" in (link["query"] or ""):
         return None
     if link["channel"]:
-        room = room_of(_CHANNEL_BASE - int(link["channel"]))
+        room = supergroup_room(int(link["channel"]))
     else:
         rooms = {username.lower(): room for room, username in usernames.items()}
         room = rooms.get(link["username"].lower(), "")

@@ -6,11 +6,13 @@ from typing import Annotated
 import typer
 
 from bot.cli.demo import demo
+from bot.cli.importing import import_history
 from bot.cli.replay import replay
 
 app = typer.Typer()
 app.command()(demo)
 app.command()(replay)
+app.command("import")(import_history)
 
 rooms_app = typer.Typer(rich_markup_mode=None)
 app.add_typer(rooms_app, name="rooms")

@@ -2,15 +2,17 @@
 
 import re
 import shutil
+import sqlite3
 import sys
 import textwrap
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator
-from datetime import datetime
+from contextlib import closing
 from typing import NamedTuple
 
 import typer
 
+from adapters.exports.chat import counted
 from engine.links.threads import Placed
 from engine.messages import Kind, Source
 
@@ -24,89 +26,109 @@ def printable(text: str) -> str:
     return _CONTROLS.sub(" ", text)
 
 
-class _Line(NamedTuple):
-    id: str
-    time: datetime
-    name: str
-    mark: str
-    text: str
-    system: bool
+class _Section(NamedTuple):
+    room: int
+    thread: str | None  # None for the system lines that stand alone
+    size: int
+    start: str
+    id_width: int
+    mark_width: int
+
+
+_GATHER_NOTICES = """
+    UPDATE lines SET thread = NULL WHERE rowid IN
+    (SELECT rowid FROM lines GROUP BY room, thread HAVING count(*) = 1 AND system)"""
+_SECTIONS = """
+    SELECT room, thread, count(*), min(day), max(length(id)), max(length(mark)) FROM lines
+    GROUP BY room, thread ORDER BY room, thread IS NULL, min(rowid)"""
+_IN_SECTION = "FROM lines WHERE room = ? AND thread IS ? ORDER BY rowid"
 
 
 class Transcript:
+    """Sorts the lines into threads in a temporary database, as a chat can outgrow memory."""
+
     def __init__(self) -> None:
-        self._rooms: dict[str, dict[str, list[_Line]]] = defaultdict(lambda: defaultdict(list))
+        self._store = sqlite3.connect("")
+        self._store.execute(
+            "CREATE TABLE lines (room, thread, id, day, clock, name, mark, text, system)"
+        )
+        self._rooms: dict[str, int] = {}
         self._sources: Counter[Source] = Counter()
         # A pipe gets one line a message, for grep; a terminal gets wrapped text and colour.
         self._terminal = sys.stdout.isatty()
         self._width = shutil.get_terminal_size().columns
 
     def extend(self, placed: Iterable[Placed]) -> None:
-        for message, link, thread in placed:
-            mark = "" if link.parent is None else f"↳ {link.parent}"
-            if link.source is Source.INFERRED:
-                mark = f"~ {link.parent} {link.confidence:.0%}"
-            text = printable(message.text[:SHOWN_CHARACTERS]).strip() or "(no text)"
-            if len(message.text) > SHOWN_CHARACTERS:
-                text += f"… ({len(message.text) - SHOWN_CHARACTERS:,} more characters)"
-            name, system = printable(message.name[:64]), message.kind is Kind.SYSTEM
-            line = _Line(printable(message.id), message.time, name, printable(mark), text, system)
-            self._rooms[message.room][thread].append(line)
-            self._sources[link.source] += 1
+        self._store.executemany(
+            "INSERT INTO lines VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", map(self._row, placed)
+        )
 
     def show(self) -> None:
-        sys.stdout.writelines(f"{line}\n" for line in self._lines())
+        with closing(self._store):
+            self._store.execute("CREATE INDEX by_thread ON lines (room, thread)")
+            self._store.execute(_GATHER_NOTICES)
+            sys.stdout.writelines(f"{line}\n" for line in self._lines())
+
+    def _row(self, placed: Placed) -> tuple[object, ...]:
+        message, link, thread = placed
+        self._sources[link.source] += 1
+        mark = "" if link.parent is None else f"↳ {link.parent}"
+        if link.source is Source.INFERRED:
+            mark = f"~ {link.parent} {link.confidence:.0%}"
+        text = printable(message.text[:SHOWN_CHARACTERS]).strip() or "(no text)"
+        if len(message.text) > SHOWN_CHARACTERS:
+            text += f"… ({len(message.text) - SHOWN_CHARACTERS:,} more characters)"
+        room, time = (
+            self._rooms.setdefault(message.room, len(self._rooms)),
+            message.time.isoformat(),
+        )
+        name, system = printable(message.name[:64]), message.kind is Kind.SYSTEM
+        when = time[:10], time[11:16]
+        return room, thread, printable(message.id), *when, name, printable(mark), text, system
 
     def _lines(self) -> Iterator[str]:
-        count = 0
-        for room, threads in self._rooms.items():
-            if len(self._rooms) > 1:
-                yield self._styled(f"=== Room {printable(room)} ===\n", bold=True)
-            notices = []
-            for lines in threads.values():
-                if len(lines) == 1 and lines[0].system:
-                    notices += lines
-                else:
-                    count += 1
-                    yield from self._section(_heading(lines), lines)
-            if notices:
-                yield from self._section(f"{_counted(len(notices), 'system line')}", notices)
+        count, rooms, previous = 0, list(self._rooms), None
+        for section in map(_Section._make, self._store.execute(_SECTIONS)):
+            if len(rooms) > 1 and section.room != previous:
+                yield self._styled(f"=== Room {printable(rooms[section.room])} ===\n", bold=True)
+            previous = section.room
+            count += section.thread is not None
+            yield self._styled(self._heading(section), bold=True)
+            yield from self._section(section)
         yield (
-            f"{_counted(self._sources.total(), 'message')} in {_counted(count, 'thread')}. Links: "
+            f"{counted(self._sources.total(), 'message')} in {counted(count, 'thread')}. Links: "
             f"{self._sources[Source.NATIVE]:,} native (↳ parent), "
             f"{self._sources[Source.INFERRED]:,} inferred (~ parent, confidence). Times are UTC."
         )
 
-    def _section(self, heading: str, lines: list[_Line]) -> Iterator[str]:
-        yield self._styled(heading, bold=True)
-        id_width = max(len(line.id) for line in lines)
-        mark_width = max(len(line.mark) for line in lines)
-        day = lines[0].time.date()
-        for line in lines:
-            if line.time.date() != day:
-                day = line.time.date()
+    def _heading(self, section: _Section) -> str:
+        if section.thread is None:
+            return counted(section.size, "system line")
+        spoken = self._store.execute(f"SELECT name {_IN_SECTION}", section[:2])
+        names = list(dict.fromkeys(name for (name,) in spoken))
+        people = ", ".join(names[:SHOWN_NAMES])
+        if len(names) > SHOWN_NAMES:
+            people += f" and {len(names) - SHOWN_NAMES} more"
+        size = counted(section.size, "message")
+        return f"Thread {printable(section.thread)} · {section.start} · {size} · {people}"
+
+    def _section(self, section: _Section) -> Iterator[str]:
+        query = f"SELECT id, day, clock, name, mark, text, system {_IN_SECTION}"
+        today = section.start
+        for message, day, clock, name, mark, text, system in self._store.execute(
+            query, section[:2]
+        ):
+            if day != today:
+                today = day
                 yield self._styled(f"  {day}", dim=True)
-            margin = f"  {line.id:>{id_width}} {line.time:%H:%M} {line.mark:<{mark_width}} "
-            body = line.text if line.system else f"{line.name}: {line.text}"
+            margin = f"  {message:>{section.id_width}} {clock} {mark:<{section.mark_width}} "
+            body = text if system else f"{name}: {text}"
             if self._terminal:
                 wrapped = textwrap.wrap(body, max(30, self._width - len(margin)))
                 body = f"\n{' ' * len(margin)}".join(wrapped)
-                body = body.replace(line.name, typer.style(line.name, fg="cyan"), 1)
+                body = body.replace(name, typer.style(name, fg="cyan"), 1)
             yield self._styled(margin, dim=True) + body
         yield ""
 
     def _styled(self, text: str, bold: bool | None = None, dim: bool | None = None) -> str:
         return typer.style(text, bold=bold, dim=dim) if self._terminal else text
-
-
-def _heading(lines: list[_Line]) -> str:
-    names = list(dict.fromkeys(line.name for line in lines))
-    people = ", ".join(names[:SHOWN_NAMES])
-    if len(names) > SHOWN_NAMES:
-        people += f" and {len(names) - SHOWN_NAMES} more"
-    size = _counted(len(lines), "message")
-    return f"Thread {lines[0].id} · {lines[0].time.date()} · {size} · {people}"
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

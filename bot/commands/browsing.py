@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from adapters.platform import SendError
 from bot.commands.call import UNKNOWN_MESSAGE, Call, Spec
@@ -100,21 +100,24 @@ async def _catchup(call: Call) -> View:
         raise call.usage()
     reader, own = await call.reader(), await call.own_latest()
     if own is None:
-        since, after = max(reader.since, call.context.clock() - _RECENT), 0
+        since = max(reader.since, call.context.clock() - _RECENT)
+        after = (since, 0)
         when = "in the last 24h"
     else:
-        since, after = reader.since, own.number
+        since, after = reader.since, (own.message.time, own.number)
         when = f"since you last spoke, {moment(own.message.time, reader.now)}"
     found = await listing.active(call.session, call.room, since, MAX_LISTED)
-    found = [thread for thread in found if thread.last_number > after]
+    # By time first, since imported history is numbered after what the bot had heard.
+    found = [thread for thread in found if (thread.last_time, thread.last_number) > after]
     if not found:
         return _nothing(reader, f"Nothing new {when}.")
     reasons = await _involvement(call, own.message.name if own else "", after)
     found.sort(key=lambda thread: (thread.number not in reasons, thread.size == 1))
-    return await _list(call, reader, f"New {when}", found, page_number, "catchup", reasons, after)
+    seen = own.number if own else 0
+    return await _list(call, reader, f"New {when}", found, page_number, "catchup", reasons, seen)
 
 
-async def _involvement(call: Call, name: str, after: int) -> dict[int, str]:
+async def _involvement(call: Call, name: str, after: tuple[datetime, int]) -> dict[int, str]:
     """Why a thread concerns the caller, by its number."""
     author = call.command.author
     spoken_in = await listing.spoken_in(call.session, call.room, author, _OWN)
@@ -125,7 +128,8 @@ async def _involvement(call: Call, name: str, after: int) -> dict[int, str]:
     def mentions(message: Message) -> bool:
         return author in message.mentions or bool(named.search(message.text))
 
-    missed = await messages.latest(call.session, call.room, _SCANNED, after=after)
+    latest = await messages.latest(call.session, call.room, _SCANNED)
+    missed = [each for each in latest if (each.message.time, each.number) > after]
     return reasons | {each.thread: "mentions you" for each in missed if mentions(each.message)}
 
 

@@ -1,15 +1,15 @@
 """Everything that the report's sections draw on."""
 
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from engine.acts.act import Act
 from engine.acts.tagger import ActTagger
-from engine.answers.questions import Marks
+from engine.answers.questions import find_questions
 from engine.compiled import Array
 from engine.links.model import LinkModel
 from engine.links.threads import Placed, place
@@ -36,7 +36,8 @@ class Conversation:
     left_out: int = 0  # earlier messages that the page has no room for
     stated_topics: Sequence[Topic] = ()  # without any, topics are discovered
     topic_threshold: float = DEFAULT_TOPIC_THRESHOLD
-    marks: Marks = field(default_factory=Marks)
+    # Whether each question is open, by id, from a live room, which has reactions and marks too.
+    known_questions: Mapping[str, bool] | None = None
     shows_relations: bool = True  # Discord forbids a bot to chart who talks to whom
 
     @cached_property
@@ -69,6 +70,14 @@ class Conversation:
     @cached_property
     def acts(self) -> list[Act]:
         return ActTagger(self.model.tokens).tag([message.text for message in self.messages])
+
+    @cached_property
+    def questions(self) -> Mapping[str, bool]:
+        """Whether each question is still open, by id."""
+        if self.known_questions is not None:
+            return self.known_questions
+        found = find_questions([(message, link) for message, link, _ in self.placed], self.acts)
+        return {question.message.id: question.open for question in found}
 
     @cached_property
     def topics(self) -> list[str | None]:

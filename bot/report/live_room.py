@@ -7,9 +7,12 @@ from bot.service.schedule import wall_clock
 from bot.settings.operator import OperatorSettings
 from bot.settings.policy import platform_name
 from bot.stored_room import open_room
+from bot.suggestions.questions import questions_among
+from engine.acts.tagger import ActTagger
 from engine.errors import UserError
 from engine.links.model import load_model
-from storage import history
+from storage import history, topics
+from storage.session import in_lists
 
 
 def conversation_in(settings: OperatorSettings, room_id: str, last: int) -> Conversation:
@@ -20,15 +23,25 @@ async def _read(settings: OperatorSettings, room_id: str, last: int) -> Conversa
     async with open_room(settings, room_id) as (database, room), database.read() as session:
         cutoff = settings.policy.cutoff(room, wall_clock())
         stored, total = await history.latest_by_time(session, room, cutoff, last)
-    if not stored:
-        raise UserError(f"{room_id} has no messages yet; `unbraid import` loads its history")
+        if not stored:
+            raise UserError(f"{room_id} has no messages yet; `unbraid import` loads its history")
+        model = load_model(settings.encoder, settings.weights)
+        tagger = ActTagger(model.tokens)
+        asked: dict[str, bool] = {}
+        for threads in in_lists(sorted(stored, key=lambda each: each.thread)):
+            found = await questions_among(session, room, tagger, threads)
+            asked |= {each.question.message.id: each.open for each in found}
+        stated = await topics.of_room(session, room)
     own = settings.policy.settings(room)
     return Conversation(
         title=room.title,
         linked=[(each.message, each.link) for each in stored],
         threshold=own.link_threshold,
-        model=load_model(settings.encoder, settings.weights),
+        model=model,
         encoder=settings.encoder,
         left_out=total - len(stored),
+        stated_topics=stated,
+        topic_threshold=own.topic_threshold,
+        known_questions=asked,
         shows_relations=platform_name(room.id) != "discord",
     )

@@ -1,13 +1,16 @@
 """Stores and links a batch of messages from any number of rooms, in one transaction."""
 
 import logging
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import partial
 
 from bot.service import admission
 from bot.service.consent import may_read
 from bot.service.context import STALE_AFTER, Context
 from bot.service.lanes import LaneBatch, LaneKey, without_model
+from bot.settings.policy import Policy
 from bot.settings.room import RoomSettings
 from engine.messages import Link, Message
 from storage import barriers, members, messages, rooms, threads
@@ -20,6 +23,8 @@ log = logging.getLogger(__name__)
 
 MAX_TEXT = 65_536  # no platform carries more
 MAX_NAME = 256
+
+Linking = Callable[[Session, Mapping[LaneKey, LaneBatch]], Awaitable[dict[LaneKey, list[Link]]]]
 
 
 @dataclass(slots=True)
@@ -58,8 +63,10 @@ async def _commit(context: Context, batch: Sequence[Message]) -> list[Arrival]:
     incoming: list[_Incoming] = []
     try:
         async with context.database.write() as session:
-            incoming = await _admitted(context, session, batch)
-            arrivals = await _store(context, session, incoming)
+            incoming = await admitted(session, context.policy, context.clock(), batch)
+            arrivals = await store(
+                session, partial(_fitted_links, context), context.lanes.version, incoming
+            )
             announced = await _announce(context, session, arrivals)
     except BaseException:
         # No other writer has run yet, since nothing was awaited after the lock was let go.
@@ -70,10 +77,9 @@ async def _commit(context: Context, batch: Sequence[Message]) -> list[Arrival]:
     return arrivals
 
 
-async def _admitted(
-    context: Context, session: Session, batch: Sequence[Message]
+async def admitted(
+    session: Session, policy: Policy, now: datetime, batch: Sequence[Message]
 ) -> list[_Incoming]:
-    now, policy = context.clock(), context.policy
     known = {
         room.id: (room, policy.settings(room), policy.cutoff(room, now))
         for room in await rooms.named(session, {message.room for message in batch})
@@ -91,7 +97,9 @@ async def _admitted(
     return incoming
 
 
-async def _store(context: Context, session: Session, incoming: list[_Incoming]) -> list[Arrival]:
+async def store(
+    session: Session, linking: Linking, model: str, incoming: list[_Incoming], live: bool = True
+) -> list[Arrival]:
     named = {
         address(each.room, name)
         for each in incoming
@@ -103,7 +111,7 @@ async def _store(context: Context, session: Session, incoming: list[_Incoming]) 
     if not incoming:
         return []
     await _mark_unread(session, incoming)
-    links = await _link(context, session, incoming)
+    links = await _link(session, linking, incoming)
     parents = {
         address(each.room, link.parent)
         for each, link in zip(incoming, links, strict=True)
@@ -111,7 +119,7 @@ async def _store(context: Context, session: Session, incoming: list[_Incoming]) 
     }
     places |= await messages.places(session, parents - named)
     arrivals = _place(incoming, links, places)
-    await messages.add(session, arrivals, context.lanes.version)
+    await messages.add(session, arrivals, model, live)
     await threads.grow(session, arrivals)
     return arrivals
 
@@ -140,18 +148,23 @@ async def _mark_unread(session: Session, incoming: list[_Incoming]) -> None:
         each.kept = not erased and may_read(each.settings, choices.get(author), each.message.time)
 
 
-async def _link(context: Context, session: Session, incoming: list[_Incoming]) -> list[Link]:
+async def _fitted_links(
+    context: Context, session: Session, batches: Mapping[LaneKey, LaneBatch]
+) -> dict[LaneKey, list[Link]]:
+    return {
+        key: await context.fits.adapt(context.policy, session, batches[key], found)
+        for key, found in (await context.lanes.link(session, batches)).items()
+    }
+
+
+async def _link(session: Session, linking: Linking, incoming: list[_Incoming]) -> list[Link]:
     batches: dict[LaneKey, LaneBatch] = {}
     for each in incoming:
         if each.kept:
             room, lane = each.room, each.message.lane
             batch = batches.setdefault((room.key, lane), LaneBatch(room, lane, []))
             batch.messages.append(each.message)
-    linked = await context.lanes.link(session, batches)
-    links = {
-        key: iter(await context.fits.adapt(context.policy, session, batches[key], found))
-        for key, found in linked.items()
-    }
+    links = {key: iter(found) for key, found in (await linking(session, batches)).items()}
     return [
         next(links[each.room.key, each.message.lane]) if each.kept else without_model(each.message)
         for each in incoming

@@ -51,7 +51,9 @@ class Lanes:
     ) -> dict[LaneKey, list[Link]]:
         """If the links are then not committed, the caller must `drop` their rooms."""
         warm = {key: self._warm.pop(key) for key in batches if key in self._warm}
-        cold = {key: await _history(session, batches[key]) for key in batches.keys() - warm.keys()}
+        cold = {
+            key: await self.history(session, batches[key]) for key in batches.keys() - warm.keys()
+        }
 
         def work() -> list[list[Link]]:
             warm.update({key: Linker(self._model, history) for key, history in cold.items()})
@@ -62,7 +64,9 @@ class Lanes:
         except Exception:
             log.exception("The linker failed on a batch, which is now linked message by message")
             return {
-                key: await self._off_loop(self._one_by_one, await _history(session, batch), batch)
+                key: await self._off_loop(
+                    self._one_by_one, await self.history(session, batch), batch
+                )
                 for key, batch in batches.items()
             }
         self._warm.update(warm)
@@ -70,6 +74,12 @@ class Lanes:
             self._warm.popitem(last=False)
         self._used = (self._used | warm.keys()) & self._warm.keys()
         return dict(zip(batches, links, strict=True))
+
+    async def history(self, session: Session, batch: LaneBatch) -> History:
+        if not batch.room.last_number:
+            return []
+        window = await messages.latest(session, batch.room, WINDOW, lane=batch.lane)
+        return [(stored.message, stored.link) for stored in window]
 
     def drop(self, room_keys: Collection[int]) -> None:
         for key in [key for key in self._warm if key[0] in room_keys]:
@@ -107,10 +117,3 @@ class Lanes:
 def without_model(message: Message) -> Link:
     source = Source.NONE if message.reply_to is None else Source.NATIVE
     return Link.given(message.id, message.reply_to, source)
-
-
-async def _history(session: Session, batch: LaneBatch) -> History:
-    if not batch.room.last_number:
-        return []
-    window = await messages.latest(session, batch.room, WINDOW, lane=batch.lane)
-    return [(stored.message, stored.link) for stored in window]

@@ -154,10 +154,10 @@ async def test_a_message_that_breaks_the_linker_is_kept_and_its_room_goes_on(bot
 async def test_a_message_that_cannot_be_stored_is_left_out_alone(bot, monkeypatch):
     add = messages.add
 
-    async def fussy(session, arrivals, model):
+    async def fussy(session, arrivals, *rest):
         if any(arrival.message.text == "poison" for arrival in arrivals):
             raise ValueError("poison")
-        await add(session, arrivals, model)
+        await add(session, arrivals, *rest)
 
     monkeypatch.setattr(messages, "add", fussy)
     await bot.chain("a", "poison", "b", "c")

@@ -50,6 +50,7 @@ def upgrade() -> None:
         sa.Column("number", sa.BigInteger(), nullable=False),
         sa.Column("address", sa.Text(), nullable=False),
         sa.Column("lane", sa.Text(), nullable=False),
+        sa.Column("live", sa.Boolean(), nullable=False),
         sa.Column("time", sa.BigInteger(), nullable=False),
         sa.Column("kind", sa.Text(), nullable=False),
         sa.Column("author", sa.Text(), nullable=True),
@@ -64,8 +65,8 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("room", "number"),
         sa.UniqueConstraint("address"),
     )
-    op.create_index("messages_by_author", "messages", ["room", "author", "number"])
-    op.create_index("messages_by_lane", "messages", ["room", "lane", "number"])
+    op.create_index("messages_by_author", "messages", ["room", "author", "live", "number"])
+    op.create_index("messages_by_lane", "messages", ["room", "lane", "live", "number"])
     op.create_index("messages_by_thread", "messages", ["room", "thread", "number"])
     op.create_index("messages_by_time", "messages", ["room", "time"])
     op.create_table(

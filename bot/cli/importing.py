@@ -1,0 +1,69 @@
+"""`unbraid import`: loads a chat's history into a live room."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from adapters.exports.chat import Origin, counted
+from bot.cli.options import ChatFile
+from bot.cli.reading import open_chat, reads_chat
+from engine.errors import UserError
+
+if TYPE_CHECKING:
+    from bot.importing.loading import Fate
+
+
+@reads_chat
+def import_history(
+    file: ChatFile,
+    room: Annotated[str, typer.Option(help="An id from `unbraid rooms`.")],
+    force: Annotated[
+        bool, typer.Option("--force", help="Accept another chat's export, or one without ids.")
+    ] = False,
+) -> None:
+    """Load a chat's history into a live room. Safe to repeat, and while the bot runs."""
+    import asyncio
+
+    if file.exists() and not (file.is_file() or file.is_dir()):
+        raise UserError(f"{file} must be read twice, so it cannot be a pipe; give the file")
+    typer.echo("\n".join(asyncio.run(_import(file, room, force))))
+
+
+async def _import(file: Path, room_id: str, force: bool) -> list[str]:
+    from bot.importing.fit import fit_of
+    from bot.importing.loading import Loader
+    from bot.service.schedule import wall_clock
+    from bot.settings.operator import load_settings
+    from bot.stored_room import open_room
+    from engine.links.model import load_model
+
+    settings, origin = load_settings(), Origin(file.stem)
+    async with open_room(settings, room_id) as (database, room):
+        with open_chat(file, origin) as chat:
+            fit = fit_of(chat, origin, room.id, force)
+        model = load_model(settings.encoder, settings.weights)
+        loader = Loader(settings, model, room, fit, wall_clock())
+        with open_chat(file, quiet=True) as chat:
+            await loader.load(database, chat)
+    return list(_account(loader.fates, room.id, settings.policy.settings(room).retention_days))
+
+
+def _account(fates: "Mapping[Fate, int]", room: str, retention_days: int) -> Iterator[str]:
+    from bot.importing.loading import Fate
+
+    kept = counted(retention_days, "day")
+    reasons = {
+        Fate.KNOWN: "already there",
+        Fate.OPTED_OUT: "by members who opted out",
+        Fate.NOT_OPTED_IN: "by members who had not opted in",
+        Fate.ERASED: "erased before",
+        Fate.EXPIRED: f"older than the retention of {kept} (/config retention_days raises it)",
+        Fate.FUTURE: "dated in the future",
+        Fate.NO_TALK: "that are notices, commands or posts of bots",
+    }
+    yield f"Imported {counted(fates[Fate.STORED], 'message')} into {room}."
+    for fate, reason in reasons.items():
+        if fates[fate]:
+            yield f"Left out {fates[fate]:,} {reason}."

@@ -1,0 +1,1 @@
+"""`unbraid import`: loads a chat file into a live room."""

@@ -1,0 +1,136 @@
+"""Stores a file's messages a batch at a time, each in a transaction of its own. Posts nothing."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from datetime import datetime, timedelta
+from enum import Enum, auto
+from itertools import groupby, islice
+
+from adapters.commands import as_command
+from bot.importing.fit import Fit
+from bot.importing.matching import Matcher
+from bot.service import intake
+from bot.service.consent import may_read
+from bot.service.lanes import History, LaneBatch, Lanes
+from bot.settings.operator import OperatorSettings
+from bot.settings.policy import platform_name
+from engine.errors import UserError
+from engine.links.model import LinkModel
+from engine.links.settings import WINDOW
+from engine.messages import Kind, Message
+from storage import barriers, history, members, messages, rooms
+from storage.database import Database
+from storage.messages import address
+from storage.rooms import Room
+from storage.session import Session
+
+BATCH = 1024
+# A waiting writer tries the lock ten times a second, so this lets a running bot in.
+PAUSE_SECONDS = 0.1
+_CLOCK_ERROR = timedelta(days=1)
+
+
+class Fate(Enum):
+    STORED = auto()
+    KNOWN = auto()
+    OPTED_OUT = auto()
+    NOT_OPTED_IN = auto()
+    ERASED = auto()
+    EXPIRED = auto()
+    FUTURE = auto()
+    NO_TALK = auto()
+
+
+# These leave a gap, as they do live. The others may be let in later, by a change of settings.
+_TAKES_A_PLACE = (Fate.STORED, Fate.OPTED_OUT, Fate.ERASED)
+
+
+class _LanesOfThePast(Lanes):
+    """Links a message to what was said before it, whenever that came to be stored."""
+
+    async def history(self, session: Session, batch: LaneBatch) -> History:
+        time = batch.messages[0].time
+        window = await history.before(session, batch.room, batch.lane, time, WINDOW)
+        return [(stored.message, stored.link) for stored in window]
+
+
+class Loader:
+    def __init__(
+        self, settings: OperatorSettings, model: LinkModel, room: Room, fit: Fit, now: datetime
+    ) -> None:
+        self.fates: Counter[Fate] = Counter()
+        self._policy, self._room, self._fit, self._now = settings.policy, room, fit, now
+        # No linker is kept between transactions, in which members may erase what it holds.
+        self._lanes = _LanesOfThePast(model, capacity=0)
+        self._matcher = Matcher(fit.known_authors)
+        # Telegram's exports do not mark bots, but a token starts with its bot's id.
+        self._itself = settings.telegram.token.get_secret_value().strip().partition(":")[0]
+
+    async def load(self, database: Database, chat: Iterable[Message]) -> None:
+        wanted = self._talk_in(chat)
+        while batch := list(islice(wanted, BATCH)):
+            async with database.write() as session:
+                await self._take(session, batch)
+            await asyncio.sleep(PAUSE_SECONDS)
+
+    def _talk_in(self, chat: Iterable[Message]) -> Iterator[Message]:
+        cutoff = self._policy.cutoff(self._room, self._now)
+        prefixes = "!/" if platform_name(self._room.id) == "matrix" else "/"
+        for message in chat:
+            if message.room != self._fit.source_room:
+                continue
+            # The bot's own posts quote members, and would keep their words past an erasure.
+            by_member = message.kind is Kind.MESSAGE and message.author != self._itself
+            if not by_member or as_command(message, prefixes) is not message:
+                self.fates[Fate.NO_TALK] += 1
+            elif message.time < cutoff:
+                self.fates[Fate.EXPIRED] += 1
+            elif message.time > self._now + _CLOCK_ERROR:
+                self.fates[Fate.FUTURE] += 1  # it would outlast retention and erasures
+            else:
+                yield replace(message, room=self._room.id)
+
+    async def _take(self, session: Session, batch: Sequence[Message]) -> None:
+        room = await rooms.find(session, self._room.id)
+        if room is None:
+            raise UserError(f"the bot was removed from {self._room.id}; add it again first")
+        if not self._fit.known_authors and await barriers.names_a_member(session, room):
+            raise UserError(
+                f"a member of {room.id} has opted out or been erased, and without ids the file"
+                " cannot show which messages are theirs; export the chat as JSON"
+            )
+        if not self._fit.shared_ids:
+            batch = await self._matcher.renamed(session, room, batch)
+        fates = await self._fates_of(session, room, batch)
+        self.fates.update(fates)
+        lanes = self._lanes
+        # Each run of new messages is linked to the stored ones just before it.
+        for known, run in groupby(zip(batch, fates, strict=True), lambda p: p[1] is Fate.KNOWN):
+            if not known:
+                new = [message for message, fate in run if fate in _TAKES_A_PLACE]
+                incoming = await intake.admitted(session, self._policy, self._now, new)
+                await intake.store(session, lanes.link, lanes.version, incoming, live=False)
+
+    async def _fates_of(self, session: Session, room: Room, batch: Sequence[Message]) -> list[Fate]:
+        settings = self._policy.settings(room)
+        authors = [(room.group, session.cipher.digest(message.author)) for message in batch]
+        choices = await members.find_consents(session, authors)
+        barred = await barriers.barred(session, [(room, message) for message in batch])
+        known = await messages.places(session, [address(room, message.id) for message in batch])
+        posts = await history.posts_among(session, room, [message.id for message in batch])
+        fates = []
+        for message, author, erased in zip(batch, authors, barred, strict=True):
+            choice = choices.get(author)
+            if message.id in posts:
+                fates.append(Fate.NO_TALK)
+            elif choice and not choice.agreed:
+                fates.append(Fate.OPTED_OUT)
+            elif erased:
+                fates.append(Fate.ERASED)
+            elif not may_read(settings, choice, message.time):
+                fates.append(Fate.NOT_OPTED_IN)
+            else:
+                fates.append(Fate.KNOWN if address(room, message.id) in known else Fate.STORED)
+        return fates
