@@ -3,13 +3,14 @@
 from collections.abc import Collection
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, FromClause, bindparam, delete, exists, func, select
+from sqlalchemy import ColumnElement, FromClause, and_, bindparam, delete, exists, func, select
 
 from storage.messages import Stored, kept_in, load, numbered
 from storage.rooms import Room
 from storage.schema import messages, solutions, unhelpful
 from storage.session import Session
 
+SEQUEL = 40  # messages of a thread, from a question on, in which its answer is sought
 _first, _later, _counted = messages.alias(), messages.alias(), messages.alias()
 
 
@@ -18,22 +19,22 @@ def _follows_first(alias: FromClause) -> ColumnElement[bool]:
     return same_thread & (alias.c.number >= _first.c.number)
 
 
-# These two run several times in a look-up, and building one takes longer than running it.
-_CHOSEN = (_first.c.room == bindparam("room")) & _first.c.number.in_(bindparam("numbers"))
-_EARLIER = _later.c.number < bindparam("before")
-_END = select(_counted.c.number).where(_follows_first(_counted)).order_by(_counted.c.number)
-_SEQUELS = select(_later.c.number).where(
-    _CHOSEN,
-    _follows_first(_later),
-    _later.c.number
-    < func.coalesce(
-        _END.offset(bindparam("count")).limit(1).correlate(_first).scalar_subquery(),
-        bindparam("before"),
-    ),
+# These are built once, since building one takes longer than running it. Asking for the body
+# leaves out gaps, and keeps SQLite from walking the whole room in a covering index.
+_CHOSEN = and_(
+    _first.c.room == bindparam("room"),
+    _first.c.number.in_(bindparam("numbers")),
+    _first.c.body.is_not(None),
 )
+_COUNTED = select(_counted.c.number).where(_follows_first(_counted)).order_by(_counted.c.number)
+_END = _COUNTED.where(_counted.c.number < bindparam("before")).offset(SEQUEL).limit(1)
+_IN_SEQUEL = _follows_first(_later) & (
+    _later.c.number < func.coalesce(_END.correlate(_first).scalar_subquery(), bindparam("before"))
+)
+_SEQUELS = select(_later.c.number).where(_CHOSEN, _IN_SEQUEL)
 _REPLIED = select(_first.c.number, _first.c.time).where(
     _CHOSEN,
-    exists().where(_follows_first(_later), _EARLIER, _later.c.parent == _first.c.number)
+    exists().where(_IN_SEQUEL, _later.c.parent == _first.c.number)
     | exists().where(solutions.c.room == _first.c.room, solutions.c.number == _first.c.number),
 )
 
@@ -75,12 +76,12 @@ async def replied_to(
 
 
 async def sequels(
-    session: Session, room: Room, numbers: Collection[int], before: int, count: int
+    session: Session, room: Room, numbers: Collection[int], before: int
 ) -> list[Stored]:
-    """Each of these messages, and what follows it in its thread: `count` in all."""
-    parameters = {"room": room.key, "numbers": list(numbers), "before": before, "count": count}
+    """Each of these messages, and what follows it in its thread."""
+    parameters = {"room": room.key, "numbers": list(numbers), "before": before}
     wanted = (await session.connection.scalars(_SEQUELS, parameters)).all()
-    return await numbered(session, room, [number for number in wanted if number < before])
+    return await numbered(session, room, wanted)
 
 
 async def stretch(session: Session, room: Room, after: int, through: int) -> list[Stored]:

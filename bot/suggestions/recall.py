@@ -23,7 +23,6 @@ _MOST_NEAR = 5000
 _LARGEST_GROUP = 16
 _MOST_THREADS = 28  # read in search of a first answer
 _RIVAL_THREADS = 8  # read in all, once there is one
-_SEQUEL = 40  # messages of a thread, from the question on
 
 
 class Recalled(NamedTuple):
@@ -109,7 +108,7 @@ async def _answered(
 ) -> list[tuple[Stored, Stored]]:
     if not numbers:
         return []
-    chat = _descendants(numbers, await answers.sequels(session, room, numbers, new.number, _SEQUEL))
+    chat = _descendants(numbers, await answers.sequels(session, room, numbers, new.number))
     return [
         (question, answer)
         for question, answer, certainty, _ in await questions_among(

@@ -1,8 +1,11 @@
 import asyncio
+import sqlite3
 import threading
+from contextlib import closing
 from datetime import timedelta
 
 import pytest
+from sqlalchemy import event
 
 from bot.replay.player import replay
 from bot.suggestions import indexing
@@ -10,6 +13,7 @@ from engine.events import Deleted, Edited, MemberJoined
 from engine.messages import Kind
 from engine.views import PostKind
 from tests.bot.rig import ROOM, quoted, text
+from tests.bot.test_query_plans import WHOLE_ROOM
 
 QUESTION = "How do I reset my router password?"
 ANSWER = "Hold the small button on the back for ten seconds"
@@ -140,6 +144,23 @@ async def test_a_catch_up_is_silent_and_indexed_later(bot):
     assert await indexing.backfill(bot.service.context)
     assert not await indexing.backfill(bot.service.context)
     assert await ask(bot)
+
+
+async def test_a_look_up_never_walks_a_whole_room(bot):
+    await answered(bot)
+    for thing in ("lamp", "fan", "kettle"):
+        await answered(bot, f"How do I reset the password of the router behind the {thing}?")
+    statements = []
+
+    @event.listens_for(bot.database.engine.sync_engine, "before_cursor_execute")
+    def note(connection, cursor, statement, parameters, context, many):
+        statements.append((statement, parameters[0] if many else parameters))
+
+    assert await ask(bot)
+    with closing(sqlite3.connect(bot.data_dir / "unbraid.db")) as database:
+        for statement, parameters in statements:
+            plan = database.execute(f"EXPLAIN QUERY PLAN {statement}", parameters).fetchall()
+            assert not WHOLE_ROOM.search("\n".join(step[3] for step in plan)), statement
 
 
 async def test_a_stalled_encoder_holds_up_no_message(bot, encoder, monkeypatch):
