@@ -39,7 +39,7 @@ async def _status(call: Call) -> View:
                 f"Reading {whose}; keeping messages for {counted(settings.retention_days, 'day')}."
             ),
             line(
-                f"Linker: {settings.linker}, version {call.context.lanes.version},"
+                f"Linker: {settings.linker}, version {call.context.lanes.version(settings.linker)},"
                 f" threshold {settings.link_threshold}."
             ),
         )

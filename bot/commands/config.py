@@ -73,6 +73,8 @@ async def _set(call: Call, key: str, value: str | None, shared: bool) -> View:
     lines = [_describe(call, changed, key)]
     if key in thresholds.STEPS:
         lines.append(line(code(f"{call.prefix}config {key}"), " shows what that means here."))
+    if key == "linker" and not call.context.policy.settings(changed).has_default_linker:
+        lines.append(line("It links new messages. ", thresholds.ONLY_THE_DEFAULT_SUGGESTS))
     if key == "digest" and shared:
         start = code(f"{call.prefix}start")
         lines.append(line("It applies in the channels where an admin has sent ", start, "."))

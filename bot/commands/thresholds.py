@@ -8,6 +8,7 @@ from bot.views.text import bold, code, counted, italic, line
 from engine.learning.thresholds import ENOUGH, Verdict, tally
 from engine.views import Paragraph
 
+ONLY_THE_DEFAULT_SUGGESTS = "I suggest links only with the default linker."
 STEPS = {
     "link_threshold": (0.1, 0.3, 0.5, 0.7, 0.9),
     "suggest_threshold": (0.4, 0.5, 0.6, 0.7, 0.8, 0.9),
@@ -20,8 +21,10 @@ async def summary(call: Call) -> list[Paragraph]:
     preview = await open_preview(call.context, await call.reader())
     if preview is None:
         return []
-    now, (_, verdicts) = _in_force(call), await preview.verdicts()
-    links = _effect(now["suggest_threshold"], await preview.links(), verdicts)
+    now, links = _in_force(call), "none with this linker"
+    if call.settings.has_default_linker:
+        _, verdicts = await preview.verdicts()
+        links = _effect(now["suggest_threshold"], await preview.links(), verdicts)
     answers = _effect(now["answer_threshold"], await preview.answers(), None)
     return [
         line(bold("On this room's recent messages"), ", before the daily cap:"),
@@ -33,6 +36,8 @@ async def summary(call: Call) -> list[Paragraph]:
 
 async def comparison(call: Call, key: str) -> list[Paragraph]:
     """A line for each of several values of one threshold."""
+    if key == "suggest_threshold" and not call.settings.has_default_linker:
+        return [line(ONLY_THE_DEFAULT_SUGGESTS)]
     preview = await open_preview(call.context, await call.reader()) if key in STEPS else None
     if preview is None:
         return []
@@ -80,6 +85,8 @@ def _learnt(call: Call) -> list[Paragraph]:
     if fit is None or fit.thresholds is None:
         return []
     linker = "an adapted linker" if fit.reranker else "the standard linker, as none did better"
+    if not call.settings.has_default_linker:
+        linker = f"to leave {call.settings.linker} as it is"
     link, answer = fit.thresholds
     fitted = f"suggest_threshold {link:g} and answer_threshold {answer:g}, unless you set them"
     return [line(f"Learning chose {linker}; {fitted}.")]

@@ -55,6 +55,8 @@ class Fits:
         fit = self.of(policy, batch.room)
         if fit is None or (reranker := fit.reranker) is None:
             return links
+        if not policy.settings(batch.room).has_default_linker:
+            return links
         window = await messages.latest(session, batch.room, WINDOW, lane=batch.lane)
         lane = [*(each.message for each in window), *batch.messages]
 

@@ -1,6 +1,7 @@
 """Stores and links a batch of messages from any number of rooms, in one transaction."""
 
 import logging
+from collections import defaultdict
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -98,7 +99,11 @@ async def admitted(
 
 
 async def store(
-    session: Session, linking: Linking, model: str, incoming: list[_Incoming], live: bool = True
+    session: Session,
+    linking: Linking,
+    version: Callable[[str], str],
+    incoming: list[_Incoming],
+    live: bool = True,
 ) -> list[Arrival]:
     named = {
         address(each.room, name)
@@ -119,7 +124,11 @@ async def store(
     }
     places |= await messages.places(session, parents - named)
     arrivals = _place(incoming, links, places)
-    await messages.add(session, arrivals, model, live)
+    by_linker = defaultdict(list)
+    for each, arrival in zip(incoming, arrivals, strict=True):
+        by_linker[each.settings.linker].append(arrival)
+    for linker, linked in by_linker.items():
+        await messages.add(session, linked, version(linker), live)
     await threads.grow(session, arrivals)
     return arrivals
 
@@ -162,8 +171,8 @@ async def _link(session: Session, linking: Linking, incoming: list[_Incoming]) -
     for each in incoming:
         if each.kept:
             room, lane = each.room, each.message.lane
-            batch = batches.setdefault((room.key, lane), LaneBatch(room, lane, []))
-            batch.messages.append(each.message)
+            empty = LaneBatch(room, lane, each.settings.linker, [])
+            batches.setdefault((room.key, lane), empty).messages.append(each.message)
     links = {key: iter(found) for key, found in (await linking(session, batches)).items()}
     return [
         next(links[each.room.key, each.message.lane]) if each.kept else without_model(each.message)

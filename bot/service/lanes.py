@@ -3,13 +3,15 @@
 import asyncio
 import logging
 from collections import OrderedDict
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from engine.links.linker import Linker, link_lanes
 from engine.links.model import LinkModel
+from engine.links.published.catalog import load_method
+from engine.links.published.linker import start_linker
 from engine.links.settings import WINDOW
 from engine.messages import Link, Message, Source
 from storage import messages
@@ -27,7 +29,13 @@ History = list[tuple[Message, Link]]
 class LaneBatch:
     room: Room
     lane: str
+    linker: str  # the room's setting
     messages: list[Message]
+
+
+class _Warm(NamedTuple):
+    name: str
+    linker: Linker
 
 
 class Lanes:
@@ -35,9 +43,8 @@ class Lanes:
 
     def __init__(self, model: LinkModel, capacity: int) -> None:
         self._model = model
-        self.version = model.version
         self._capacity = capacity
-        self._warm: OrderedDict[LaneKey, Linker] = OrderedDict()
+        self._warm: OrderedDict[LaneKey, _Warm] = OrderedDict()
         self._used: set[LaneKey] = set()
         # Always the same thread: the allocator keeps a pool for each, and linkers that were made
         # on many would leave every one of those pools as large as the whole cache.
@@ -46,18 +53,26 @@ class Lanes:
     def __len__(self) -> int:
         return len(self._warm)
 
+    def version(self, linker: str) -> str:
+        return (load_method(linker) or self._model).version
+
     async def link(
         self, session: Session, batches: Mapping[LaneKey, LaneBatch]
     ) -> dict[LaneKey, list[Link]]:
         """If the links are then not committed, the caller must `drop` their rooms."""
         warm = {key: self._warm.pop(key) for key in batches if key in self._warm}
+        warm = {key: kept for key, kept in warm.items() if kept.name == batches[key].linker}
         cold = {
             key: await self.history(session, batches[key]) for key in batches.keys() - warm.keys()
         }
 
         def work() -> list[list[Link]]:
-            warm.update({key: Linker(self._model, history) for key, history in cold.items()})
-            return link_lanes([(warm[key], batch.messages) for key, batch in batches.items()])
+            for key, history in cold.items():
+                name = batches[key].linker
+                warm[key] = _Warm(name, self._start(name, history))
+            return link_lanes(
+                [(warm[key].linker, batch.messages) for key, batch in batches.items()]
+            )
 
         try:
             links = await self._off_loop(work)
@@ -94,22 +109,25 @@ class Lanes:
     async def _off_loop(self, work: Callable[..., T], *arguments: object) -> T:
         return await asyncio.get_running_loop().run_in_executor(self._thread, work, *arguments)
 
+    def _start(self, linker: str, history: History) -> Linker:
+        return start_linker(self._model, load_method(linker), history)
+
     def _one_by_one(self, history: History, batch: LaneBatch) -> list[Link]:
         """A message that the linker cannot take keeps its native reply, and is no one's context."""
         try:
-            Linker(self._model, history)
+            self._start(batch.linker, history)
         except Exception:
-            history = [pair for pair in history if self._try([], pair[0])]
+            history = [pair for pair in history if self._try(batch.linker, [], pair[0])]
         links = []
         for message in batch.messages:
-            if link := self._try(history, message):
+            if link := self._try(batch.linker, history, message):
                 history.append((message, link))
             links.append(link or without_model(message))
         return links
 
-    def _try(self, history: Sequence[tuple[Message, Link]], message: Message) -> Link | None:
+    def _try(self, linker: str, history: History, message: Message) -> Link | None:
         try:
-            return Linker(self._model, history).link([message])[0]
+            return self._start(linker, history).link([message])[0]
         except Exception:
             return None
 

@@ -114,6 +114,11 @@ class RoomSettings:
     )
 
     @property
+    def has_default_linker(self) -> bool:
+        """Link suggestions and a room's adapted linker are fitted to that one's confidences."""
+        return self.linker == "default"
+
+    @property
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.timezone)
 

@@ -14,6 +14,7 @@ from bot.views.reader import Reader
 from engine.answers.missed_links import is_missed
 from engine.learning.thresholds import Verdict, link_verdicts, suggestion_verdicts
 from engine.learning.trials import try_replies
+from engine.links.published.catalog import load_method
 from engine.messages import Message
 from engine.text.backlog import Urgency
 from storage import messages
@@ -78,10 +79,13 @@ class Preview:
     async def verdicts(self) -> tuple[list[Verdict], list[Verdict]]:
         """On the room's native replies: all inferred links, and those that could be suggested."""
         fit = self._context.fits.of(self._context.policy, self._reader.room)
+        method = load_method(self._context.policy.settings(self._reader.room).linker)
 
         def work() -> tuple[list[Verdict], list[Verdict]]:
-            trials = try_replies(self._context.model, [each.message for each in self._chat])
-            trials = fit.reranker.retry(trials) if fit and fit.reranker else trials
+            chat = [each.message for each in self._chat]
+            trials = try_replies(self._context.model, chat, method=method)
+            if fit and fit.reranker and method is None:
+                trials = fit.reranker.retry(trials)
             return link_verdicts(trials), suggestion_verdicts(trials)
 
         return await asyncio.to_thread(work)

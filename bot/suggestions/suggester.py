@@ -140,6 +140,7 @@ class Suggester:
             {} if rows is None else {a.number: row for a, row in zip(askings, rows, strict=True)}
         )
         least = context.fits.thresholds(context.policy, room).link
+        suggests_links = context.policy.settings(room).has_default_linker
         for _, number, stored, parent, pause, arrived in batch:
             if stored is None or arrived is None or context.clock() > deadline:
                 continue
@@ -147,6 +148,6 @@ class Suggester:
                 await offers.answer(context, room, stored, arrived, asked[number])
             sure = stored.link.source is Source.INFERRED and stored.link.confidence >= least
             # Most parents are a line or two back, which needs no look in storage to dismiss.
-            if parent and sure and could_be_missed(number - parent - 1, pause):
+            if suggests_links and parent and sure and could_be_missed(number - parent - 1, pause):
                 await offers.link(context, room, stored, arrived, parent)
         return rows is not None

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from engine.links.chat import link_chat
 from engine.links.model import LinkModel
+from engine.links.published.linker import Method
 from engine.links.settings import WINDOW
 from engine.messages import Link, Message
 
@@ -20,7 +21,12 @@ class Trial(NamedTuple):
     earlier: Sequence[Message]  # the lane's latest messages before it
 
 
-def try_replies(model: LinkModel, messages: Sequence[Message], rounds: int = ROUNDS) -> list[Trial]:
+def try_replies(
+    model: LinkModel,
+    messages: Sequence[Message],
+    rounds: int = ROUNDS,
+    method: Method | None = None,
+) -> list[Trial]:
     """One room's trials, in the order of its messages."""
     ids = {message.id for message in messages}
     replies = [(m.id, m.reply_to) for m in messages if m.reply_to and m.reply_to in ids]
@@ -29,7 +35,7 @@ def try_replies(model: LinkModel, messages: Sequence[Message], rounds: int = ROU
         hidden = dict(replies[turn::ROUNDS])
         chat = [replace(m, reply_to=None) if m.id in hidden else m for m in messages]
         lanes: dict[str, list[Message]] = defaultdict(list)
-        for message, link in link_chat(model, chat):
+        for message, link in link_chat(model, chat, method):
             lane = lanes[message.lane]
             if message.id in hidden:
                 trials[message.id] = Trial(message, link, hidden[message.id], lane[-WINDOW:])
