@@ -44,7 +44,9 @@ _NEED = re.compile(
     )
 )
 # Words that turn a heading, such as "Backing up a mailbox", into a remark.
-_REMARK = re.compile("!|" + any_of(r"^i|we|you|it's|that's|was|were|lol|just"))
+_REMARK = re.compile(
+    "!|" + any_of(r"^(?:i|works|looks|sounds|seems)|we|you|it's|that's|was|were|lol|just|great")
+)
 
 
 def could_ask(link: Link, pause: timedelta | None) -> bool:

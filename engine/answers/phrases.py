@@ -14,7 +14,7 @@ NO_ANSWER = re.compile(
         r"^(?:me too|same(?: here)?$)|same (?:here|problem|issue|question|error|thing here)",
         r"(?:i'd|i would) (?:also )?(?:like|love) to know|(?:also|too) (?:wondering|curious)",
         r"no (?:idea|clue)|(?:don't|dont|do not) know|dunno|idk|not sure|good question",
-        r"(?:i'll|i will|let me) (?:check|look|see|ask|try|have a look|take a look)|dm me",
+        r"(?:i'?ll|i will|let me) (?:check|look|see|ask|try|have a look|take a look)|dm me",
         r"(?:та|такая) же (?:проблема|ошибка|фигня)|тот же вопрос|тоже интерес\w+|присоединяюсь",
         r"не знаю|без понятия|хз|хороший вопрос|(?:щас|сейчас|ща) (?:гляну|посмотрю|скажу)|в личку",
         r"keine ahnung|gleiches problem|aucune idée|même problème|ni idea|no sé|mismo problema",
@@ -40,6 +40,9 @@ FAILED = re.compile(
 )
 # A helper's question back is put to the asker.
 ADDRESSING = re.compile(any_of(r"your?|ты|тебя|вы|вас|du|tu|vous"))
+ASKS_BACK = re.compile(
+    any_of(r"^(?:please )?(?:explain|describe|tell us|show us|опиши\w*|покажи\w*)")
+)
 APPROVING_EMOJI = frozenset("👍❤🙏✅💯🔥👌🎉👏🤝☑✔")
 
 # Words that name no subject: grammar, and the small change of asking for help.

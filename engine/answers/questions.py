@@ -11,6 +11,7 @@ from engine.acts.act import Act
 from engine.answers.phrases import (
     ADDRESSING,
     APPROVING_EMOJI,
+    ASKS_BACK,
     FAILED,
     NO_ANSWER,
     WORKED,
@@ -128,7 +129,7 @@ def _add_reply(exchange: _Exchange, message: Message, link: Link, act: Act) -> N
 
 def _could_answer(message: Message, act: Act) -> bool:
     subject = len(subject_words(message.text))
-    if subject < BRIEF and says(NO_ANSWER, message.text):
+    if says(ASKS_BACK, message.text) or (subject < BRIEF and says(NO_ANSWER, message.text)):
         return False
     # A long explanation may hold a question or a thank-you too.
     explains = subject >= 2 * BRIEF and not message.text.rstrip().endswith("?")

@@ -45,6 +45,7 @@ def questions(tagger):
         ("bob", "no idea, sorry"),
         ("bob", "Which version of the server package do you run?"),
         ("bob", "hello"),
+        ("bob", "Explain what you are trying to accomplish."),
     ],
 )
 def test_some_replies_leave_a_question_open(questions, reply):
@@ -76,6 +77,7 @@ def test_the_asker_can_settle_a_question_alone(questions):
         ("Как выгрузить заметки в PDF", True),
         ("Good morning everyone, how are you?", False),
         ("any ideas?", False),
+        ("Works great with the latest version", False),
         ("Can anyone help me with this problem please?", False),
         ("Does it even need FCC approval?", False),
         ("and the second printer port?", False),
