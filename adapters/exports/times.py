@@ -14,6 +14,7 @@ _UNIX_SECONDS = (1e8, 1e11)
 # A cell that lost its format counts days from here. The range is 1954 to 2173.
 _SPREADSHEET_EPOCH, _SPREADSHEET_DAYS = date(1899, 12, 30), (2e4, 1e5)
 _NO_DATE = date(1970, 1, 1)
+_CLOCK_WRAP = timedelta(hours=6)  # a smaller step back is only a row out of order
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
 _CLOCK = re.compile(
     r"(?:(?P<date>.*?)(?:[\s,_-]+(?:at\s+)?|(?<=\d)T))??"
@@ -56,15 +57,17 @@ def read_times(reading: Reading, cells: Sequence[tuple[int, str]]) -> Iterator[d
     """A column of times, each with its line. All of it decides what 01/02/2026 means."""
     written = [_parse(reading, line, text) for line, text in cells]
     order = _date_order(reading, cells, written)
-    day, previous = _NO_DATE, timedelta()
+    # Times of day alone start again after 12 or 24 hours.
+    lap = timedelta(hours=12 if all(each.clock < timedelta(hours=13) for each in written) else 24)
+    day, laps, previous = _NO_DATE, 0, timedelta()
     for (line, _), (days, clock, zone) in zip(cells, written, strict=True):
         if days:
-            day = days[order]
-        elif clock < previous - timedelta(hours=13):
-            day += timedelta(days=1)
+            day, laps = days[order], 0
+        elif clock < previous - _CLOCK_WRAP:
+            laps += 1
         previous = clock
         midnight = datetime(day.year, day.month, day.day, tzinfo=zone)
-        yield zoned(midnight + clock, line, reading.oddities)
+        yield zoned(midnight + laps * lap + clock, line, reading.oddities)
 
 
 def _date_order(

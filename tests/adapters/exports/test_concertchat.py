@@ -13,8 +13,9 @@ def dialog(*utterances, prologue='<?xml version="1.0"?>'):
     return f"{prologue}<Dialog><Topics>printers</Topics><Body>{turns}</Body></Dialog>"
 
 
-def test_references_notices_and_midnight(load):
-    first, second = load(dialog((0, "23:59:50", "joins the room"), (1, "00.00.10", "a &lt; b")))
+@pytest.mark.parametrize(("late", "early"), [("23:59:50", "00.00.10"), ("12:59:50", "01:00:10")])
+def test_references_notices_and_clocks_that_wrap(load, late, early):
+    first, second = load(dialog((0, late, "joins the room"), (1, early, "a &lt; b")))
     assert (first.kind, first.reply_to) == (Kind.SYSTEM, None)
     assert (second.id, second.name, second.text, second.reply_to) == ("2", "Mira", "a < b", "1")
     assert (second.time - first.time).total_seconds() == 20
