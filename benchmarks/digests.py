@@ -17,26 +17,38 @@ from service import START, Corpus, running, spread
 from adapters.exports.files import read_chat
 from bot.service.service import Service
 from engine.events import Command
-from engine.views import PostKind
+from engine.views import Post, PostKind
 
 TOPICS = ["radio: antennas, range, repeaters", "firmware: flashing, builds", "tests: JMeter, load"]
 _ids = count()
 
 
-async def command(service: Service, posts: list, room: str, name: str, argument: str = "") -> float:
+class Posts(list):
+    def __init__(self) -> None:
+        self.answered = asyncio.Event()
+
+    def append(self, post: Post) -> None:
+        super().append(post)
+        if post.kind is PostKind.REPLY:
+            self.answered.set()
+
+
+async def command(
+    service: Service, posts: Posts, room: str, name: str, argument: str = ""
+) -> float:
     """Seconds until the platform has the answer."""
     number, started = next(_ids), time.perf_counter()
     call = Command(
         room, f"c{number}", service.context.clock(), f"u{number}", name, argument, admin=True
     )
+    posts.answered.clear()
     await service.submit([call])
-    while not any(post.in_reply_to == call.id for post in posts[-5:]):  # noqa: ASYNC110
-        await asyncio.sleep(0.001)
+    await posts.answered.wait()
     return time.perf_counter() - started
 
 
 async def one_large(corpus: Corpus, messages: int, topics: list[str]) -> None:
-    posts = []
+    posts = Posts()
     async with running(corpus, 1, posts) as (service, clock, [talker]):
         for topic in topics:
             await command(service, posts, "room0", "topic", f"add {topic}")
@@ -56,7 +68,7 @@ async def one_large(corpus: Corpus, messages: int, topics: list[str]) -> None:
 
 
 async def many_due(corpus: Corpus, rooms: int, each: int) -> None:
-    posts = []
+    posts = Posts()
     async with running(corpus, rooms, posts) as (service, clock, talkers):
         await service.schedule.run_due()
         clock.now = START + timedelta(days=2)

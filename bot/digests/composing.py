@@ -18,8 +18,10 @@ from storage import digests, topics
 from storage.messages import Stored
 
 MOST_MESSAGES = 20_000  # of a period; beyond that, the latest stand for it
-MOST_COMPARED = 3_000  # of the period before
-MOST_ENCODED = 250  # about a second and a half
+MOST_SEARCHED = 2_000  # for questions, as in /unanswered
+MOST_COMPARED = 1_500  # of the period before
+# Newly encoded messages. Reading a long period takes seconds by itself, which leaves less time.
+MOST_ENCODED, LEAST_ENCODED = 300, 100
 
 
 async def compose(
@@ -38,11 +40,19 @@ async def compose(
         before = await digests.latest_between(session, room, earlier, start, MOST_COMPARED)
         total_before = await digests.count_spoken(session, room, earlier, start)
     firsts = set(await digests.first_posts(session, room, first, end))
-    asked = await questions_among(session, room, context.tagger, chat)
+    asked = await questions_among(session, room, context.tagger, chat[-MOST_SEARCHED:])
     stated = await topics.of_room(session, room)
     judged = await verdicts(context, session, room, stated, urgency)
     both = sorted([*before, *chat], key=lambda each: each.number)
-    period = Period(first, end, reader.now, total, total_before, len(chat) == MOST_MESSAGES)
+    period = Period(
+        first,
+        end,
+        reader.now,
+        total,
+        total_before,
+        len(chat) == MOST_MESSAGES,
+        MOST_SEARCHED if len(chat) > MOST_SEARCHED else None,
+    )
     prefix = context.platforms[room.id].prefix
 
     def work(meanings: Meanings) -> tuple[View, set[str]]:
@@ -62,7 +72,8 @@ async def compose(
         digest = summarise(material, meanings)
         return digest_view(digest, period, prefix), {m.id for m in digest.name_sources}
 
-    view, used = await analyse(context, session, room, both, work, urgency, MOST_ENCODED)
+    limit = max(LEAST_ENCODED, MOST_ENCODED - len(both) // 40)
+    view, used = await analyse(context, session, room, both, work, urgency, limit)
     # Handing these out is what gets the post withdrawn when one of them is erased.
     used |= {each.id for each in view.references()}
     await reader.numbered([each.number for each in both if each.message.id in used])

@@ -22,6 +22,7 @@ class Period(NamedTuple):
     messages: int
     messages_before: int  # in as long a time before it; 0 when that is unknown
     sampled: bool  # too many to read them all
+    searched: int | None  # the latest messages in which questions were sought, unless in all
 
 
 def digest_view(digest: Digest, period: Period, prefix: str) -> View:
@@ -29,7 +30,7 @@ def digest_view(digest: Digest, period: Period, prefix: str) -> View:
         _heading(digest, period),
         _threads(digest),
         _topics(digest),
-        _left_out(digest, prefix),
+        _left_out(digest, period, prefix),
     )
     lines = [paragraph for part in map(list, sections) if part for paragraph in (_BLANK, *part)]
     return View(tuple(lines[1:]), image=_picture(digest, period))
@@ -40,7 +41,7 @@ def _heading(digest: Digest, period: Period) -> Iterator[Paragraph]:
     change = ""
     if period.messages_before:
         ratio = period.messages / period.messages_before
-        trend = f"{ratio - 1:+.0%}" if ratio < 3 else f"{ratio:.0f}×"
+        trend = f"{ratio - 1:+z.0%}" if ratio < 3 else f"{ratio:.0f}×"
         change = f" ({trend} on the previous {period.messages_before:,})"
     yield line(f"{counted(period.messages, 'message')}{change} from {_people(digest.people)}")
     if period.sampled:
@@ -74,12 +75,13 @@ def _topics(digest: Digest) -> Iterator[Paragraph]:
         yield line("Drifted to: ", _linked(extract), f" ({counted(size, 'message')})")
 
 
-def _left_out(digest: Digest, prefix: str) -> Iterator[Paragraph]:
+def _left_out(digest: Digest, period: Period, prefix: str) -> Iterator[Paragraph]:
     if digest.asked:
         facts = f" · {digest.open:,} of {digest.asked:,} unanswered"
         if digest.median_wait is not None:
             facts += f" · median {_duration(digest.median_wait)} to a first answer"
-        yield line(bold("Questions"), facts)
+        scope = f" in the latest {period.searched:,} messages" if period.searched else ""
+        yield line(bold("Questions"), scope, facts)
     for extract in digest.unanswered:
         yield line("• ", _linked(extract), f" — {name_of(extract.message)}")
     if more := digest.open - len(digest.unanswered):

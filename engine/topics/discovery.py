@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import chain, islice
-from math import isqrt
+from math import ceil, isqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +21,8 @@ from engine.topics.topic import Assigned
 
 MOST_TOPICS = 6
 CLUSTERED = 400  # the threads with the most to say; the others join by the terms they share
-SAMPLED = 3  # messages encoded from each of them
+READ_MESSAGES = 16  # spread over each thread
+SAMPLED = 2  # messages encoded from each of them
 LEAST_TERMS = 4  # a thread with fewer is chatter
 LEAST_MESSAGES, LEAST_SHARE = 3, 0.04  # of a topic
 JOINING = 0.04  # the cosine of terms from which a small thread joins a topic
@@ -57,24 +58,26 @@ def discover_topics(
 
     The encoder reads at most `CLUSTERED * SAMPLED` messages, however large the room.
     """
-    flat = iter(message_terms(list(chain(*threads))))
-    terms = [list(islice(flat, len(thread))) for thread in threads]
+    room = list(chain(*threads))
+    samples = [thread[:: ceil(len(thread) / READ_MESSAGES) or 1] for thread in threads]
+    flat = iter(message_terms(list(chain(*samples)), among=room))
+    terms = [list(islice(flat, len(sample))) for sample in samples]
     documents = [list(chain(*each)) for each in terms]
     matrix = term_matrix(documents)
     telling = [row for row, each in enumerate(documents) if len(set(each)) >= LEAST_TERMS]
-    telling.sort(key=lambda row: -len(documents[row]))
+    telling.sort(key=lambda row: -len(documents[row]) * len(threads[row]) / len(samples[row]))
     core = telling[:CLUSTERED]
     if not core:
         return []
-    vectors = _thread_vectors([(threads[row], terms[row]) for row in core], meanings)
+    vectors = _thread_vectors([(samples[row], terms[row]) for row in core], meanings)
     labels = np.full(len(threads), -1)
     labels[core] = _cluster(vectors, matrix[core], min(most, isqrt(len(core)) + 2))
     _attach(labels, telling[CLUSTERED:], matrix)
 
     groups = [np.flatnonzero(labels == label).tolist() for label in range(labels.max() + 1)]
     centres = unit(np.stack([vectors[labels[core] == n].sum(axis=0) for n in range(len(groups))]))
-    sampled = [[threads[row] for row in core if labels[row] == n] for n in range(len(groups))]
-    names = name_groups(sampled, centres, list(chain(*threads)), meanings)
+    sampled = [[samples[row] for row in core if labels[row] == n] for n in range(len(groups))]
+    names = name_groups(sampled, centres, room, meanings)
     sizes = [sum(len(threads[row]) for row in group) for group in groups]
     least = min(max(sizes), max(LEAST_MESSAGES, LEAST_SHARE * sum(sizes)))
     found = sorted(zip(sizes, names, groups, strict=True), reverse=True)

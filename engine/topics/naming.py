@@ -19,8 +19,7 @@ from engine.topics.terms import name_words, stem
 Thread = Sequence[Message]
 Phrase = tuple[str, ...]  # one or two stems
 
-READ_MESSAGES = 25  # from the start of each thread
-READ_CHARACTERS = 500
+READ_CHARACTERS = 300
 CANDIDATES = 12
 PHRASES_IN_NAME = 3
 NAME_CHARACTERS = 32
@@ -58,8 +57,8 @@ def name_groups(
         ranked = ((p, reader.heading(p)) for p in sorted(scores, key=lambda p: -scores[p]))
         best = list(islice(((p, heading) for p, heading in ranked if heading), CANDIDATES))
         aptness = meanings.of_phrases([heading for _, heading in best]) @ centre
-        for (phrase, _), apt in zip(best, aptness.clip(0.1, 1).tolist(), strict=True):
-            scores[phrase] *= apt
+        for (phrase, heading), apt in zip(best, aptness.clip(0.1, 1).tolist(), strict=True):
+            scores[phrase] *= apt * (0.4 if heading.endswith("ing") else 1)  # most often a verb
         names.append(_join([(scores[p], p, heading) for p, heading in best], taken))
     return names
 
@@ -92,14 +91,14 @@ class _PhraseReader:
 
     def __init__(self, room: Thread) -> None:
         self._names = set(map(stem, name_words(room)))
-        self._languages = _languages_of(room[:: max(1, len(room) // 1000)])
+        self._languages = _languages_of(room[:: max(1, len(room) // 400)])
         self._stop_words = set(chain(*(_stop_lists()[each] for each in self._languages)))
         self._stems: dict[str, str | None] = {}
         self._spellings: defaultdict[Phrase, Counter[str]] = defaultdict(Counter)
 
     def count(self, thread: Thread) -> Counter[Phrase]:
         """In how many of the thread's messages each phrase stands."""
-        spoken = [message for message in thread[:READ_MESSAGES] if message.kind is Kind.MESSAGE]
+        spoken = [message for message in thread if message.kind is Kind.MESSAGE]
         return Counter(chain(*(dict.fromkeys(self._phrases(message.text)) for message in spoken)))
 
     def heading(self, phrase: Phrase) -> str | None:

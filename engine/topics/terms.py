@@ -12,6 +12,7 @@ from engine.answers.phrases import subject_words
 from engine.messages import Kind, Message
 from engine.text.words import STEM_LETTERS, plain_words
 
+READ_CHARACTERS = 400
 Sparse = Any  # scipy's arrays have no types
 # English and Russian endings; cutting the rest to a few letters serves most other languages.
 _ENDING = re.compile(
@@ -34,7 +35,9 @@ def message_terms(messages: Sequence[Message], among: Sequence[Message] = ()) ->
     stems: dict[str, str] = {}
     terms = []
     for message in messages:
-        words = subject_words(message.text) if message.kind is Kind.MESSAGE else []
+        words = (
+            subject_words(message.text[:READ_CHARACTERS]) if message.kind is Kind.MESSAGE else []
+        )
         kept = [word for word in words if word not in names and not word.isdigit()]
         stems.update((word, stem(word)) for word in kept if word not in stems)
         terms.append(list(dict.fromkeys(stems[word] for word in kept)))

@@ -7,10 +7,12 @@ import pytest
 from adapters.commands import as_command
 from bot.digests import publisher
 from bot.digests.calendar import Calendar
+from bot.replay.player import replay
 from bot.service.platforms import ByPrefix
-from engine.events import Deleted
+from engine.events import Deleted, MemberJoined
+from engine.messages import Message
 from engine.views import PostKind
-from tests.bot.rig import ROOM, quoted, text
+from tests.bot.rig import ROOM, START, quoted, text
 
 BERLIN = ZoneInfo("Europe/Berlin")
 
@@ -190,8 +192,6 @@ async def test_what_is_erased_while_a_digest_is_made_stays_out(bot, monkeypatch)
 
 
 async def test_hidden_history_is_left_out(bot):
-    from engine.events import MemberJoined
-
     await bot.join(hides_history=True)
     await converse(bot)
     bot.clock.now += timedelta(minutes=1)
@@ -223,3 +223,19 @@ async def test_commands_are_answered_while_digests_wait(bot, monkeypatch):
     held.set()
     await bot.service.settle()
     assert len(digests(bot)) == 1
+
+
+async def test_a_replay_posts_on_the_files_clock_for_one_room_after_another(model):
+    def day(room, start):
+        times = [start + timedelta(minutes=n) for n in (0, 1, 2, 3, 4, 3000)]
+        return [
+            Message(str(n), time, "ben", "Ben", "the laser lens is dirty", room=room)
+            for n, time in enumerate(times)
+        ]
+
+    chat = day("late", START + timedelta(days=9)) + day("early", START)
+    posts = await replay(chat, model, {"digest": "daily 19:00", "timezone": "Europe/Berlin"})
+    assert [(each.post.room, each.time) for each in posts if each.post.kind is PostKind.DIGEST] == [
+        ("late", START + timedelta(days=9, hours=1)),
+        ("early", START + timedelta(hours=1)),
+    ]
