@@ -49,6 +49,11 @@ class Database:
         async with self._writing, self._transaction("BEGIN IMMEDIATE") as session:
             yield session
 
+    async def committed(self) -> None:
+        """Wait until the transaction that is writing now has ended."""
+        async with self._writing:
+            pass
+
     async def scrub(self) -> None:
         """Empty the write-ahead log, where erased rows linger in their encrypted form."""
         async with self._writing, self._transaction("PRAGMA wal_checkpoint(TRUNCATE)"):

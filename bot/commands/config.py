@@ -1,5 +1,6 @@
 """`/config`: show, set and reset the room's settings, or a Discord server's defaults."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from datetime import timedelta
@@ -17,11 +18,13 @@ from storage.rooms import Room
 
 _RESET = "reset"
 _SERVER = "server"
+# Only right after the key, since a value may hold such signs of its own.
+_ASSIGNMENT = re.compile(rf"^((?:{_SERVER}\s+)?\w+)\s*=", re.I)
 
 
 def _parse(argument: str) -> tuple[bool, list[str]]:
     """Whether the call is about the server's defaults, and its other words."""
-    words = argument.replace("=", " ", 1).split()
+    words = _ASSIGNMENT.sub(r"\1 ", argument).split()
     shared = bool(words) and words[0].lower() == _SERVER
     return shared, words[shared:]
 

@@ -14,6 +14,9 @@ from engine.compiled import Array
 from engine.links.model import LinkModel
 from engine.links.threads import Placed, place
 from engine.messages import Link, Message, Source
+from engine.participation import weights
+from engine.participation.feedback import Feedback, Stated, give_feedback
+from engine.participation.talk import Talk
 from engine.text.sentences import SentenceEncoder
 from engine.topics.assignment import assign_topics
 from engine.topics.discovery import assign_discovered
@@ -39,6 +42,8 @@ class Conversation:
     # Whether each question is open, by id, from a live room, which has reactions and marks too.
     known_questions: Mapping[str, bool] | None = None
     shows_relations: bool = True  # Discord forbids a bot to chart who talks to whom
+    score_weights: str = weights.DEFAULT
+    may_learn: bool = True
 
     @cached_property
     def messages(self) -> list[Message]:
@@ -80,15 +85,35 @@ class Conversation:
         return {question.message.id: question.open for question in found}
 
     @cached_property
+    def sentences(self) -> SentenceEncoder:
+        return SentenceEncoder(self.encoder, threads=min(os.cpu_count() or 1, 8))
+
+    @cached_property
     def topics(self) -> list[str | None]:
         """Each message's topic."""
-        sentences = SentenceEncoder(self.encoder, threads=min(os.cpu_count() or 1, 8))
-        meanings = Meanings(sentences, ENCODED_MESSAGES)
+        meanings = Meanings(self.sentences, ENCODED_MESSAGES)
         if self.stated_topics:
             found = assign_topics(self.placed, self.stated_topics, meanings, self.topic_threshold)
         else:
             found = assign_discovered(self.placed, meanings)
         return [assigned.topic for assigned in found]
+
+    @cached_property
+    def feedback(self) -> Feedback | None:
+        """None if no member speaks."""
+        talk, stated = Talk.of(self.placed, self.acts, self.model.tokens), None
+        if not talk.messages:
+            return None
+        if self.stated_topics:
+            stated = Stated(self.stated_topics, dict(zip(self.rows, self.topics, strict=True)))
+        return give_feedback(
+            talk,
+            self.model.tokens,
+            self.sentences.encode,
+            relations=self.shows_relations,
+            stated=stated,
+            weights=weights.read_weights(self.score_weights),
+        )
 
 
 def as_one_room(linked: Linked) -> Linked:

@@ -5,7 +5,7 @@ import asyncio
 from bot.report.conversation import Conversation
 from bot.service.schedule import wall_clock
 from bot.settings.operator import OperatorSettings
-from bot.settings.policy import platform_name
+from bot.settings.policy import shows_relations
 from bot.stored_room import open_room
 from bot.suggestions.questions import questions_among
 from engine.acts.tagger import ActTagger
@@ -43,5 +43,7 @@ async def _read(settings: OperatorSettings, room_id: str, last: int) -> Conversa
         stated_topics=stated,
         topic_threshold=own.topic_threshold,
         known_questions=asked,
-        shows_relations=platform_name(room.id) != "discord",
+        shows_relations=shows_relations(room),
+        score_weights=own.score_weights,
+        may_learn=own.learning != "off",
     )

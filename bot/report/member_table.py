@@ -31,7 +31,7 @@ def as_csv(feedback: Feedback) -> bytes:
     writer.writerow(["member", "id", *feedback.measures, "key_messages"])
     for member in ranked_members(feedback):
         who = talk.members[member]
-        keys = " ".join(talk.messages[row].id for row in feedback.key_messages(member))
+        keys = " ".join(talk.messages[row].id for row in feedback.key_messages[member])
         numbers = ("" if each is None else f"{each:.12g}" for each in figures(feedback, member))
         writer.writerow([_inert(who.name), _inert(who.author), *numbers, _inert(keys)])
     # Without the mark at its start, Excel misreads every name that is not ASCII.

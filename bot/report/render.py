@@ -10,7 +10,7 @@ import orjson
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from bot.report.conversation import Conversation
-from bot.report.sections import activity, chat, map, questions, topics
+from bot.report.sections import activity, chat, map, participation, questions, topics
 
 _FOLDER = Path(__file__).parent
 _SHARED_SCRIPTS = ("state", "rows", "chart", "controls")
@@ -31,6 +31,7 @@ SECTIONS = (
     Section("activity", "Activity", activity.facts),
     Section("topics", "Topics", topics.facts),
     Section("questions", "Unanswered questions", questions.facts),
+    Section("participation", "Participation", participation.facts),
     Section("map", "Map of messages", map.facts),
 )
 

@@ -135,6 +135,7 @@ async def _edit(context: Context, session: Session, room: Room, edit: Edited) ->
         await vectors.remove(session, room, stored.number)
         context.lanes.drop({room.key})
         context.vectors.drop({room.key})
+        context.searches.drop({room.key})
     return False
 
 

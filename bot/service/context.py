@@ -10,6 +10,7 @@ from bot.service.fits import Fits
 from bot.service.lanes import Lanes
 from bot.service.platforms import Platforms
 from bot.service.schedule import Clock, Schedule
+from bot.service.search_indexes import SearchIndexes
 from bot.service.vectors import MessageVectors
 from bot.settings.policy import Policy
 from engine.acts.tagger import ActTagger
@@ -37,3 +38,4 @@ class Context:
     schedule: Schedule
     encoder: SentenceEncoder  # for a few phrases; messages go through `vectors`
     analyst: Executor  # the one thread on which topics and digests are worked out
+    searches: SearchIndexes

@@ -24,6 +24,7 @@ from bot.service.intake import take_messages
 from bot.service.lanes import Lanes
 from bot.service.platforms import Platforms
 from bot.service.schedule import DIGESTS, Clock, Schedule, wall_clock
+from bot.service.search_indexes import SearchIndexes
 from bot.service.tidying import tidy
 from bot.service.vectors import MessageVectors
 from bot.settings.policy import Policy, platform_name
@@ -95,6 +96,7 @@ class Service:
         await self._read_ahead.tasks.drain()
         await self.publisher.tasks.drain()
         await self._dispatcher.tasks.drain()
+        await self.context.searches.tasks.drain()
         await self.context.courier.tasks.drain()
 
     async def finish(self) -> None:
@@ -110,6 +112,7 @@ class Service:
         await self._read_ahead.tasks.cancel()
         await self.publisher.tasks.cancel()
         await self._dispatcher.tasks.cancel()
+        await self.context.searches.tasks.cancel()
         await self.context.courier.tasks.cancel()
         await asyncio.to_thread(self.context.analyst.shutdown)
 
@@ -157,13 +160,15 @@ async def open_service(
         MessageVectors(database, Backlog(encoder.encode), policy.index_megabytes << 20),
         Fits(),
     )
-    eraser, courier = Eraser(ledger, lanes, vectors, fits), Courier(database, platforms, clock)
+    searches = SearchIndexes(database, model.tokens, policy.index_megabytes << 20)
+    eraser = Eraser(ledger, lanes, vectors, fits, searches)
+    courier = Courier(database, platforms, clock)
     async with database.write() as session:
         await eraser.catch_up(session)
     context = Context(
         database, policy, clock, platforms, lanes, eraser, courier,
         model, ActTagger(model.tokens), vectors, fits,
-        Schedule(clock), encoder, ThreadPoolExecutor(1),
+        Schedule(clock), encoder, ThreadPoolExecutor(1), searches,
     )  # fmt: skip
     service = Service(context, arrival_time or (lambda _: clock()))
     try:

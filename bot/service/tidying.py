@@ -25,6 +25,7 @@ async def tidy(context: Context, now: datetime) -> datetime:
             if room and await erasing.expire(session, room, context.policy.cutoff(room, now)):
                 context.lanes.drop({key})
                 context.vectors.drop({key})
+                context.searches.drop({key})
     async with database.write() as session:
         await calls.prune(session, now - _MEMORY)
         await outbox.prune(session, now - _MEMORY)

@@ -16,6 +16,11 @@ def platform_name(room_id: str) -> str:
     return room_id.partition(":")[0]
 
 
+def shows_relations(room: Room) -> bool:
+    """Discord forbids a bot to analyse who talks to whom."""
+    return platform_name(room.id) != "discord"
+
+
 @dataclass(frozen=True, slots=True)
 class Policy:
     open: bool = False  # admit every group

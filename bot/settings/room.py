@@ -11,6 +11,7 @@ from bot.digests.calendar import Calendar
 from engine.answers.settings import ANSWER_THRESHOLD, SUGGEST_THRESHOLD
 from engine.errors import UserError
 from engine.links.settings import DEFAULT_THRESHOLD, LINKERS
+from engine.participation import weights
 from engine.topics.topic import DEFAULT_TOPIC_THRESHOLD
 
 MAX_RETENTION_DAYS = 36_500
@@ -117,6 +118,16 @@ class RoomSettings:
     def has_default_linker(self) -> bool:
         """Link suggestions and a room's adapted linker are fitted to that one's confidences."""
         return self.linker == "default"
+
+    score_weights: str = _declare(
+        weights.DEFAULT,
+        Setting(
+            "how much each factor counts in a member's score",
+            weights.FORM,
+            lambda text: weights.write_weights(weights.read_weights(text)),
+            lambda: [weights.DEFAULT, "marks=40,coverage=20"],
+        ),
+    )
 
     @property
     def zone(self) -> ZoneInfo:

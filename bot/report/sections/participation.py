@@ -27,7 +27,7 @@ def facts(conversation: Conversation) -> dict[str, Any]:
             {
                 "row": conversation.rows[talk.members[member].id],
                 "figures": figures(feedback, member),
-                "keys": [on_page(row) for row in feedback.key_messages(member)],
+                "keys": [on_page(row) for row in feedback.key_messages[member]],
             }
             for member in ranked_members(feedback)
         ],

@@ -199,3 +199,14 @@ def test_one_wordless_message(model, visit, tmp_path, shows_relations):
     page.click("#messages .row")
     assert shown(page) == ["(no text)"]
     assert page.locator("#graph").count() == shows_relations
+
+
+def test_the_members_table_sorts_opens_and_saves(visit, report):
+    page = visit(report)
+    page.get_by_role("button", name="Messages", exact=True).click()
+    expect(page.locator("#members tbody th").first).to_have_text("Omar")
+    with page.expect_download() as saved:
+        page.click("#members-csv")
+    assert saved.value.path().read_text("utf-8-sig").startswith("member,id,score,")
+    page.locator("#members tr", has_text="Ines").get_by_role("button").click()
+    assert shown(page) == [TALK[row][1] for row in (0, 2, 4)]

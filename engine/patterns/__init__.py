@@ -1,0 +1,1 @@
+"""Search: plain words by wording and meaning, and LTfLL's pattern language."""

@@ -1,0 +1,53 @@
+"""One room's messages as numbers in memory, and the rows of it that an audience may search."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.text.encoder import TokenTable
+from engine.text.numbered import NumberedTexts, Rows
+from engine.text.vocabulary import Flags
+
+_FACTS = np.dtype([("number", "i8"), ("version", "i8"), ("lane", "i8"), ("time", "f8")])
+
+
+class Entry(NamedTuple):
+    number: int
+    version: int  # changes with an edit
+    lane: str
+    time: float
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class SearchIndex:
+    """Never changes. Adding or removing copies its arrays, and reads only the new texts."""
+
+    texts: NumberedTexts = field(default_factory=NumberedTexts)
+    facts: NDArray[np.void] = field(default_factory=lambda: np.empty(0, _FACTS))
+
+    @property
+    def size(self) -> int:
+        return self.texts.size + self.facts.nbytes
+
+    def plus(self, entries: Sequence[Entry], table: TokenTable) -> "SearchIndex":
+        if not entries:
+            return self
+        facts = np.array([(e.number, e.version, hash(e.lane), e.time) for e in entries], _FACTS)
+        texts = self.texts.plus([entry.text for entry in entries], table)
+        return SearchIndex(texts, np.concatenate([self.facts, facts]))
+
+    def only(self, kept: Flags) -> "SearchIndex":
+        return self if kept.all() else SearchIndex(self.texts.only(kept), self.facts[kept])
+
+    def rows(self, since: float = -np.inf) -> Rows:
+        """In the order sent."""
+        order = np.lexsort((self.facts["number"], self.facts["time"]))
+        return np.asarray(order[self.facts["time"][order] >= since])
+
+    def by_lane(self, rows: Rows) -> list[Rows]:
+        rows = rows[np.argsort(self.facts["lane"][rows], kind="stable")]
+        return np.split(rows, np.flatnonzero(np.diff(self.facts["lane"][rows])) + 1)

@@ -1,0 +1,65 @@
+"""Many texts as one array of word numbers, on which whole rooms can be searched and counted."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import count
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.text.encoder import TokenTable
+from engine.text.vocabulary import END, TOKEN, Flags, Vocabulary, fold
+
+Rows = NDArray[np.intp]
+_BATCH = 500  # texts; the interpreter is held while a batch is cut into words
+
+
+@dataclass(frozen=True, slots=True)
+class NumberedTexts:
+    """Text `i` is `tokens[bounds[i] : bounds[i + 1]]`, whose last token is always `END`."""
+
+    vocabulary: Vocabulary = field(default_factory=Vocabulary)
+    tokens: NDArray[np.int32] = field(default_factory=lambda: np.empty(0, np.int32))
+    bounds: Rows = field(default_factory=lambda: np.zeros(1, np.intp))
+
+    def __len__(self) -> int:
+        return len(self.bounds) - 1
+
+    @property
+    def size(self) -> int:
+        """In bytes, roughly."""
+        return self.tokens.nbytes + self.bounds.nbytes + 550 * len(self.vocabulary.ids)
+
+    @property
+    def owners(self) -> Rows:
+        """The row of each token's text."""
+        return np.repeat(np.arange(len(self)), np.diff(self.bounds))
+
+    def plus(self, texts: Sequence[str], table: TokenTable) -> "NumberedTexts":
+        known = self.vocabulary.ids
+        ids = defaultdict(count(len(known)).__next__, known)
+        parts = [self.tokens]
+        for start in range(0, len(texts), _BATCH):
+            words = TOKEN.findall(END.join(map(fold, texts[start : start + _BATCH])) + END)
+            parts.append(np.fromiter(map(ids.__getitem__, words), np.int32, len(words)))
+        return _bounded(self.vocabulary.grown_to(dict(ids), table), np.concatenate(parts))
+
+    def take(self, rows: Rows) -> "NumberedTexts":
+        """Those texts, in that order, with the whole vocabulary."""
+        lengths = self.bounds[rows + 1] - self.bounds[rows]
+        bounds = np.concatenate([[0], np.cumsum(lengths)])
+        places = np.arange(bounds[-1]) + np.repeat(self.bounds[rows] - bounds[:-1], lengths)
+        return NumberedTexts(self.vocabulary, self.tokens[places], bounds)
+
+    def only(self, kept: Flags) -> "NumberedTexts":
+        """Without a trace of the other texts: the words that only they used are gone too."""
+        tokens = self.tokens[np.repeat(kept, np.diff(self.bounds))]
+        used = np.bincount(tokens, minlength=len(self.vocabulary.ids)) > 0
+        used[0] = True
+        renumbered = (np.cumsum(used) - 1).astype(np.int32)
+        return _bounded(self.vocabulary.only(used), renumbered[tokens])
+
+
+def _bounded(vocabulary: Vocabulary, tokens: NDArray[np.int32]) -> NumberedTexts:
+    return NumberedTexts(vocabulary, tokens, np.concatenate([[0], np.flatnonzero(tokens == 0) + 1]))

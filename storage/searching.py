@@ -1,0 +1,62 @@
+"""What a search index in memory needs to keep up with a room. Nothing of it is stored."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from sqlalchemy import BigInteger, Text, cast, func, select, type_coerce
+
+from engine.messages import Kind
+from storage.keys import Cipher
+from storage.messages import KEPT
+from storage.rooms import Room
+from storage.schema import messages
+from storage.session import Session, in_lists
+
+_SIZE = func.length(messages.c.body)
+# Telegram dates an edit to the second, so the size tells two in one second apart.
+_VERSION = func.coalesce(type_coerce(messages.c.edited, BigInteger), 0) + _SIZE
+
+
+async def census(session: Session, room: Room, most: int) -> list[str]:
+    """The numbers, versions and sizes of the latest messages, each as a list with commas.
+
+    The database joins them, since 100,000 rows would hold up the event loop.
+    """
+    latest = (
+        select(messages.c.number, _VERSION.label("version"), _SIZE.label("size"))
+        .where(messages.c.room == room.key, KEPT, messages.c.kind != Kind.SYSTEM.value)
+        .order_by(messages.c.number.desc())
+        .limit(most)
+        .subquery()
+    )
+    joined = select(*(func.aggregate_strings(cast(each, Text), ",") for each in latest.c))
+    return [each or "" for each in (await session.rows(joined))[0]]
+
+
+async def sealed(session: Session, room: Room, numbers: Sequence[int]) -> list[Any]:
+    """Rows for `unseal`, read a few at a time so that other work goes on in between."""
+    seconds = type_coerce(messages.c.time, BigInteger) / 1e6
+    columns = (
+        messages.c.number,
+        _VERSION,
+        messages.c.lane,
+        seconds,
+        *messages.c["address", "body"],
+    )
+    query = select(*columns).where(messages.c.room == room.key, KEPT)
+    rows: list[Any] = []
+    for part in in_lists(numbers, 2000):
+        rows += map(tuple, await session.rows(query.where(messages.c.number.in_(part))))
+    return rows
+
+
+def unseal(cipher: Cipher, rows: Sequence[Any]) -> Iterator[tuple[int, int, str, float, str]]:
+    """Each message's number, version, lane, Unix time and text."""
+    for number, version, lane, time, address, body in rows:
+        _, _, text, *_ = cipher.open(body, address)
+        yield number, version, lane, time, text
+
+
+async def threads_of(session: Session, room: Room, numbers: Sequence[int]) -> dict[int, int]:
+    query = select(messages.c.number, messages.c.thread).where(messages.c.room == room.key, KEPT)
+    return dict(await session.rows(query.where(messages.c.number.in_(numbers))))

@@ -1,0 +1,86 @@
+import asyncio
+
+from adapters.commands import as_command
+from engine.events import Deleted, Edited, MemberJoined
+from tests.bot.rig import ROOM, quoted, text
+
+
+def words_in_memory(bot):
+    indexes = bot.service.context.searches._warm.values()
+    return {word for warm in indexes for word in warm.index.texts.vocabulary.ids}
+
+
+async def test_results_come_by_thread_and_by_meaning(bot):
+    first = await bot.chain("my printer jams", "clean it", "the printers work again")
+    other = await bot.say("cy", "who took the printer paper")
+    lift = await bot.say("cy", "I can drive two people to the fair in my car on Saturday")
+    post = await bot.ask("ben", "/find printer*")
+    assert quoted(post) == [other, first[2], first[0]]
+    assert text(post).startswith("3 matches in 2 threads\nThread 4\n")
+    assert quoted(await bot.ask("ben", "/find ride to the event")) == [lift]
+    assert text(await bot.ask("ben", "/find qwzx")) == "I found no such message."
+    assert quoted(await bot.ask("ben", "/find jams # clean")) == first[:2]
+    assert "Usage" in text(await bot.ask("ben", "/find"))
+    assert "ends too early" in text(await bot.ask("ben", "/find (jams"))
+
+
+async def test_an_empty_room_and_another_rooms_words(bot):
+    await bot.join("chat:other")
+    await bot.say("cy", "zeppelin", room="chat:other")
+    for query in ("zeppelin", '"zeppelin"', "<ref> # *"):
+        assert text(await bot.ask("ben", f"/find {query}")) == "I found no such message."
+
+
+async def test_erased_and_edited_words_leave_memory_at_once(bot):
+    gone, edited = await bot.say("ben", "a zeppelin"), await bot.say("ben", "a walrus")
+    await bot.say("cy", "a tuba")
+    await bot.ask("ada", '/find "zeppelin"')
+    assert {"zeppelin", "walrus", "tuba"} <= words_in_memory(bot)
+    await bot.submit(Deleted(ROOM, (gone,)))
+    assert "zeppelin" not in words_in_memory(bot) | set(bot.platform.visible_text().split())
+    await bot.submit(Edited(ROOM, edited, bot.clock.now, "ben", "a gerbil"))
+    assert words_in_memory(bot) == {"\x00", "a", "tuba"}
+    assert quoted(await bot.ask("ada", "/find gerbil | walrus")) == [edited]
+    await bot.ask("cy", "/forget")
+    assert "tuba" not in words_in_memory(bot)
+    assert not any(b"gerbil" in file.read_bytes() for file in bot.data_dir.iterdir())
+    await bot.wait(days=91)
+    assert words_in_memory(bot) == {"\x00"}
+
+
+async def test_hidden_history_is_not_searched_for_a_newcomer(bot):
+    await bot.join(hides_history=True)
+    await bot.say("ben", "the vault code")
+    await bot.wait(minutes=1)
+    await bot.submit(MemberJoined(ROOM, "new", bot.clock.now))
+    later = await bot.say("ben", "the lunch menu")
+    for query in ("vault", "vault*", "code # *", "<ref>"):
+        assert not quoted(await bot.ask("new", f"/find {query}"))
+    assert quoted(await bot.ask("new", '/find "the"')) == [later]
+
+
+async def test_pages_turn_by_button_or_by_typing(bot):
+    ids = [await bot.say("ben", f"tuba туба {n}\nx") for n in range(7)]
+    post = await bot.ask("ben", '/find "tuba"')
+    assert quoted(post) == ids[:1:-1] and "6 x" in text(post)
+    assert quoted(await bot.press("ben", post, "Next")) == [ids[1], ids[0]]
+    post = await bot.ask("ben", '/find "туба"')
+    assert not post.view.buttons and "page 2" in text(post)
+    assert quoted(await bot.ask("ben", '/find "туба" page 2')) == [ids[1], ids[0]]
+
+
+async def test_waiting_searches_leave_room_for_other_commands(bot):
+    await bot.say("ben", "tuba")
+    answered = asyncio.Event()
+
+    async def watch(post):
+        if text(post).startswith("Threads"):
+            answered.set()
+
+    bot.platform.before_send = watch
+    async with bot.service.context.searches._updating:
+        calls = [*['/find "tuba"'] * 9, "/threads"]
+        await bot.service.submit([as_command(bot.message("ben", each)) for each in calls])
+        await asyncio.wait_for(answered.wait(), 30)
+    await bot.service.settle()
+    assert bot.platform.visible_text().count("busy with other searches") == 4
