@@ -6,12 +6,13 @@ import logging
 import signal
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AsyncExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 
-from adapters.platform import Host, Platform
+from adapters.platform import Platform
 from bot.logs import describe
+from bot.monitoring import serve_monitoring
 from bot.service import codes
 from bot.service.admission import watch_approvals
 from bot.service.platforms import ByPrefix
@@ -19,6 +20,7 @@ from bot.service.service import Service, open_service
 from bot.service.tasks import Tasks
 from bot.settings.operator import FILE, OperatorSettings
 from engine.errors import UserError
+from engine.links.linker import warm_up
 from engine.links.model import load_model
 from storage.database import StorageUnavailable, open_database
 
@@ -27,6 +29,10 @@ log = logging.getLogger(__name__)
 FIRST_PAUSE = 1.0
 # Discord resets the token of a bot that logs in more than 1,000 times a day.
 LONGEST_PAUSE = 300.0
+NO_PLATFORM = (
+    "no platform is set up; set UNBRAID_TELEGRAM__TOKEN, UNBRAID_DISCORD__TOKEN, or"
+    f" UNBRAID_MATRIX__HOMESERVER, __USER and __PASSWORD, here or in {FILE}"
+)
 
 
 def configured_platforms(settings: OperatorSettings) -> list[Platform]:
@@ -53,21 +59,24 @@ async def serve(settings: OperatorSettings, say: Callable[[str], None]) -> None:
         asyncio.get_running_loop().add_signal_handler(number, stop.set)
     platforms = configured_platforms(settings)
     if not platforms:
-        raise UserError(
-            "no platform is set up; set UNBRAID_TELEGRAM__TOKEN, UNBRAID_DISCORD__TOKEN, or"
-            f" UNBRAID_MATRIX__HOMESERVER, __USER and __PASSWORD, here or in {FILE}"
-        )
+        raise UserError(NO_PLATFORM)
     try:
-        async with open_database(settings.data_dir, settings.key_file) as database:
-            with _only_process(settings.data_dir):
-                model = load_model(settings.encoder, settings.weights)
-                async with database.write() as session:
-                    code = await codes.current_code(session)
-                async with open_service(
-                    database, settings.key_file, model, ByPrefix(platforms), settings.policy
-                ) as service:
-                    say("Every group is admitted." if settings.open else codes.instruction(code))
-                    await run_platforms(service, platforms, stop)
+        async with AsyncExitStack() as stack:
+            opened = stack.enter_async_context
+            database = await opened(open_database(settings.data_dir, settings.key_file))
+            stack.enter_context(_only_process(settings.data_dir))
+            model = load_model(settings.encoder, settings.weights)
+            warm_up(model)
+            async with database.write() as session:
+                code = await codes.current_code(session)
+            by_room = ByPrefix(platforms)
+            service = await opened(
+                open_service(database, settings.key_file, model, by_room, settings.policy)
+            )
+            if port := settings.monitoring.port:
+                await opened(serve_monitoring(service.metrics, settings.monitoring.host, port))
+            say("Every group is admitted." if settings.open else codes.instruction(code))
+            await run_platforms(service, platforms, stop)
     except StorageUnavailable as error:
         raise UserError(f"cannot write to {settings.data_dir}: {error}; check the disk") from None
     log.info("Stopped")
@@ -101,19 +110,22 @@ async def run_platforms(
         await tasks.cancel()
 
 
-async def _keep_running(platform: Platform, host: Host) -> str:
+async def _keep_running(platform: Platform, service: Service) -> str:
     """Return only with a cause that needs the operator."""
     pause = FIRST_PAUSE
     while True:
         started = time.monotonic()
         log.info("Connecting to %s", platform.name)
+        service.metrics.set_running(platform.name, True)
         try:
-            await platform.run(host)
+            await platform.run(service)
             cause = "the connection ended"
         except UserError as error:
             return str(error)
         except Exception as error:
             cause = describe(error)
+        finally:
+            service.metrics.set_running(platform.name, False)
         if time.monotonic() - started > LONGEST_PAUSE:
             pause = FIRST_PAUSE
         log.warning("%s failed (%s); trying again in %.0f s", platform.name, cause, pause)

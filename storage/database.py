@@ -105,18 +105,22 @@ def _configure(connection: Any, _: object) -> None:
     cursor.close()
 
 
-def _prepare_files(path: Path, key_file: Path) -> Cipher:
+def check_key_place(path: Path, key_file: Path) -> None:
     if key_file.resolve().is_relative_to(path.parent.resolve()):
         raise UserError(
             f"the key {key_file} is inside the data folder, so a copy of the data would include"
             " it; set UNBRAID_KEY_FILE to a path outside"
         )
+    if path.exists() and not key_file.exists():
+        raise UserError(
+            f"the key {key_file} is missing, and {path} cannot be read without it;"
+            " restore the key, or correct UNBRAID_KEY_FILE"
+        )
+
+
+def _prepare_files(path: Path, key_file: Path) -> Cipher:
+    check_key_place(path, key_file)
     if not key_file.exists():
-        if path.exists():
-            raise UserError(
-                f"the key {key_file} is missing, and {path} cannot be read without it;"
-                " restore the key, or correct UNBRAID_KEY_FILE"
-            )
         create_key(key_file)
     cipher = read_key(key_file)
     if not path.exists():

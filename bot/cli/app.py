@@ -5,7 +5,19 @@ import sys
 
 import typer
 
-from bot.cli import evaluate, live, prepare, report, threads, topics, train, train_acts
+from bot.cli import (
+    evaluate,
+    explain,
+    find,
+    live,
+    participation,
+    prepare,
+    report,
+    threads,
+    topics,
+    train,
+    train_acts,
+)
 from engine.errors import UserError
 
 app = typer.Typer(
@@ -19,7 +31,10 @@ for command in (
     threads.threads,
     topics.topics,
     report.report,
+    find.find,
+    participation.participation,
     evaluate.evaluate,
+    explain.explain,
     train.train,
     train_acts.train_acts,
     prepare.prepare,

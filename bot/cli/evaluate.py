@@ -15,8 +15,7 @@ from bot.cli.linkers import load_linkers
 from bot.cli.options import Encoder, Format, OutputFormat, Threshold, Weights
 from bot.cli.reading import open_chat, reads_chat
 from bot.cli.tables import Row, Section, print_comparison
-from bot.cli.topic_comparison import _COLUMNS as TOPIC_COLUMNS
-from bot.cli.topic_comparison import compare_on_labels
+from bot.cli.topic_comparison import LABEL_COLUMNS, compare_on_labels
 from engine.errors import UserError
 from engine.links.settings import DEFAULT_THRESHOLD, LINKERS, SHIPPED_WEIGHTS
 from engine.messages import Message
@@ -114,7 +113,7 @@ def _has_topic_labels(path: Path) -> bool:
     try:
         with path.open(encoding="utf-8-sig", errors="replace") as lines:
             # The header is the first line that names the texts; a chat's member may say "label".
-            header = find_header(lines, TOPIC_COLUMNS, ["text"])
+            header = find_header(lines, LABEL_COLUMNS, ["text"])
     except OSError:
         return False  # reading it as a chat says what is wrong
     return header is not None and "label" in header.places

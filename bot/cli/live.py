@@ -6,12 +6,14 @@ from typing import Annotated
 import typer
 
 from bot.cli.demo import demo
+from bot.cli.doctor import doctor
 from bot.cli.importing import import_history
 from bot.cli.replay import replay
 
 app = typer.Typer()
 app.command()(demo)
 app.command()(replay)
+app.command()(doctor)
 app.command("import")(import_history)
 
 rooms_app = typer.Typer(rich_markup_mode=None)

@@ -21,7 +21,7 @@ from bot.cli.conversations import (
 )
 from bot.cli.options import Encoder, OptionalThreshold, Weights
 from bot.cli.reading import reads_chat
-from bot.cli.topics import _parse
+from bot.cli.topics import parse_topics
 from engine.errors import UserError
 from engine.links.settings import SHIPPED_WEIGHTS
 from engine.participation.weights import DEFAULT_WEIGHTS, write_weights
@@ -59,7 +59,7 @@ def participation(
     """Write a table of how each member took part."""
     if grades and score_weights:
         raise UserError("--grades chooses the weights; leave out --score-weights")
-    topics, graded = _parse(stated or []), _read_grades(grades) if grades else None
+    topics, graded = parse_topics(stated or []), _read_grades(grades) if grades else None
     with replacing(out, file, grades) if out else nullcontext(sys.stdout.buffer) as sheet:
         conversation = read_conversation(file, room, last, encoder, weights)
         conversation = with_choices(conversation, threshold, topics, score_weights)

@@ -1,21 +1,18 @@
 """`unbraid prepare`: does the first run's slow work ahead of time."""
 
-from datetime import UTC, datetime
-
 import typer
 
 from bot.cli.options import Encoder
-from engine.messages import Message
 from engine.text.settings import DEFAULT_ENCODER
 
 
 def prepare(encoder: Encoder = DEFAULT_ENCODER) -> None:
     """Download the encoder and compile the linker now, instead of on first use."""
-    from engine.links.linker import Linker
+    from engine.links.linker import warm_up
     from engine.links.model import load_model
     from engine.text.sentences import SentenceEncoder
 
     model = load_model(encoder)
-    Linker(model).link([Message("1", datetime.now(UTC), "a", "a", "hello")])
+    warm_up(model)
     SentenceEncoder(encoder).encode(["hello"])
     typer.echo(f"The encoder and the linker are ready, version {model.version}.")

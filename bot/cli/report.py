@@ -19,7 +19,7 @@ from bot.cli.conversations import (
 )
 from bot.cli.options import Encoder, OptionalThreshold, Weights
 from bot.cli.reading import reads_chat
-from bot.cli.topics import _parse
+from bot.cli.topics import parse_topics
 from engine.links.settings import SHIPPED_WEIGHTS
 from engine.text.settings import DEFAULT_ENCODER
 
@@ -37,7 +37,7 @@ def report(
     weights: Weights = SHIPPED_WEIGHTS,
 ) -> None:
     """Write one web page that shows a conversation, its threads and its topics."""
-    topics = _parse(stated or [])
+    topics = parse_topics(stated or [])
     with replacing(out, file) as page:
         conversation = read_conversation(file, room, last, encoder, weights)
         from bot.report.render import render

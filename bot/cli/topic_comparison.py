@@ -16,7 +16,7 @@ from engine.text.settings import DEFAULT_ENCODER
 LEAST_OF_A_CLASS = 10
 MAX_LABELS = 100_000
 
-_COLUMNS = {
+LABEL_COLUMNS = {
     "text": ["text", "message", "sentence", "content"],
     "label": ["label", "label1", "annotator1", "on topic", "class"],
     **{f"label{n}": [f"label{n}", f"annotator{n}"] for n in range(2, 10)},
@@ -63,7 +63,7 @@ def compare_on_labels(path: Path, output: Format, encoder: str = DEFAULT_ENCODER
 
 def _votes(path: Path) -> Iterator[tuple[str, bool]]:
     """Several people may label one text, on rows or in columns of their own."""
-    for line, row in read_table(path, _COLUMNS, ["text", "label"]):
+    for line, row in read_table(path, LABEL_COLUMNS, ["text", "label"]):
         if text := row.pop("text"):
             for cell in filter(None, row.values()):
                 if cell.lower() not in _ANSWERS:

@@ -49,7 +49,7 @@ def topics(
     """Say which topic each message of a chat file is on."""
     if not 0 <= threshold <= 1:
         raise UserError(f"--threshold {threshold} is no score; give a number from 0 to 1")
-    known = _parse(stated or [])
+    known = parse_topics(stated or [])
     with open_chat(file) as messages, ThreadPoolExecutor(1) as loader:
         from engine.text.sentences import SentenceEncoder
         from engine.topics.meanings import Meanings
@@ -77,7 +77,7 @@ def topics(
         sys.stdout.writelines(f"{line}\n" for line in _as_text(results, known))
 
 
-def _parse(stated: Sequence[str]) -> list[Topic]:
+def parse_topics(stated: Sequence[str]) -> list[Topic]:
     if len(stated) > MAX_TOPICS:
         raise UserError(f"{len(stated)} topics are too many; give at most {MAX_TOPICS}")
     parsed: dict[str, Topic] = {}

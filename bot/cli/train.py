@@ -14,7 +14,7 @@ from bot.cli.options import Encoder, LinkerName
 from engine.errors import UserError
 from engine.text.settings import DEFAULT_ENCODER
 
-EPOCHS = 20
+EPOCHS = 26
 
 
 class Part(StrEnum):
@@ -51,10 +51,7 @@ def train(
         raise UserError(
             f"{corpus}: no labelled logs; give a folder of NAME.ascii.txt and NAME.annotation.txt"
         )
-    if out.is_dir() or not os.access(out.parent, os.W_OK):
-        raise UserError(f"{out}: cannot be written; give a file in a folder that you can write to")
-    if find_spec("torch") is None:
-        raise UserError("training needs torch; in a clone, run `pip install '.[train]'`")
+    check_ready(out)
     from engine.links.model import LinkModel, load_model
     from engine.links.published.supervised import Supervised
     from engine.text.encoder import TokenTable
@@ -79,3 +76,11 @@ def train(
     model.save(out)
     report("done")
     typer.echo(f"Wrote {out}, version {model.version}. Use it with {use}--weights {out}.")
+
+
+def check_ready(out: Path) -> None:
+    """Refuse now what would otherwise fail after the training."""
+    if out.is_dir() or not os.access(out.parent, os.W_OK):
+        raise UserError(f"{out}: cannot be written; give a file in a folder that you can write to")
+    if find_spec("torch") is None:
+        raise UserError("training needs torch; in a clone, run `pip install '.[train]'`")

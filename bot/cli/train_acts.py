@@ -1,14 +1,12 @@
 """`unbraid train-acts`: rebuilds the dialogue act tagger's weights."""
 
-import os
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from bot.cli.options import Encoder
-from engine.errors import UserError
+from bot.cli.train import check_ready
 from engine.text.settings import DEFAULT_ENCODER
 
 
@@ -24,10 +22,7 @@ def train_acts(
     from engine.training.act_corpora import read_molweni, read_mrda
 
     meetings, chat = read_mrda(mrda / "train_set.txt"), read_molweni(molweni / "dev.json")
-    if out.is_dir() or not os.access(out.parent, os.W_OK):
-        raise UserError(f"{out}: cannot be written; give a file in a folder that you can write to")
-    if find_spec("torch") is None:
-        raise UserError("training needs torch; in a clone, run `pip install '.[train]'`")
+    check_ready(out)
     from safetensors.numpy import save_file
 
     from engine.text.encoder import TokenTable

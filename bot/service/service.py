@@ -22,6 +22,7 @@ from bot.service.eraser import Eraser
 from bot.service.fits import Fits
 from bot.service.intake import take_messages
 from bot.service.lanes import Lanes
+from bot.service.metrics import Metrics
 from bot.service.platforms import Platforms
 from bot.service.schedule import DIGESTS, Clock, Schedule, wall_clock
 from bot.service.search_indexes import SearchIndexes
@@ -51,6 +52,7 @@ MAX_COMPLETIONS = 25
 class Service:
     def __init__(self, context: Context, arrival_time: Callable[[Message], datetime]) -> None:
         self.context = context
+        self.metrics = Metrics()
         self.schedule = context.schedule
         self.schedule.add(partial(tidy, context))
         self._dispatcher = Dispatcher(context)
@@ -68,7 +70,8 @@ class Service:
         return spec.complete(typed)[:MAX_COMPLETIONS] if spec and spec.complete else []
 
     async def submit(self, events: Sequence[Event]) -> None:
-        await self._stream.submit(events)
+        with self.metrics.committing(len(events)):
+            await self._stream.submit(events)
 
     async def recall(self, key: str) -> str | None:
         async with self.context.database.read() as session:

@@ -25,7 +25,15 @@ from engine.text.settings import DEFAULT_ENCODER
 
 FILE = "unbraid.toml"
 
+
+def _refuse(value: str | None) -> None:
+    # Ignoring it would leave the data somewhere other than where the operator believes it is.
+    if value:
+        raise ValueError("this release runs on SQLite in one process, so leave it unset")
+
+
 UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
+Unsupported = Annotated[str | None, AfterValidator(_refuse)]
 
 
 class PlatformRules(BaseModel):
@@ -49,6 +57,11 @@ class Matrix(PlatformRules, MatrixSettings):
     allow_learning: bool = True
 
 
+class Monitoring(BaseModel, extra="forbid"):
+    host: str = "127.0.0.1"
+    port: int | None = Field(default=None, ge=1, le=65535)  # none: no endpoints
+
+
 class OperatorSettings(BaseSettings):
     model_config = SettingsConfigDict(
         env_prefix="UNBRAID_", env_nested_delimiter="__", env_ignore_empty=True, toml_file=FILE
@@ -66,6 +79,9 @@ class OperatorSettings(BaseSettings):
     weights: UserPath = SHIPPED_WEIGHTS
     warm_lanes: int = Field(default=WARM_LANES, ge=1)
     index_megabytes: int = Field(default=INDEX_MEGABYTES, ge=1)
+    monitoring: Monitoring = Monitoring()
+    database_url: Unsupported = None
+    broker_url: Unsupported = None
     telegram: Telegram = Telegram.model_validate({})
     discord: Discord = Discord()
     matrix: Matrix = Matrix()

@@ -1,6 +1,7 @@
 """The default linker: give it a lane's messages in order, and it says what each one answers."""
 
 from collections.abc import Sequence
+from datetime import UTC, datetime
 
 import numpy as np
 
@@ -66,6 +67,11 @@ def link_lanes(lanes: Sequence[tuple[Linker, Sequence[Message]]]) -> list[list[L
         links.append(linker.link_encoded(messages, encoded[start : start + len(messages)]))
         start += len(messages)
     return links
+
+
+def warm_up(model: LinkModel) -> None:
+    """Compile the linker, or load it, so that the first real message does not wait."""
+    Linker(model).link([Message("1", datetime.now(UTC), "a", "a", "hello")])
 
 
 def _note(rows: Array, at: int, link: Link, places: dict[str, int]) -> None:

@@ -1,0 +1,93 @@
+"""`unbraid doctor`: tries each thing that the bot needs, and says how to mend what fails."""
+
+import asyncio
+import os
+from collections.abc import AsyncIterator
+from pathlib import Path
+
+from adapters.platform import Finding
+from bot.serving import NO_PLATFORM, configured_platforms
+from bot.settings.operator import OperatorSettings
+from engine.errors import UserError
+from engine.links.linker import warm_up
+from engine.links.model import load_model
+from storage.database import FILE_NAME, StorageUnavailable, check_key_place, open_database
+from storage.keys import read_key
+
+
+async def examine(settings: OperatorSettings) -> AsyncIterator[tuple[str, Finding]]:
+    """Each finding with its subject. On a first run it makes neither the key nor the database."""
+    key = _key(settings)
+    yield "key", key
+    if key.ok:
+        yield "database", await _database(settings)
+    yield "model", await asyncio.to_thread(_model, settings)
+    platforms = configured_platforms(settings)
+    if not platforms:
+        yield "platforms", _failure(NO_PLATFORM)
+    for platform in platforms:
+        for finding in await platform.check():
+            yield platform.name, finding
+
+
+def _failure(error: object) -> Finding:
+    cause, _, fix = str(error).partition("; ")
+    return Finding(False, cause, fix)
+
+
+def _writable(folder: Path) -> bool:
+    """Whether the folder can be written to, or made."""
+    nearest = next(
+        path for path in (folder, *folder.absolute().parents) if os.access(path, os.F_OK)
+    )
+    return nearest.is_dir() and os.access(nearest, os.W_OK)
+
+
+def _key(settings: OperatorSettings) -> Finding:
+    path = settings.key_file
+    if not _writable(path.parent):
+        cause = f"cannot write to {path.parent}, which holds the key and the record of erasures"
+        return Finding(False, cause, "make it writable, or set UNBRAID_KEY_FILE")
+    try:
+        check_key_place(settings.data_dir / FILE_NAME, path)
+        if not path.exists():
+            return Finding(True, f"{path} will be made on the first run")
+        read_key(path)
+    except UserError as error:
+        return _failure(error)
+    except OSError as error:
+        return Finding(False, f"cannot read {error.filename}", "give the bot's user access to it")
+    if path.stat().st_mode & 0o077:
+        return Finding(False, f"other users can read {path}", f"chmod 600 {path}")
+    return Finding(True, f"{path} is a key that only its owner can read")
+
+
+async def _database(settings: OperatorSettings) -> Finding:
+    path = settings.data_dir / FILE_NAME
+    if not _writable(path.parent):
+        fix = "make it writable, or set UNBRAID_DATA_DIR"
+        return Finding(False, f"cannot write to {path.parent}", fix)
+    if not path.exists():
+        return Finding(True, f"{path} will be made on the first run")
+    try:
+        async with (
+            open_database(settings.data_dir, settings.key_file) as database,
+            database.read() as session,
+        ):
+            verdict = (await session.connection.exec_driver_sql("PRAGMA quick_check(1)")).scalar()
+    except UserError as error:
+        return _failure(error)
+    except StorageUnavailable as error:
+        verdict = str(error)
+    if verdict != "ok":
+        return Finding(False, f"{path} is damaged ({verdict!r:.80})", "restore a backup")
+    return Finding(True, f"{path} opens with the key and is sound")
+
+
+def _model(settings: OperatorSettings) -> Finding:
+    try:
+        model = load_model(settings.encoder, settings.weights)
+        warm_up(model)
+    except UserError as error:
+        return _failure(error)
+    return Finding(True, f"the encoder loads and linker {model.version} runs")
