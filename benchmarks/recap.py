@@ -13,6 +13,7 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -29,7 +30,7 @@ from engine.summaries.extracts import Extract
 from engine.text.sentences import SentenceEncoder
 from engine.topics.meanings import Meanings, Vectors
 
-READ = 1500  # messages of each file
+READ = 1500  # messages from the start of each file
 ELSEWHERE = [
     "The bakery on the corner closes early on Sundays.",
     "Everyone agreed to move the picnic to the lake.",
@@ -60,7 +61,7 @@ class Remembering(Meanings):
 
 def chat_cases(path: Path, count: int, meanings: Meanings, chance: random.Random) -> list[Case]:
     threads = defaultdict(list)
-    chat = list(read_chat(path))[-READ:]
+    chat = islice(read_chat(path), READ)
     for message, _, thread in place(link_chat(load_model(), chat), DEFAULT_THRESHOLD):
         threads[thread].append(message)
     usable = [thread for thread in threads.values() if 6 <= len(thread) <= 60]

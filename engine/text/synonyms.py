@@ -14,7 +14,7 @@ SYNONYM = 0.8  # the full encoder's cosine from which two words count as synonym
 RELATED = 0.3  # the fast vectors' cosine from which the encoder is asked
 _PROPOSED = 32
 _LOOKALIKES = 8  # the fast vectors put "carl" nearer to "car" than "auto" is
-_SECONDS_A_WORD = 0.001
+_SECONDS_A_WORD = 0.002
 
 
 class Synonyms:
