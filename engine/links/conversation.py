@@ -7,7 +7,7 @@ import numpy as np
 from engine.compiled import Array, compiled
 from engine.links.window import Survey, names
 from engine.text.vectors import add_scaled
-from engine.text.words import FULLY, FULLY_FIRST, PARTLY, PARTLY_FIRST
+from engine.text.words import FULLY, FULLY_FIRST, PARTLY
 
 
 @compiled
@@ -116,8 +116,8 @@ def describe_addresses(pairs: Array, options: Array, window: Array, facts: Surve
             pair.names_them[facts.named[who] - 1] = 1
         if who != 0:
             level = names(window[at], window[last])
-            pair.names_me[0] = level == FULLY or level == FULLY_FIRST
-            pair.names_me[1] = level == PARTLY or level == PARTLY_FIRST
+            pair.names_me[0] = level >= FULLY
+            pair.names_me[1] = PARTLY <= level < FULLY
         if addressee > 0:
             pair.names_another = window[at].address_level / FULLY_FIRST
             pair.same_addressee = facts.named[addressee] / FULLY_FIRST

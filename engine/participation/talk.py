@@ -15,7 +15,7 @@ from engine.messages import Kind, Message
 from engine.text.encoder import TokenTable
 from engine.text.numbered import NumberedTexts, Rows
 from engine.text.vocabulary import Flags
-from engine.topics.naming import _PhraseReader
+from engine.topics.naming import PhraseReader
 from engine.topics.terms import Sparse
 
 Values = NDArray[np.float64]
@@ -75,8 +75,8 @@ class Talk:
     @cached_property
     def key_counts(self) -> Sparse:
         """The same, leaving out stop words and members' names too."""
-        reader = _PhraseReader(self.messages)
-        telling = [reader._stem(word) is not None for word in self.words]
+        reader = PhraseReader(self.messages)
+        telling = [reader.stem_of(word) is not None for word in self.words]
         counts = self.counts @ sparse.diags_array(np.array(telling, float))
         counts.eliminate_zeros()
         return counts

@@ -45,7 +45,7 @@ def name_groups(
     groups: Sequence[Sequence[Thread]], centres: Vectors, room: Thread, meanings: Meanings
 ) -> list[str]:
     """A different name for each group, or an empty one where its words give none."""
-    reader = _PhraseReader(room)
+    reader = PhraseReader(room)
     uses = [[reader.count(thread) for thread in group] for group in groups]
     weights = [_weigh(group) for group in uses]
     overall: Counter[Phrase] = sum(weights, Counter())
@@ -86,7 +86,7 @@ def _join(candidates: list[tuple[float, Phrase, str]], taken: set[str]) -> str:
     return ", ".join(parts)
 
 
-class _PhraseReader:
+class PhraseReader:
     """Finds the phrases that may stand in a name, and remembers how the room spells them."""
 
     def __init__(self, room: Thread) -> None:
@@ -114,7 +114,7 @@ class _PhraseReader:
         return form
 
     def _phrases(self, text: str) -> Iterator[Phrase]:
-        words = [(word, self._stem(word)) for word in _words(text)]
+        words = [(word, self.stem_of(word)) for word in _words(text)]
         for word, root in words:
             if root:
                 self._spellings[root,][word] += 1
@@ -125,7 +125,7 @@ class _PhraseReader:
                 self._spellings[root, next_root][f"{word}{space}{next_word}"] += 1
                 yield root, next_root
 
-    def _stem(self, word: str) -> str | None:
+    def stem_of(self, word: str) -> str | None:
         if word not in self._stems:
             plain = word.lower()
             usable = (

@@ -49,13 +49,13 @@ def test_logs_hold_no_token_and_no_text(capsys, monkeypatch):
     monkeypatch.setattr(logging.root, "handlers", [])
     logs.start_logging(["1:hush"], logging.NOTSET)
     words = "a member's words"
-    logging.getLogger("nio.events").warning("cannot parse %s", words)
+    logging.getLogger("library.events").warning("cannot parse %s", words)
     try:
         raise ValueError(words)
     except ValueError:
         logging.getLogger("bot.x").exception("calling /bot%s/getMe", "1:hush")
     written = capsys.readouterr().err
-    assert all(part in written for part in ("nio.events", "/bot[secret]/getMe", "ValueError"))
+    assert all(part in written for part in ("library.events", "/bot[secret]/getMe", "ValueError"))
     assert words not in written
 
 
