@@ -1,5 +1,6 @@
 """Gathers the commands, and turns a user's mistake into one line."""
 
+import gc
 import os
 import sys
 
@@ -45,6 +46,8 @@ for command in (
 def main() -> None:
     # The commands keep both cores busy themselves; the tokenizer's own threads only get in the way.
     os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
+    # Links are many small objects without cycles, which the default would scan over and over.
+    gc.set_threshold(20_000)
     try:
         sys.exit(app(sys.argv[1:] or ["--help"], prog_name="unbraid", standalone_mode=False))
     except UserError as error:

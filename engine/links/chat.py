@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from itertools import islice
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import chain, islice, pairwise
 
 from engine.compiled import Array
 from engine.links.linker import Linker
@@ -18,26 +18,28 @@ Lanes = dict[tuple[str, str], list[Message]]
 def link_chat(
     model: LinkModel, messages: Iterable[Message], method: Method | None = None
 ) -> Iterator[tuple[Message, Link]]:
-    """Each message with its link, in order. A second thread reads and encodes one batch ahead."""
+    """Each message with its link, in order. A second thread links while this one reads."""
     source = iter(messages)
     linkers: dict[tuple[str, str], Linker] = defaultdict(lambda: start_linker(model, method))
 
-    def prepare() -> tuple[list[Message], Lanes, Array]:
-        batch = list(islice(source, BATCH))
-        lanes: Lanes = defaultdict(list)
-        for message in batch:
-            lanes[message.room, message.lane].append(message)
-        return batch, lanes, model.encode([message for lane in lanes.values() for message in lane])
+    def prepared() -> Iterator[tuple[list[Message], Lanes, Array]]:
+        while batch := list(islice(source, BATCH)):
+            lanes: Lanes = defaultdict(list)
+            for message in batch:
+                lanes[message.room, message.lane].append(message)
+            yield batch, lanes, model.encode(list(chain(*lanes.values())))
 
-    with ThreadPoolExecutor(1) as reader:
-        batch, lanes, encoded = prepare()
-        while batch:
-            upcoming = reader.submit(prepare)
-            links, start = {}, 0
-            for key, lane in lanes.items():
-                rows = encoded[start : start + len(lane)]
-                links[key] = iter(linkers[key].link_encoded(lane, rows))
-                start += len(lane)
+    def link(lanes: Lanes, encoded: Array) -> dict[tuple[str, str], Iterator[Link]]:
+        links, start = {}, 0
+        for key, lane in lanes.items():
+            links[key] = iter(linkers[key].link_encoded(lane, encoded[start : start + len(lane)]))
+            start += len(lane)
+        return links
+
+    with ThreadPoolExecutor(1) as worker:
+        linking = ((batch, worker.submit(link, lanes, rows)) for batch, lanes, rows in prepared())
+        # Each batch is handed out once the next is queued, so that the worker never waits.
+        for (batch, future), _ in pairwise(chain(linking, [([], Future())])):
+            links = future.result()
             for message in batch:
                 yield message, next(links[message.room, message.lane])
-            batch, lanes, encoded = upcoming.result()
