@@ -25,6 +25,8 @@ FRESH_START = timedelta(minutes=10)
 MAX_DEPTH = 8  # replies from the question, after which the talk has moved on
 LEAST_CERTAINTY, SURE = 0.25, 0.55  # to close a question; to be offered to another asker
 DIRECT, PER_STEP = 0.7, 0.75  # the certainty of a plain direct reply, and what each step keeps
+# A late, unmarked reply may be the same question again, so it is repeated only once confirmed.
+LATE_GUESS = 0.5
 THANKED, LIKED, FAILED_SHARE = 0.8, 0.3, 0.2
 BRIEF = 6  # subject words; in a longer reply, "not sure" is only modesty
 
@@ -124,6 +126,8 @@ def _add_reply(exchange: _Exchange, message: Message, link: Link, act: Act) -> N
     elif _could_answer(message, act):
         brevity = 1.0 if subject_words(message.text) or "://" in message.text else 0.6
         reply.certainty = DIRECT * PER_STEP**parent.depth * reply.reach * brevity
+        if is_fresh_start(link, message.time - parent.message.time):
+            reply.certainty = min(reply.certainty, LATE_GUESS)
     exchange.replies[message.id] = reply
 
 

@@ -16,6 +16,8 @@ from engine.topics.topic import DEFAULT_TOPIC_THRESHOLD, Assigned, Topic
 
 FULL_TERMS = 6  # a message with this many terms speaks for itself
 THREAD_PULL = 0.9  # the share of a message's evidence that crosses a certain link
+# Powers of a link's confidence. A member's first message more often brings a subject of its own.
+CAUTION, FIRST_MESSAGE_CAUTION = 1.5, 4
 TELLING = 4  # the extra weight of a message that is clearly on a topic
 DOUBT, DOUBTED = 0.1, -0.2  # a weight and a margin, which faint evidence must overcome
 MOST_LIFT = 0.15  # that its thread can give the margin of a message that speaks for itself
@@ -102,8 +104,11 @@ def _pool_along_links(
 ) -> tuple[NDArray[np.float64], Flags]:
     """Weighted means over each thread, where evidence fades with every link that it crosses."""
     rows = {each.message.id: row for row, each in enumerate(placed)}
+    cautions = np.full(len(placed), CAUTION)
+    firsts = {each.message.author: row for row, each in reversed(list(enumerate(placed)))}
+    cautions[list(firsts.values())] = FIRST_MESSAGE_CAUTION
     links = [
-        (row, rows[link.parent], THREAD_PULL * link.confidence**1.5)
+        (row, rows[link.parent], THREAD_PULL * link.confidence ** cautions[row])
         for row, (_, link, _) in enumerate(placed)
         if link.parent in rows
     ]

@@ -8,7 +8,7 @@ from engine.answers.askings import stands_alone
 from engine.answers.index import QuestionIndex, pack
 from engine.answers.matching import only_sound_alike
 from engine.answers.missed_links import is_missed
-from engine.answers.questions import Marks, find_questions
+from engine.answers.questions import Marks, find_questions, is_worth_repeating
 from engine.messages import Kind, Link, Message, Source
 
 START = datetime(2026, 3, 3, tzinfo=UTC)
@@ -62,6 +62,21 @@ def test_the_asker_picks_among_proposals(questions):
     assert questions(*lines, marks=Marks(reactions=liked)) == [("0", "2", False)]
     assert questions(*lines, marks=Marks({"1"}, liked)) == [("0", "1", False)]
     assert questions(*lines, marks=Marks(reactions={"2": [("cy", "👍")]})) == [("0", "1", False)]
+
+
+@pytest.mark.parametrize(
+    ("minutes", "liked", "repeated"), [(1, False, True), (35, False, False), (35, True, True)]
+)
+def test_a_late_guessed_answer_is_repeated_only_once_confirmed(tagger, minutes, liked, repeated):
+    texts = [ASKED[1], "Edit the config file of the server"]
+    linked = [
+        (said(0, "ann", texts[0]), Link("0", None, Source.NONE, 1.0)),
+        (said(1, "bob", texts[1], minutes), Link("1", "0", Source.INFERRED, 0.95)),
+    ]
+    marks = Marks(reactions={"1": [("ann", "👍")]} if liked else {})
+    (found,) = find_questions(linked, tagger.tag(texts), marks)
+    assert not found.open
+    assert is_worth_repeating(found.answer.text, found.certainty) == repeated
 
 
 def test_the_asker_can_settle_a_question_alone(questions):
