@@ -46,7 +46,7 @@ class Gateway(discord.AutoShardedClient):
         self.channels = Channels(self)
         self.deletions = Deletions(self.channels, self.tasks)
         history = History(self.channels, self.deletions, settings.history_messages)
-        self.intake = Intake(host, history, self.tasks)
+        self.intake = Intake(host, history, self.tasks, self.channels.can_read)
         self._rooms = Rooms(host, self.channels, self.intake)
         self._interactions = Interactions(
             host, calls, self.channels, self._rooms, self.intake, self.tasks

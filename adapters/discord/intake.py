@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from adapters.discord import ids
+from adapters.discord.hidden_history import CanRead, as_joins
 from adapters.discord.history import History
 from adapters.discord.tasks import Tasks, insist, log_failure
 from adapters.discord.translation import Place
@@ -45,7 +46,8 @@ class Feed:
 
 
 class Intake:
-    def __init__(self, host: Host, history: History, tasks: Tasks) -> None:
+    def __init__(self, host: Host, history: History, tasks: Tasks, can_read: CanRead) -> None:
+        self._can_read = can_read
         self._host = host
         self._history = history
         self._tasks = tasks
@@ -134,6 +136,8 @@ class Intake:
             batch, feed.waiting = feed.waiting[:BATCH], feed.waiting[BATCH:]
             if feed.seen:
                 await self._announce(feed, feed.seen)
+                if feed.seen.hides_history:
+                    await self._submit(await as_joins(feed.id, batch, self._can_read))
                 batch = await self._after_history(feed, batch)
             await self._submit(batch)
 

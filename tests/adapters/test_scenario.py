@@ -4,6 +4,7 @@ import asyncio
 
 import pytest
 
+from tests.adapters.discord.payloads import bits, overwrite
 from tests.adapters.installation import WORLDS, Installation
 
 SECRETS = ("UNBRAID_TELEGRAM__TOKEN", "UNBRAID_DISCORD__TOKEN", "UNBRAID_MATRIX__PASSWORD")
@@ -54,3 +55,17 @@ async def test_join_talk_configure_edit_delete_and_restart(platform, tmp_path):
             assert not [
                 word for word in ("xylophone", *secrets) if word.encode() in file.read_bytes()
             ]
+
+
+async def test_discord_quotes_no_history_to_a_member_who_may_not_read_it(tmp_path):
+    async with WORLDS["discord"](tmp_path) as world, asyncio.timeout(120):
+        server = world.server
+        async with Installation(tmp_path, world.environment, {"UNBRAID_OPEN": "true"}).running():
+            await world.add_bot()
+            await world.ask("ada", "help")
+            question = await world.say("ben", "how do I tune a xylophone?")
+            rule = overwrite(server.id_of("cy"), deny=bits("read_message_history"), of_member=True)
+            await server.change_channel(server.general, permission_overwrites=[rule])
+            assert "xylophone" not in await world.ask("cy", "thread", question)
+            assert "xylophone" in await world.ask("ben", "thread", question)
+            assert not any("xylophone" in post for post in await world.posts())

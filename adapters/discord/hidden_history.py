@@ -1,0 +1,28 @@
+"""Tells the bot who cannot read back in a channel that denies Read Message History.
+
+Such a member sees only what arrives while they watch, as if they had joined a moment ago.
+"""
+
+from collections.abc import Awaitable, Callable, Sequence
+from datetime import UTC, datetime, timedelta
+
+from adapters.platform import SendError
+from engine.events import ButtonPressed, Command, Event, MemberJoined
+
+CanRead = Callable[[str, str], Awaitable[bool]]
+
+ONLOOKER = "onlooker"  # stands for whoever is denied; no member has this id
+_CLOCK_SKEW = timedelta(minutes=1)
+
+
+async def as_joins(room: str, events: Sequence[Event], can_read: CanRead) -> list[Event]:
+    """What must precede these events, so that nothing is quoted to anyone who is denied."""
+    denied = [ONLOOKER]
+    for caller in {event.author for event in events if isinstance(event, Command | ButtonPressed)}:
+        try:
+            allowed = await can_read(room, caller)
+        except SendError:
+            allowed = False
+        if not allowed:
+            denied.append(caller)
+    return [MemberJoined(room, member, datetime.now(UTC) + _CLOCK_SKEW) for member in denied]
