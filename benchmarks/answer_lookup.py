@@ -55,7 +55,7 @@ async def fill(
                 )
         noisy = (rows + noise.normal(0, NOISE, rows.shape))[: len(asked)]
         packed = pack(noisy / np.linalg.norm(noisy, axis=1, keepdims=True))
-        await messages.add(session, arrivals, "")
+        await messages.add(session, arrivals, "", live=True)
         await vectors.keep(session, room, dict(zip(asked, packed, strict=True)), question=True)
 
 

@@ -20,6 +20,7 @@ from engine.events import Command
 from engine.views import Post, PostKind
 
 TOPICS = ["radio: antennas, range, repeaters", "firmware: flashing, builds", "tests: JMeter, load"]
+WATCHED_SECONDS = 45  # then it stops, with any digests that are still due
 _ids = count()
 
 
@@ -84,10 +85,10 @@ async def many_due(corpus: Corpus, rooms: int, each: int) -> None:
         await service.schedule.run_due()
         print(f"finding what is due: {time.perf_counter() - started:.2f} s")
         settled, busy = asyncio.create_task(service.publisher.tasks.drain()), []
-        while not settled.done():
+        while not settled.done() and time.perf_counter() - started < WATCHED_SECONDS:
             busy.append(await command(service, posts, f"room{len(busy) % rooms}", "threads", "7d"))
             await asyncio.sleep(0.2)
-        await service.settle()
+        settled.cancel()
         print(
             f"{sum(post.kind is PostKind.DIGEST for post in posts):,} digests of {each} messages:"
             f" {time.perf_counter() - started:.0f} s, {time.process_time() - cpu:.0f} CPU s"
