@@ -6,7 +6,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain, islice, pairwise
 
 from engine.compiled import Array
-from engine.links.linker import Linker
+from engine.links.linker import Linker, link_encoded_lanes
 from engine.links.model import LinkModel
 from engine.links.published.linker import Method, start_linker
 from engine.messages import Link, Message
@@ -30,11 +30,8 @@ def link_chat(
             yield batch, lanes, model.encode(list(chain(*lanes.values())))
 
     def link(lanes: Lanes, encoded: Array) -> dict[tuple[str, str], Iterator[Link]]:
-        links, start = {}, 0
-        for key, lane in lanes.items():
-            links[key] = iter(linkers[key].link_encoded(lane, encoded[start : start + len(lane)]))
-            start += len(lane)
-        return links
+        links = link_encoded_lanes([(linkers[key], lane) for key, lane in lanes.items()], encoded)
+        return dict(zip(lanes, map(iter, links), strict=True))
 
     with ThreadPoolExecutor(1) as worker:
         linking = ((batch, worker.submit(link, lanes, rows)) for batch, lanes, rows in prepared())

@@ -62,6 +62,13 @@ def link_lanes(lanes: Sequence[tuple[Linker, Sequence[Message]]]) -> list[list[L
     if not lanes:
         return []
     encoded = lanes[0][0].model.encode([message for _, messages in lanes for message in messages])
+    return link_encoded_lanes(lanes, encoded)
+
+
+def link_encoded_lanes(
+    lanes: Sequence[tuple[Linker, Sequence[Message]]], encoded: Array
+) -> list[list[Link]]:
+    """`encoded` holds the rows of one lane after another."""
     links, start = [], 0
     for linker, messages in lanes:
         links.append(linker.link_encoded(messages, encoded[start : start + len(messages)]))
