@@ -40,7 +40,7 @@ def compare_on_labels(path: Path, output: Format, encoder: str = DEFAULT_ENCODER
     from threadpoolctl import threadpool_limits
 
     from engine.answers.phrases import gist
-    from engine.text.sentences import SentenceEncoder
+    from engine.text.sentences import ALL_CORES, SentenceEncoder
     from engine.topics.agreement import complete_agreement
     from engine.topics.comparison import compare_classifiers, compare_training_sizes
 
@@ -51,7 +51,7 @@ def compare_on_labels(path: Path, output: Format, encoder: str = DEFAULT_ENCODER
         raise UserError(f"{path}: {counts} are too few; label at least {LEAST_OF_A_CLASS} of each")
     disputed = len({text for text, _ in votes}) - len(agreed)
     typer.echo(f"unbraid: {counts}; {disputed:,} left out because their labels differ", err=True)
-    vectors = SentenceEncoder(encoder, threads=2).encode([gist(text) for text in agreed])
+    vectors = SentenceEncoder(encoder, threads=ALL_CORES).encode([gist(text) for text in agreed])
     labels = np.array(list(agreed.values()))
     with threadpool_limits(1):  # on matrices this small, more threads only wait for each other
         by_classifier = [each._asdict() for each in compare_classifiers(vectors, labels)]

@@ -16,6 +16,7 @@ from engine.events import Command, Event, RoomSeen
 from engine.links.model import LinkModel
 from engine.messages import Message
 from engine.stream import BATCH_SIZE
+from engine.text.sentences import ALL_CORES
 from engine.views import Post
 from storage.database import open_database
 
@@ -49,6 +50,8 @@ async def replay(
                 database, key_file, model, platform, policy, clock, log.arrival_time
             ) as service,
         ):
+            # A live bot leaves a core to the linker, but a replay waits for the encoder anyway.
+            service.context.encoder.threads = ALL_CORES
             player = _Player(service, clock, log)
             for line in chain([first], lines):
                 await player.play(line)

@@ -1,6 +1,5 @@
 """Everything that the report's sections draw on."""
 
-import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -17,7 +16,7 @@ from engine.messages import Link, Message, Source
 from engine.participation import weights
 from engine.participation.feedback import Feedback, Stated, give_feedback
 from engine.participation.talk import Talk
-from engine.text.sentences import SentenceEncoder
+from engine.text.sentences import ALL_CORES, SentenceEncoder
 from engine.topics.assignment import assign_topics
 from engine.topics.discovery import assign_discovered
 from engine.topics.meanings import Meanings
@@ -86,7 +85,7 @@ class Conversation:
 
     @cached_property
     def sentences(self) -> SentenceEncoder:
-        return SentenceEncoder(self.encoder, threads=min(os.cpu_count() or 1, 8))
+        return SentenceEncoder(self.encoder, threads=ALL_CORES)
 
     @cached_property
     def topics(self) -> list[str | None]:

@@ -28,7 +28,7 @@ class _Job:
     urgency: Urgency
     serial: int
     texts: Sequence[str] = field(compare=False)
-    result: asyncio.Future[Vectors | None] = field(compare=False)
+    result: asyncio.Future[Vectors] = field(compare=False)
     done: list[Vectors] = field(compare=False, default_factory=list)
 
 
@@ -51,11 +51,14 @@ class Backlog:
         ahead = sum(len(job.texts) for job in self._jobs if job.urgency <= urgency)
         if ahead + len(texts) > self._limit:
             return None
-        job = _Job(urgency, next(self._serials), texts, asyncio.get_running_loop().create_future())
+        # The encoder takes texts of one length together, so a slice should hold similar ones.
+        order = np.argsort([len(text) for text in texts], kind="stable")
+        result = asyncio.get_running_loop().create_future()
+        job = _Job(urgency, next(self._serials), [texts[row] for row in order], result)
         heapq.heappush(self._jobs, job)
         if self._worker is None or self._worker.done():
             self._worker = asyncio.create_task(self._work())
-        return await job.result
+        return (await job.result)[np.argsort(order)]
 
     async def _work(self) -> None:
         while self._jobs:

@@ -1,5 +1,6 @@
 """Whole-sentence vectors from the full encoder."""
 
+import os
 import threading
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -15,6 +16,7 @@ from engine.text.settings import DEFAULT_ENCODER
 if TYPE_CHECKING:
     from engine.text.transformer import Transformer
 
+ALL_CORES = min(os.cpu_count() or 1, 8)  # for a command that has nothing else to do
 _OPENING, _CLOSING = 0, 2  # the tokens that mark a text's two ends
 _BATCH_TOKENS = 256  # a batch of this size stays in the processor's cache
 _MAX_CHARACTERS = 2000  # more than the encoder reads, so tokenizing the rest would be wasted
@@ -25,7 +27,7 @@ class SentenceEncoder:
 
     def __init__(self, encoder: str = DEFAULT_ENCODER, *, threads: int = 1) -> None:
         self._encoder = encoder
-        self._threads = threads
+        self.threads = threads
         self._lock = threading.Lock()
         self._loaded: tuple[TokenTable, Transformer] | None = None
 
@@ -37,12 +39,13 @@ class SentenceEncoder:
             return vectors
         table, transformer = self._load()
         lists = table.tokenize([text[:_MAX_CHARACTERS] for text in rows])
+        tokens = table.read_rows([[_OPENING, *ids, _CLOSING] for ids in lists])
 
         def encode_batch(batch: list[int]) -> None:
-            tokens = table.read_rows([[_OPENING, *lists[row], _CLOSING] for row in batch])
-            vectors[batch] = transformer.run(tokens.table[tokens.slots.reshape(len(batch), -1)])
+            slots = [tokens.slots[tokens.bounds[row] : tokens.bounds[row + 1]] for row in batch]
+            vectors[batch] = transformer.run(tokens.table[np.stack(slots)])
 
-        with ThreadPoolExecutor(self._threads) as pool:
+        with ThreadPoolExecutor(self.threads) as pool:
             list(pool.map(encode_batch, _batches(lists)))
         vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
         return vectors[[rows[text] for text in texts]]

@@ -1,27 +1,19 @@
-"""The encoder's twelve layers as an ONNX Runtime graph with 8-bit matrix products.
+"""Runs the encoder's layers in ONNX Runtime, which starts far sooner than torch."""
 
-The graph is built from the stock weights at each start, which is quicker than importing torch.
-"""
-
+import hashlib
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 import numpy as np
 from numpy.typing import NDArray
-from onnx import TensorProto, helper, numpy_helper
+from platformdirs import user_cache_path
 from safetensors import SafetensorError, safe_open
 
 from engine.errors import UserError
-from engine.text.encoder import WIDTH
 from engine.text.settings import DEFAULT_ENCODER
-
-_LAYERS = 12
-_HEADS = 12
-_EPSILON = 1e-12
-_FUSED = "com.microsoft"  # the runtime's own operators
-# Processors without VNNI add pairs of products in 16 bits, which larger weights would overflow.
-_LARGEST_WEIGHT = 63
 
 
 class Transformer:
@@ -32,20 +24,11 @@ class Transformer:
                     stock.get_tensor("embeddings.position_embeddings.weight")
                     + stock.get_tensor("embeddings.token_type_embeddings.weight")[0]
                 )
-                model = _Graph(stock).build()
+                self._session = _cached_session(stock, _cache_file(weights))
         except SafetensorError as error:
             raise UserError(
                 f"{weights} is another model or damaged; give a copy of {DEFAULT_ENCODER}"
             ) from error
-        # The runtime reports its use to its makers unless this is set before it loads.
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-        import onnxruntime
-
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # whole batches side by side are quicker
-        options.enable_mem_pattern = False  # it would keep a plan for every shape of batch
-        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-        self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
 
     def run(self, tokens: NDArray[np.float32]) -> NDArray[np.float32]:
         """From token embeddings [texts, length, WIDTH], each text's mean output."""
@@ -54,73 +37,39 @@ class Transformer:
         return np.asarray(states.mean(axis=1))
 
 
-class _Graph:
-    """Each method adds operators, and returns the name of their result."""
+def _cache_file(weights: Path) -> Path:
+    """Another file for other weights, or for another way to build the graph."""
+    facts, builder = weights.stat(), Path(__file__).with_name("transformer_graph.py")
+    origin = f"{weights.resolve()!r} {facts.st_size} {facts.st_mtime_ns}".encode()
+    digest = hashlib.sha256(origin + builder.read_bytes()).hexdigest()
+    return user_cache_path("unbraid") / f"encoder-{digest[:16]}.onnx"
 
-    def __init__(self, stock: Any) -> None:
-        self._stock = stock
-        self._nodes: list[Any] = []
-        self._constants: list[Any] = []
 
-    def build(self) -> bytes:
-        scale = self._weight_and_bias("embeddings.LayerNorm")
-        state = self._add("LayerNormalization", "tokens", *scale, epsilon=_EPSILON)
-        for layer in range(_LAYERS):
-            state = self._layer(state, f"encoder.layer.{layer}")
-        first, last = (
-            helper.make_tensor_value_info(name, TensorProto.FLOAT, ["texts", "length", WIDTH])
-            for name in ("tokens", state)
-        )
-        graph = helper.make_graph(self._nodes, "encoder", [first], [last], self._constants)
-        operators = [helper.make_opsetid("", 18), helper.make_opsetid(_FUSED, 1)]
-        model = helper.make_model(graph, opset_imports=operators, ir_version=9)
-        return bytes(model.SerializeToString())
+def _cached_session(stock: Any, cached: Path) -> Any:
+    """Importing onnx and building the graph take a second, so it is kept on disk."""
+    with suppress(Exception):  # missing or damaged; the runtime's errors share no other base
+        return _session(cached.read_bytes())
+    from engine.text.transformer_graph import Graph
 
-    def _layer(self, state: str, name: str) -> str:
-        parts = [f"{name}.attention.self.{part}" for part in ("query", "key", "value")]
-        bias = np.concatenate([self._stock.get_tensor(f"{part}.bias") for part in parts])
-        rounded = self._round(state)
-        projected = [self._multiply(rounded, part) for part in parts]
-        attended = self._add(
-            "MultiHeadAttention", *projected, bias, domain=_FUSED, num_heads=_HEADS
-        )
-        state = self._merge(attended, state, f"{name}.attention.output")
-        wide = self._multiply(self._round(state), f"{name}.intermediate.dense")
-        bias = self._stock.get_tensor(f"{name}.intermediate.dense.bias")
-        wide = self._add("BiasGelu", wide, bias, domain=_FUSED)
-        return self._merge(wide, state, f"{name}.output")
+    graph = Graph(stock).build()
+    draft = cached.with_suffix(f".{uuid4().hex}")  # other processes may be starting too
+    with suppress(OSError):  # a full or read-only cache only costs that second
+        cached.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            draft.write_bytes(graph)
+            draft.replace(cached)
+        finally:
+            draft.unlink(missing_ok=True)
+    return _session(graph)
 
-    def _merge(self, update: str, state: str, name: str) -> str:
-        projected = self._multiply(self._round(update), f"{name}.dense")
-        biased = self._add("Add", projected, self._stock.get_tensor(f"{name}.dense.bias"))
-        scale = self._weight_and_bias(f"{name}.LayerNorm")
-        total = self._add("Add", biased, state)
-        return self._add("LayerNormalization", total, *scale, epsilon=_EPSILON)
 
-    def _round(self, values: str) -> tuple[str, str]:
-        """Bytes, and each token's step; one step for a batch would tie a text to its neighbours."""
-        largest = self._add("ReduceMax", self._add("Abs", values), np.array([-1]))
-        scaled = self._add("Mul", values, self._add("Reciprocal", largest))
-        return self._add("QuantizeLinear", scaled, np.float32(1 / 127), np.uint8(128)), largest
+def _session(graph: bytes) -> Any:
+    # The runtime reports its use to its makers unless this is set before it loads.
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    import onnxruntime
 
-    def _multiply(self, rounded: tuple[str, str], name: str) -> str:
-        weight = self._stock.get_tensor(f"{name}.weight")
-        steps = np.abs(weight).max(axis=1) / _LARGEST_WEIGHT
-        small = np.rint(weight / steps[:, None]).astype(np.int8).T
-        values, largest = rounded
-        inputs = (values, small, np.float32(1 / 127), steps, np.uint8(128))
-        return self._add("Mul", self._add("MatMulIntegerToFloat", *inputs, domain=_FUSED), largest)
-
-    def _weight_and_bias(self, name: str) -> list[Any]:
-        return [self._stock.get_tensor(f"{name}.{part}") for part in ("weight", "bias")]
-
-    def _add(self, operator: str, *inputs: Any, **attributes: Any) -> str:
-        names = [given if isinstance(given, str) else self._constant(given) for given in inputs]
-        result = f"result{len(self._nodes)}"
-        self._nodes.append(helper.make_node(operator, names, [result], **attributes))
-        return result
-
-    def _constant(self, value: Any) -> str:
-        name = f"constant{len(self._constants)}"
-        self._constants.append(numpy_helper.from_array(np.asarray(value), name))
-        return name
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1  # whole batches side by side are quicker
+    options.enable_mem_pattern = False  # it would keep a plan for every shape of batch
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])

@@ -7,6 +7,7 @@ import pytest
 
 from engine.errors import UserError
 from engine.text.sentences import SentenceEncoder
+from engine.text.transformer_graph import Graph
 
 TEXTS = [
     "my printer jams",
@@ -39,6 +40,27 @@ def test_a_vector_depends_on_no_other_text_or_thread(encoder):
     assert np.allclose(np.linalg.norm(together, axis=1), 1, atol=1e-5)
     assert np.allclose(together, alone, atol=1e-5)
     assert together[0] @ together[1] > 0.6 > together[0] @ together[5]
+
+
+def test_the_graph_is_built_once_and_again_if_its_cache_is_damaged(encoder, tmp_path, monkeypatch):
+    expected, built, build = encoder.encode(TEXTS), [], Graph.build
+    monkeypatch.setattr(Graph, "build", lambda graph: built.append(1) or build(graph))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    for _ in range(2):
+        assert (SentenceEncoder().encode(TEXTS) == expected).all()
+    assert len(built) == 1
+    [cached] = tmp_path.rglob("encoder-*")
+    cached.write_bytes(cached.read_bytes()[:100_000])
+    assert (SentenceEncoder().encode(TEXTS) == expected).all()
+    assert len(built) == 2
+    assert cached.stat().st_size > 100_000
+
+
+def test_a_cache_that_cannot_be_written_does_no_harm(encoder, tmp_path, monkeypatch):
+    expected = encoder.encode(TEXTS)
+    (tmp_path / "a file").touch()
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "a file"))
+    assert (SentenceEncoder().encode(TEXTS) == expected).all()
 
 
 def test_nothing_loads_until_it_is_needed(tmp_path):
