@@ -53,6 +53,9 @@ Threshold = Annotated[float, typer.Option(callback=_probability, help=_THRESHOLD
 OptionalThreshold = Annotated[
     float | None, typer.Option(callback=_probability, help=_THRESHOLD_HELP)
 ]
+TopicThreshold = Annotated[
+    float, typer.Option(callback=_probability, help="Least score to count as on topic, 0 to 1.")
+]
 Encoder = Annotated[
     str,
     typer.Option(

@@ -1,17 +1,15 @@
 """`unbraid topics`: says which topic each message of a chat file is on."""
 
-import os
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING, Annotated
 
 import orjson
 import typer
 
-from bot.cli.options import ChatFile, Encoder, Format, OutputFormat, Weights
+from bot.cli.options import ChatFile, Encoder, Format, OutputFormat, TopicThreshold, Weights
 from bot.cli.reading import open_chat, reads_chat
 from bot.cli.transcript import printable
 from engine.errors import UserError
@@ -40,28 +38,20 @@ def topics(
         ),
     ] = None,
     output: OutputFormat = Format.TEXT,
-    threshold: Annotated[
-        float, typer.Option(help="Least score to count as on topic, 0 to 1.")
-    ] = DEFAULT_TOPIC_THRESHOLD,
+    threshold: TopicThreshold = DEFAULT_TOPIC_THRESHOLD,
     encoder: Encoder = DEFAULT_ENCODER,
     weights: Weights = SHIPPED_WEIGHTS,
 ) -> None:
     """Say which topic each message of a chat file is on."""
-    if not 0 <= threshold <= 1:
-        raise UserError(f"--threshold {threshold} is no score; give a number from 0 to 1")
     known = parse_topics(stated or [])
-    with open_chat(file) as messages, ThreadPoolExecutor(1) as loader:
-        from engine.text.sentences import SentenceEncoder
-        from engine.topics.meanings import Meanings
-
-        # The encoder loads on one core while the linker loads and runs on the other.
-        sentences = SentenceEncoder(encoder, threads=min(os.cpu_count() or 1, 8))
-        loading = loader.submit(sentences.encode, ["hello"])
+    with open_chat(file) as messages:
         from engine.links.chat import link_chat
         from engine.links.model import load_model
+        from engine.text.sentences import ALL_CORES, SentenceEncoder
+        from engine.topics.meanings import Meanings
 
         placed = list(place(link_chat(load_model(encoder, weights), messages), DEFAULT_THRESHOLD))
-        loading.result()
+    sentences = SentenceEncoder(encoder, threads=ALL_CORES)
     rooms = defaultdict(list)
     for each in placed:
         rooms[each.message.room].append(each)
