@@ -3,6 +3,7 @@
 import hashlib
 from base64 import b64encode
 from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -38,7 +39,11 @@ SECTIONS = (
 
 def render(conversation: Conversation) -> str:
     sections = [s for s in SECTIONS if conversation.shows_relations or not s.shows_relations]
-    data = {section.name: section.facts(conversation) for section in sections}
+    # The map needs nothing that the others work out, and keeps one core busy for as long.
+    with ThreadPoolExecutor(1) as aside:
+        mapping = aside.submit(map.facts, conversation)
+        data = {s.name: s.facts(conversation) for s in sections if s.name != "map"}
+        data["map"] = mapping.result()
     names = [f"sections/{section.name}" for section in sections]
     style = _joined(["page/page", *names], ".css")
     script = _joined([*(f"page/{name}" for name in _SHARED_SCRIPTS), *names, "page/start"], ".js")
