@@ -1,6 +1,6 @@
-"""Times a digest over many messages, and commands while many rooms' digests are due.
+"""Times commands while many rooms' digests are due.
 
-python benchmarks/digests.py ROOMS_FOLDER [--messages 10000] [--rooms 1000]
+python benchmarks/digests.py ROOMS_FOLDER [--rooms 1000] [--each 40]
 """
 
 import asyncio
@@ -19,7 +19,6 @@ from bot.service.service import Service
 from engine.events import Command
 from engine.views import Post, PostKind
 
-TOPICS = ["radio: antennas, range, repeaters", "firmware: flashing, builds", "tests: JMeter, load"]
 WATCHED_SECONDS = 45  # then it stops, with any digests that are still due
 _ids = count()
 
@@ -46,26 +45,6 @@ async def command(
     await service.submit([call])
     await posts.answered.wait()
     return time.perf_counter() - started
-
-
-async def one_large(corpus: Corpus, messages: int, topics: list[str]) -> None:
-    posts = Posts()
-    async with running(corpus, 1, posts) as (service, clock, [talker]):
-        for topic in topics:
-            await command(service, posts, "room0", "topic", f"add {topic}")
-        step = timedelta(days=4) / messages
-        clock.now = START + timedelta(days=5)
-        chat = [replace(m, time=START + n * step) for n, m in enumerate(islice(talker, messages))]
-        await service.submit(chat)
-        await service.settle()
-        for turn in ("first", "second"):
-            cpu = time.process_time()
-            seconds = await command(service, posts, "room0", "digest")
-            assert posts[-1].view.image, posts[-1].view.plain_text()
-            print(
-                f"{turn} /digest of {messages:,} messages, {len(topics)} topics set:"
-                f" {seconds:.1f} s, {time.process_time() - cpu:.1f} CPU s"
-            )
 
 
 async def many_due(corpus: Corpus, rooms: int, each: int) -> None:
@@ -96,15 +75,11 @@ async def many_due(corpus: Corpus, rooms: int, each: int) -> None:
         print(f"/threads meanwhile: {spread(busy)}, longest {max(busy) * 1000:.0f} ms")
 
 
-def main(folder: Path, messages: int = 10_000, rooms: int = 1000, each: int = 40) -> None:
-    """A size of 0 leaves that measurement out."""
+def main(folder: Path, rooms: int = 1000, each: int = 40) -> None:
     os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")  # as the command line does
     files = sorted(folder.glob("*.jsonl"))
     corpus = [replace(message, room=file.stem) for file in files for message in read_chat(file)]
-    for topics in ([], TOPICS) if messages else ():
-        asyncio.run(one_large(corpus, messages, topics))
-    if rooms:
-        asyncio.run(many_due(corpus, rooms, each))
+    asyncio.run(many_due(corpus, rooms, each))
 
 
 if __name__ == "__main__":

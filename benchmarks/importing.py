@@ -1,4 +1,4 @@
-"""How fast `unbraid import` is, and how long it makes another writer wait.
+"""How long `unbraid import` makes another writer wait.
 
 python benchmarks/importing.py [--chat CHAT] [--messages 50000]
 """
@@ -35,7 +35,7 @@ def squeezed(chat: list[Message], laps: float) -> list[Message]:
     ]
 
 
-async def measure(folder: Path, export: Path, messages: int) -> None:
+async def measure(folder: Path, export: Path) -> None:
     data_dir, key_file = folder / "data", folder / "key"
     os.environ.update(UNBRAID_DATA_DIR=str(data_dir), UNBRAID_KEY_FILE=str(key_file))
     async with open_database(data_dir, key_file) as database:
@@ -45,7 +45,7 @@ async def measure(folder: Path, export: Path, messages: int) -> None:
             [room] = await rooms.named(session, [ROOM])
             await rooms.save_group_settings(session, room, {"retention_days": "36500"})
         for run in ("first", "repeated"):
-            started, cpu, longest = time.perf_counter(), sum(os.times()[2:4]), 0.0
+            longest = 0.0
             command = ["-m", "bot", "import", str(export), "--room", ROOM]
             process = await asyncio.create_subprocess_exec(sys.executable, *command)
             while process.returncode is None:
@@ -53,11 +53,7 @@ async def measure(folder: Path, export: Path, messages: int) -> None:
                 async with database.write():
                     longest = max(longest, time.perf_counter() - asked)
                 await asyncio.sleep(0.05)
-            seconds = time.perf_counter() - started
-            print(
-                f"{run}: {seconds:.1f} s, {sum(os.times()[2:4]) - cpu:.1f} CPU s,"
-                f" {messages / seconds:,.0f} a second; a writer waited {longest:.2f} s at most"
-            )
+            print(f"{run} import: a writer waited {longest:.2f} s at most")
 
 
 def main() -> None:
@@ -70,7 +66,7 @@ def main() -> None:
         export = Path(folder, "result.json")
         chat = squeezed(chat, options.messages / len(chat))
         write(export, LAYOUTS["telegram-json"], chat, options.messages, 0)
-        asyncio.run(measure(Path(folder), export, options.messages))
+        asyncio.run(measure(Path(folder), export))
 
 
 if __name__ == "__main__":

@@ -1,18 +1,15 @@
-"""How long the report takes to write, to open in Chromium, and to answer a reader.
+"""How long the report takes to open in Chromium, and to answer a reader.
 
 python benchmarks/report.py [--chat CHAT] [--messages 50000]
 """
 
 import argparse
-import os
 import shutil
 import statistics
-import subprocess
-import sys
-import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from commands import run_program
 from exports import LAYOUTS, write
 from playwright.sync_api import sync_playwright
 
@@ -62,10 +59,8 @@ def main() -> None:
     with TemporaryDirectory() as folder:
         source, report = Path(folder, "chat.jsonl"), Path(folder, "report.html")
         write(source, LAYOUTS["jsonl"], chat, options.messages, 0)
-        started = time.perf_counter()
-        subprocess.run([sys.executable, "-m", "bot", "report", source, "-o", report], check=True)
-        seconds, cpu = time.perf_counter() - started, sum(os.times()[2:4])
-        print(f"written in {seconds:.1f} s, {cpu:.1f} CPU s: {report.stat().st_size / 1e6:.1f} MB")
+        run_program(["report", source, "-o", report], Path(folder))
+        print(f"the page is {report.stat().st_size / 1e6:.1f} MB")
         browse(report, options.runs)
 
 

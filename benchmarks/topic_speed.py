@@ -3,17 +3,15 @@
 python benchmarks/topic_speed.py ROOMS_FOLDER
 """
 
-import json
-import os
 import random
-import subprocess
-import sys
-import tempfile
 import time
 from itertools import islice
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import typer
+from commands import Cost, run_program
+from exports import jsonl
 from linker_speed import real_messages
 
 from engine.messages import Message
@@ -23,21 +21,10 @@ from engine.text.settings import DEFAULT_ENCODER
 TOPICS = ["radio: antennas, range, repeaters", "firmware: flashing, builds", "tests: JMeter, load"]
 
 
-def run_topics(chat: list[Message]) -> tuple[float, float, float]:
-    """Seconds, CPU seconds and peak megabytes of the whole process."""
-    with tempfile.NamedTemporaryFile("w", suffix=".jsonl") as file:
-        for m in chat:
-            record = {"id": m.id, "time": m.time.isoformat(), "author": m.name, "text": m.text}
-            print(json.dumps(record | {"reply_to": m.reply_to}), file=file)
-        file.flush()
-        command = [sys.executable, "-m", "bot", "topics", file.name, "--format", "jsonl"]
-        command += [f"--topic={topic}" for topic in TOPICS]
-        started = time.perf_counter()
-        process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            sys.exit("`unbraid topics` failed")
-    return time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+def run_topics(chat: list[Message]) -> Cost:
+    with TemporaryDirectory() as folder:
+        Path(folder, "FILE").write_text("\n".join(map(jsonl, chat)), "utf-8")
+        return run_program(["topics", "FILE", *(f"--topic={t}" for t in TOPICS)], Path(folder))
 
 
 def main(folder: Path, messages: int = 10_000, sample: int = 500) -> None:
