@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 SYNAPSE_REQUIREMENTS := tests/adapters/matrix/synapse-requirements.txt
 
-.PHONY: demo run test lint
+.PHONY: demo run test cluster-test lint
 
 demo: .venv/installed
 	@$(BIN)/unbraid demo
@@ -12,6 +12,10 @@ run: .venv/installed
 
 test: .venv/installed-dev .venv-synapse/installed
 	$(BIN)/pytest -q
+
+# Starts its own PostgreSQL and RabbitMQ. Every test of storage and the service then runs on those.
+cluster-test: .venv/installed-dev .venv-synapse/installed
+	$(BIN)/pytest -q --postgres tests/storage tests/bot tests/cluster
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -62,7 +62,7 @@ class Host(Protocol):
         """Whole arguments that could continue what was typed so far."""
 
     async def submit(self, events: Sequence[Event]) -> None:
-        """Return once the events are committed; only then may the platform's cursor move.
+        """Return once the events are stored for good; only then may the platform's cursor move.
 
         A room's events are handled in the order of the calls. If this raises, submit them again.
         """
@@ -80,8 +80,8 @@ class Host(Protocol):
         """The newest stored message of each lane, from which to catch up."""
 
 
-class Platform(Protocol):
-    """A connection to one chat platform. Calls that reach it raise `SendError`."""
+class Informant(Protocol):
+    """What commands ask of a chat platform. Calls that reach it raise `SendError`."""
 
     @property
     def name(self) -> str:
@@ -90,6 +90,22 @@ class Platform(Protocol):
     @property
     def prefix(self) -> str:
         """What members type before a command."""
+
+    async def is_admin(self, room: str, member: str) -> bool:
+        """Asked anew for each command."""
+
+    async def can_read(self, room: str, member: str) -> bool:
+        """Whether the member may read the room's history now."""
+
+    async def gone(self, messages: Sequence[MessageRef]) -> set[str]:
+        """The ids among these that were deleted unannounced. Silent, quick, and never raises."""
+
+    def parse_link(self, text: str) -> MessageRef | None:
+        """The message that a permalink points to."""
+
+
+class Platform(Informant, Protocol):
+    """A connection to one chat platform."""
 
     async def run(self, host: Host) -> None:
         """Connect and submit events until cancelled.
@@ -107,17 +123,16 @@ class Platform(Protocol):
     async def retract(self, parts: Sequence[str], post: Post) -> None:
         """Remove an earlier post, with its past versions, or blank it where that is not allowed."""
 
-    async def is_admin(self, room: str, member: str) -> bool:
-        """Asked anew for each command."""
-
-    async def can_read(self, room: str, member: str) -> bool:
-        """Whether the member may read the room's history now."""
-
-    async def gone(self, messages: Sequence[MessageRef]) -> set[str]:
-        """The ids among these that were deleted unannounced. Silent, quick, and never raises."""
-
-    def parse_link(self, text: str) -> MessageRef | None:
-        """The message that a permalink points to."""
-
     async def check(self) -> list[Finding]:
         """Test the credentials and rights without `run`, changing nothing. Never raises."""
+
+
+class LivePlatform(Platform, Protocol):
+    """One whose rooms may be divided among several gateways."""
+
+    @property
+    def connections(self) -> Sequence[str]:
+        """Names for what it connects to. Two processes must not hold the same one."""
+
+    def serves(self, room: str) -> bool:
+        """Whether this connection is the one that reaches the room."""

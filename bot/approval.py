@@ -1,16 +1,16 @@
 """`unbraid rooms`: the operator's view of the rooms, and their approval."""
 
+from bot.databases import open_configured
 from bot.service import codes
 from bot.settings.operator import OperatorSettings
 from bot.views.text import counted, one_line
 from engine.errors import UserError
 from storage import listing, rooms
-from storage.database import open_database
 
 
 async def list_rooms(settings: OperatorSettings) -> list[str]:
     lines = []
-    async with open_database(settings.data_dir, settings.key_file) as database:
+    async with open_configured(settings) as database:
         async with database.read() as session:
             found = await rooms.every(session)
             width = max((len(room.id) for room in found), default=0)
@@ -24,10 +24,7 @@ async def list_rooms(settings: OperatorSettings) -> list[str]:
 
 
 async def approve(settings: OperatorSettings, scope: str) -> str:
-    async with (
-        open_database(settings.data_dir, settings.key_file) as database,
-        database.write() as session,
-    ):
+    async with open_configured(settings) as database, database.write() as session:
         found = await rooms.within(session, scope)
         if not found:
             raise UserError(f"there is no room {scope!r}; `unbraid rooms` lists their ids")

@@ -6,13 +6,16 @@ from collections.abc import AsyncIterator
 from pathlib import Path
 
 from adapters.platform import Finding
+from bot.databases import open_configured
 from bot.serving import NO_PLATFORM, configured_platforms
 from bot.settings.operator import OperatorSettings
+from bot.settings.role import Role
 from engine.errors import UserError
 from engine.links.linker import warm_up
 from engine.links.model import load_model
-from storage.database import FILE_NAME, StorageUnavailable, check_key_place, open_database
-from storage.keys import read_key
+from storage.database import Server, StorageUnavailable, open_database
+from storage.keys import Cipher, check_key_place, missing_key, read_key
+from storage.sqlite import FILE_NAME
 
 
 async def examine(settings: OperatorSettings) -> AsyncIterator[tuple[str, Finding]]:
@@ -20,10 +23,16 @@ async def examine(settings: OperatorSettings) -> AsyncIterator[tuple[str, Findin
     key = _key(settings)
     yield "key", key
     if key.ok:
-        yield "database", await _database(settings)
+        server = settings.database
+        yield "database", await (_postgres(settings, server) if server else _sqlite(settings))
+    if settings.broker:
+        for finding in await _broker(settings, settings.broker, key.ok):
+            yield "broker", finding
     yield "model", await asyncio.to_thread(_model, settings)
     platforms = configured_platforms(settings)
-    if not platforms:
+    if not platforms and settings.broker:
+        yield "platforms", Finding(True, "none is set up, so only a worker can run here")
+    elif not platforms:
         yield "platforms", _failure(NO_PLATFORM)
     for platform in platforms:
         for finding in await platform.check():
@@ -49,8 +58,12 @@ def _key(settings: OperatorSettings) -> Finding:
         cause = f"cannot write to {path.parent}, which holds the key and the record of erasures"
         return Finding(False, cause, "make it writable, or set UNBRAID_KEY_FILE")
     try:
-        check_key_place(settings.data_dir / FILE_NAME, path)
+        check_key_place(settings.data_dir, path)
         if not path.exists():
+            if (file := settings.data_dir / FILE_NAME).exists():
+                raise missing_key(path, str(file))
+            if settings.database:
+                return Finding(True, f"{path} will be made if the database is new")
             return Finding(True, f"{path} will be made on the first run")
         read_key(path)
     except UserError as error:
@@ -62,7 +75,37 @@ def _key(settings: OperatorSettings) -> Finding:
     return Finding(True, f"{path} is a key that only its owner can read")
 
 
-async def _database(settings: OperatorSettings) -> Finding:
+async def _postgres(settings: OperatorSettings, server: Server) -> Finding:
+    from storage.postgres import is_empty
+
+    try:
+        if await is_empty(server):
+            if (file := settings.data_dir / FILE_NAME).exists():
+                return Finding(
+                    False, f"{server.name} is empty, unlike {file}", "unbraid migrate-db"
+                )
+            return Finding(True, f"{server.name} is empty, and will be set up on the first run")
+        async with open_configured(settings):
+            return Finding(True, f"{server.name} opens with the key")
+    except UserError as error:
+        return _failure(error)
+
+
+async def _broker(settings: OperatorSettings, server: Server, key_fits: bool) -> list[Finding]:
+    from bot.cluster import checks
+    from bot.cluster.broker import Broker
+
+    has_key = key_fits and settings.key_file.exists()
+    try:
+        settings.check_role(Role.WORKER)
+        # Without the key, only the dead letters cannot be read.
+        cipher = read_key(settings.key_file) if has_key else Cipher(b"")
+        return await checks.check(Broker(server, cipher))
+    except (UserError, StorageUnavailable) as error:
+        return [_failure(error)]
+
+
+async def _sqlite(settings: OperatorSettings) -> Finding:
     path = settings.data_dir / FILE_NAME
     if not _writable(path.parent):
         fix = "make it writable, or set UNBRAID_DATA_DIR"

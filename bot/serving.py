@@ -1,43 +1,49 @@
-"""`unbraid run`: every configured platform in one process, until a signal stops it."""
+"""`unbraid run`: the whole bot in one process, or one role of it, until a signal stops it."""
 
 import asyncio
-import fcntl
 import logging
 import signal
-import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import AsyncExitStack, contextmanager
+from collections.abc import Callable, Coroutine, Sequence
+from contextlib import AsyncExitStack
+from datetime import datetime, timedelta
 from functools import partial
-from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from adapters.platform import Platform
-from bot.logs import describe
+from adapters.platform import LivePlatform, Platform
+from bot.connections import Connections
+from bot.databases import open_configured
 from bot.monitoring import serve_monitoring
 from bot.service import codes
 from bot.service.admission import watch_approvals
-from bot.service.platforms import ByPrefix
+from bot.service.duty import Duty, Outlet
+from bot.service.eraser import Eraser, open_eraser
+from bot.service.metrics import Metrics
+from bot.service.platforms import ByPrefix, Platforms
+from bot.service.schedule import Schedule, wall_clock
 from bot.service.service import Service, open_service
 from bot.service.tasks import Tasks
 from bot.settings.operator import FILE, OperatorSettings
+from bot.settings.role import Role
 from engine.errors import UserError
 from engine.links.linker import warm_up
 from engine.links.model import load_model
-from storage.database import StorageUnavailable, open_database
+from storage.database import Database
+
+if TYPE_CHECKING:
+    from bot.cluster.broker import Broker
 
 log = logging.getLogger(__name__)
 
-FIRST_PAUSE = 1.0
-# Discord resets the token of a bot that logs in more than 1,000 times a day.
-LONGEST_PAUSE = 300.0
 NO_PLATFORM = (
     "no platform is set up; set UNBRAID_TELEGRAM__TOKEN, UNBRAID_DISCORD__TOKEN, or"
     f" UNBRAID_MATRIX__HOMESERVER, __USER and __PASSWORD, here or in {FILE}"
 )
+_LOOK_EVERY = timedelta(seconds=2)
 
 
-def configured_platforms(settings: OperatorSettings) -> list[Platform]:
+def configured_platforms(settings: OperatorSettings) -> list[LivePlatform]:
     # Each library takes about half a second to import, so only those in use are.
-    platforms: list[Platform] = []
+    platforms: list[LivePlatform] = []
     if settings.telegram.configured:
         from adapters.telegram.platform import TelegramPlatform
 
@@ -53,91 +59,141 @@ def configured_platforms(settings: OperatorSettings) -> list[Platform]:
     return platforms
 
 
-async def serve(settings: OperatorSettings, say: Callable[[str], None]) -> None:
+async def serve(
+    settings: OperatorSettings,
+    say: Callable[[str], None],
+    role: Role | None = None,
+    platforms: Sequence[LivePlatform] | None = None,
+) -> None:
+    """`platforms` are those of the settings, unless a benchmark brings its own."""
     stop = asyncio.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, stop.set)
-    platforms = configured_platforms(settings)
-    if not platforms:
+    settings.check_role(role)
+    if role is not Role.WORKER and not (platforms := platforms or configured_platforms(settings)):
         raise UserError(NO_PLATFORM)
-    try:
-        async with AsyncExitStack() as stack:
-            opened = stack.enter_async_context
-            database = await opened(open_database(settings.data_dir, settings.key_file))
-            stack.enter_context(_only_process(settings.data_dir))
-            model = load_model(settings.encoder, settings.weights)
-            warm_up(model)
-            async with database.write() as session:
-                code = await codes.current_code(session)
-            by_room = ByPrefix(platforms)
-            service = await opened(
-                open_service(database, settings.key_file, model, by_room, settings.policy)
-            )
-            if port := settings.monitoring.port:
-                await opened(serve_monitoring(service.metrics, settings.monitoring.host, port))
-            say("Every group is admitted." if settings.open else codes.instruction(code))
-            await run_platforms(service, platforms, stop)
-    except StorageUnavailable as error:
-        raise UserError(f"cannot write to {settings.data_dir}: {error}; check the disk") from None
+    async with AsyncExitStack() as stack:
+        database = await stack.enter_async_context(open_configured(settings))
+        await stack.enter_async_context(database.running(alone=role is None))
+        run = _Run(settings, say, database, stack, stop)
+        if role is Role.WORKER:
+            await run.as_worker()
+        elif role is Role.GATEWAY:
+            await run.as_gateway(platforms or ())
+        else:
+            await run.alone(platforms or ())
     log.info("Stopped")
 
 
-async def run_platforms(
-    service: Service, platforms: Sequence[Platform], stop: asyncio.Event
-) -> None:
-    """Until `stop` is set. Raises `UserError` once no platform can go on without the operator."""
-    failures: list[str] = []
+class _Run:
+    """What is put on the stack ends in reverse order."""
 
-    async def run(platform: Platform) -> None:
-        failures.append(await _keep_running(platform, service))
-        if len(failures) == len(platforms):
-            stop.set()
-        else:
-            log.error("Stopped serving %s: %s", platform.name, failures[-1])
+    def __init__(
+        self,
+        settings: OperatorSettings,
+        say: Callable[[str], None],
+        database: Database,
+        stack: AsyncExitStack,
+        stop: asyncio.Event,
+    ) -> None:
+        self._settings, self._say, self._database = settings, say, database
+        self._stack, self._stop = stack, stop
 
-    service.schedule.add(partial(watch_approvals, service.context))
-    service.schedule.add(service.suggester.start_chores)
-    tasks = Tasks()
-    try:
-        tasks.start(service.schedule.follow_clock())
+    async def alone(self, platforms: Sequence[Platform]) -> None:
+        service = await self._service(ByPrefix(platforms), duty=None)
+        await self._print_the_code()
+        connections = Connections(service, service.metrics, len(platforms))
+        self._stack.push_async_callback(connections.close)
         for platform in platforms:
-            tasks.start(run(platform))
-        await stop.wait()
-        if len(failures) == len(platforms):
-            raise UserError(" ".join(failures))
+            connections.start(platform)
+        await self._until_stopped(connections.watch())
         await service.finish()
-    finally:
-        await tasks.cancel()
+
+    async def as_gateway(self, platforms: Sequence[LivePlatform]) -> None:
+        from bot.cluster.gateway import Gateway
+
+        gateway = Gateway(self._database, await self._broker(), platforms, self._settings.policy)
+        eraser = await open_eraser(self._database, self._settings.key_file)
+        await self._monitor(gateway.metrics)
+        await self._print_the_code()
+        self._in_background(gateway.run())
+        schedule = Schedule(wall_clock)
+        schedule.add(partial(_keep_up, eraser, gateway.courier))
+        self._in_background(schedule.follow_clock())
+        await self._until_stopped(gateway.connections.watch())
+        await gateway.finish()
+
+    async def as_worker(self) -> None:
+        from bot.cluster.worker import Worker
+
+        worker = Worker(await self._broker(), self._settings.cluster.share)
+        self._in_background(worker.gateways.run())
+        service = await self._service(worker.gateways.platforms, worker)
+        self._stack.push_async_callback(service.finish)
+        self._in_background(worker.run(service))
+
+        async def report() -> None:
+            await worker.subscribed.wait()
+            self._say("The worker is ready.")
+            await self._stop.wait()
+
+        await self._until_stopped(report())
+
+    async def _service(self, platforms: Platforms[Any], duty: Duty | None) -> Service:
+        settings = self._settings
+        model = load_model(settings.encoder, settings.weights)
+        warm_up(model)
+        service = await self._stack.enter_async_context(
+            open_service(
+                self._database, settings.key_file, model, platforms, settings.policy, duty=duty
+            )
+        )
+        await self._monitor(service.metrics)
+        context = service.context
+        service.schedule.add(partial(watch_approvals, context))
+        service.schedule.add(service.suggester.start_chores)
+        if self._database.shared:
+            service.schedule.add(
+                partial(_keep_up, context.eraser, None if duty else context.courier)
+            )
+        self._in_background(service.schedule.follow_clock())
+        return service
+
+    async def _broker(self) -> "Broker":
+        from bot.cluster.broker import Broker
+
+        assert self._settings.broker
+        broker = Broker(self._settings.broker, self._database.cipher)
+        await broker.check()
+        return broker
+
+    async def _monitor(self, metrics: Metrics) -> None:
+        host, port = self._settings.monitoring.host, self._settings.monitoring.port
+        if port:
+            await self._stack.enter_async_context(serve_monitoring(metrics, host, port))
+
+    async def _print_the_code(self) -> None:
+        async with self._database.write() as session:
+            code = await codes.current_code(session)
+        self._say("Every group is admitted." if self._settings.open else codes.instruction(code))
+
+    def _in_background(self, work: Coroutine[Any, Any, None]) -> None:
+        tasks = Tasks()
+        self._stack.push_async_callback(tasks.cancel)
+        tasks.start(work)
+
+    async def _until_stopped(self, watch: Coroutine[Any, Any, None]) -> None:
+        """Or until `watch` raises."""
+        waits = [asyncio.create_task(watch), asyncio.create_task(self._stop.wait())]
+        done, pending = await asyncio.wait(waits, return_when=asyncio.FIRST_COMPLETED)
+        for task in pending:
+            task.cancel()
+        await asyncio.gather(*done)
 
 
-async def _keep_running(platform: Platform, service: Service) -> str:
-    """Return only with a cause that needs the operator."""
-    pause = FIRST_PAUSE
-    while True:
-        started = time.monotonic()
-        log.info("Connecting to %s", platform.name)
-        service.metrics.set_running(platform.name, True)
-        try:
-            await platform.run(service)
-            cause = "the connection ended"
-        except UserError as error:
-            return str(error)
-        except Exception as error:
-            cause = describe(error)
-        finally:
-            service.metrics.set_running(platform.name, False)
-        if time.monotonic() - started > LONGEST_PAUSE:
-            pause = FIRST_PAUSE
-        log.warning("%s failed (%s); trying again in %.0f s", platform.name, cause, pause)
-        await asyncio.sleep(pause)
-        pause = min(pause * 2, LONGEST_PAUSE)
-
-
-@contextmanager
-def _only_process(data_dir: Path) -> Iterator[None]:
-    with (data_dir / "run.lock").open("w") as file:
-        try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise UserError(f"another `unbraid run` is using {data_dir}; stop it first") from None
-        yield
+async def _keep_up(eraser: Eraser, courier: Outlet | None, now: datetime) -> datetime:
+    """Other processes erase and queue posts too, and word of it can be lost."""
+    await eraser.catch_up()
+    if courier:
+        await courier.wake_all()
+    return now + _LOOK_EVERY

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from engine.messages import Message
+from engine.views import MessageRef
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,6 +108,8 @@ class Command:
     mentions: tuple[str, ...] = ()
     admin: bool = False  # true when the event itself proves it; otherwise the platform is asked
     handle: str | None = None  # opaque: what the adapter needs to answer this very call
+    # The permalinks in the argument, where only the process that holds the connection knows them.
+    links: tuple[tuple[str, MessageRef], ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -120,6 +123,7 @@ class ButtonPressed:
     lane: str = ""
     admin: bool = False
     handle: str | None = None
+    outside: bool = False  # made in a direct chat, by someone who may have lost access to the room
 
 
 Event = (
@@ -137,3 +141,11 @@ Event = (
     | RoomMoved
     | LaneRemoved
 )
+
+
+def rooms_of(event: Event) -> tuple[str, ...]:
+    """The rooms whose later events must wait for this one."""
+    # A move brings the new room its approval.
+    if isinstance(event, RoomMoved) and event.new_room != event.room:
+        return event.room, event.new_room
+    return (event.room,)

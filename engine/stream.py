@@ -9,7 +9,7 @@ from collections import deque
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
-from engine.events import Event, RoomMoved
+from engine.events import Event, rooms_of
 from engine.messages import Message
 
 BATCH_SIZE = 1024
@@ -30,19 +30,27 @@ class _Receipt:
 
     outstanding: int
     done: asyncio.Future[None]
+    error: Exception | None = None
 
 
 @dataclass(slots=True, eq=False)
 class _Item:
     event: Event
     receipt: _Receipt
+    settled: bool = False
 
-
-def _rooms(event: Event) -> tuple[str, ...]:
-    # The new room's events must wait for the move, which brings its approval.
-    if isinstance(event, RoomMoved) and event.new_room != event.room:
-        return event.room, event.new_room
-    return (event.room,)
+    def settle(self, error: Exception | None = None) -> None:
+        if self.settled:  # a move stands in two queues
+            return
+        self.settled, receipt = True, self.receipt
+        receipt.outstanding -= 1
+        receipt.error = receipt.error or error
+        if receipt.outstanding or receipt.done.done():
+            return
+        if receipt.error:
+            receipt.done.set_exception(receipt.error)
+        else:
+            receipt.done.set_result(None)
 
 
 class Stream:
@@ -62,6 +70,7 @@ class Stream:
         """Return when every event is handled, or raise what a handler raised.
 
         After a failure the room's waiting events fail too, since they must not overtake it.
+        Either way, none of the call's events is still waiting or under way afterwards.
         """
         if not events:
             return
@@ -70,7 +79,7 @@ class Stream:
         receipt = _Receipt(len(events), asyncio.get_running_loop().create_future())
         for event in events:
             item = _Item(event, receipt)
-            for room in _rooms(event):
+            for room in rooms_of(event):
                 self._queues.setdefault(room, deque()).append(item)
         self._advance()
         await receipt.done
@@ -92,8 +101,8 @@ class Stream:
             item = queue[0]
             if isinstance(item.event, Message):
                 talking.append(room)
-            elif all(self._is_next(item, each) for each in _rooms(item.event)):
-                for each in _rooms(item.event):
+            elif all(self._is_next(item, each) for each in rooms_of(item.event)):
+                for each in rooms_of(item.event):
                     self._take(each)
                 self._start([item], batch=False)
         if talking and not self._batching:
@@ -127,7 +136,7 @@ class Stream:
         task.add_done_callback(self._tasks.discard)
 
     async def _handle(self, items: list[_Item], batch: bool) -> None:
-        rooms = {room for item in items for room in _rooms(item.event)}
+        rooms = {room for item in items for room in rooms_of(item.event)}
         try:
             if batch:
                 await self._on_messages([i.event for i in items if isinstance(i.event, Message)])
@@ -137,9 +146,7 @@ class Stream:
             self._fail(items, error)
         else:
             for item in items:
-                item.receipt.outstanding -= 1
-                if not item.receipt.outstanding and not item.receipt.done.done():
-                    item.receipt.done.set_result(None)
+                item.settle()
         self._busy -= rooms
         if batch:
             self._batching = False
@@ -148,7 +155,6 @@ class Stream:
     def _fail(self, items: list[_Item], error: Exception) -> None:
         while items:
             item = items.pop()
-            if not item.receipt.done.done():
-                item.receipt.done.set_exception(error)
-            for room in _rooms(item.event):
+            item.settle(error)
+            for room in rooms_of(item.event):
                 items += self._queues.pop(room, ())

@@ -7,7 +7,7 @@ from contextlib import closing
 from pathlib import Path
 
 from engine.errors import UserError
-from storage.database import FILE_NAME
+from storage.sqlite import FILE_NAME
 
 
 def back_up(data_dir: Path, target: Path) -> None:

@@ -11,10 +11,14 @@ from storage.rooms import FOREVER, Room
 from storage.schema import barriers
 from storage.session import Session, in_lists
 
+# No platform has longer ones. A made-up one could outgrow PostgreSQL's index, and fail for ever.
+_LONGEST_ID = 512
+
 
 async def raise_for(session: Session, erasure: Erasure) -> None:
     if erasure.ids:
-        await _raise(session, [_message(erasure.scope, each) for each in erasure.ids], FOREVER)
+        real = [each for each in erasure.ids if len(each) <= _LONGEST_ID]
+        await _raise(session, [_message(erasure.scope, each) for each in real], FOREVER)
     elif erasure.bar_before and erasure.member:
         await bar_member(session, erasure.scope, erasure.member, erasure.bar_before)
     elif erasure.bar_before:
@@ -49,7 +53,7 @@ async def names_a_member(session: Session, room: Room) -> bool:
 
 async def _raise(session: Session, subjects: Sequence[str], before: datetime) -> None:
     insert = session.upsert(barriers).on_conflict_do_update(
-        ["subject"], set_={"before": before}, where=barriers.c.before < before
+        index_elements=["subject"], set_={"before": before}, where=barriers.c.before < before
     )
     await session.run_many(insert, [{"subject": each, "before": before} for each in subjects])
 

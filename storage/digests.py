@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, exists, func, select, update
+from sqlalchemy import ColumnElement, func, select, update
 
 from engine.messages import Kind
 from storage.messages import KEPT, Stored, kept_in, load
@@ -31,14 +31,14 @@ async def progress_of(session: Session, room: Room) -> Progress:
 
 async def send_to(session: Session, room: Room, lane: str) -> None:
     row = session.upsert(digests).values(room=room.key, lane=lane)
-    await session.run(row.on_conflict_do_update(["room"], set_={"lane": lane}))
+    await session.run(row.on_conflict_do_update(index_elements=["room"], set_={"lane": lane}))
 
 
 async def start_plans(session: Session, plans: dict[int, str], now: datetime) -> None:
     row = session.upsert(digests)
     change = {"plan": row.excluded.plan, "settled": row.excluded.settled}
     rows = [{"room": key, "plan": plan, "settled": now} for key, plan in plans.items()]
-    await session.run_many(row.on_conflict_do_update(["room"], set_=change), rows)
+    await session.run_many(row.on_conflict_do_update(index_elements=["room"], set_=change), rows)
 
 
 async def claim(session: Session, room_key: int, plan: str, due: datetime, posted: bool) -> bool:
@@ -63,7 +63,9 @@ async def latest_between(
 ) -> list[Stored]:
     """Oldest first. They are unsealed a few at a time, so that other work goes on in between."""
     newest = select(messages.c.number).where(_between(room, start, end))
-    numbers = await session.column(newest.order_by(messages.c.time.desc()).limit(limit))
+    numbers = await session.column(
+        newest.order_by(messages.c.time.desc(), messages.c.number.desc()).limit(limit)
+    )
     found = []
     for part in in_lists(sorted(numbers), 500):
         query = kept_in(room).where(messages.c.number.in_(part)).order_by(messages.c.number)
@@ -74,8 +76,11 @@ async def latest_between(
 async def first_posts(session: Session, room: Room, start: datetime, end: datetime) -> list[int]:
     """The first message of each member who has none stored from before `start`."""
     earlier = messages.alias()
-    known = exists().where(
-        earlier.c.room == room.key, earlier.c.author == messages.c.author, earlier.c.time < start
+    # Listed once: asked for each member in turn, SQLite scans the whole room for every newcomer.
+    known = select(earlier.c.author).where(
+        earlier.c.room == room.key, earlier.c.time < start, earlier.c.author.is_not(None)
     )
-    firsts = select(func.min(messages.c.number)).where(_between(room, start, end))
-    return await session.column(firsts.group_by(messages.c.author).having(~known))
+    firsts = select(func.min(messages.c.number)).where(
+        _between(room, start, end), messages.c.author.not_in(known.distinct())
+    )
+    return await session.column(firsts.group_by(messages.c.author))

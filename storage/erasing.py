@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, delete, exists, func, select, update
 from storage import barriers, members, outbox, rooms, threads
 from storage.ledger import Erasure
 from storage.members import Consent
-from storage.messages import KEPT, address
+from storage.messages import KEPT, STEP, address
 from storage.rooms import Room
 from storage.schema import (
     messages,
@@ -31,6 +31,7 @@ DERIVED = (reactions, quotes, vectors, solutions, unhelpful, votes, topic_labels
 
 async def apply(session: Session, erasure: Erasure) -> Mapping[int, int]:
     """Return how many messages went, by room key. Applying an erasure twice does no harm."""
+    await session.claim([erasure.scope, *erasure.rooms])
     await barriers.raise_for(session, erasure)
     if erasure.opted_out and erasure.member:
         refusal = Consent(agreed=False, time=erasure.opted_out)
@@ -53,16 +54,61 @@ async def _erase_in(session: Session, room: Room, erasure: Erasure) -> int:
             addresses = [address(room, each) for each in ids]
             count += await _wipe(session, room, messages.c.address.in_(addresses))
         return count
+    if erasure.member is not None:
+        for table in (reactions, votes, topic_labels):
+            await session.run(delete(table).filter_by(room=room.key, member=erasure.member))
+    return await _wipe(session, room, _chosen(room, erasure))
+
+
+def _chosen(room: Room, erasure: Erasure) -> ColumnElement[bool]:
     chosen = messages.c.room == room.key
     if erasure.member is not None:
         chosen &= messages.c.author == erasure.member
-        for table in (reactions, votes, topic_labels):
-            await session.run(delete(table).filter_by(room=room.key, member=erasure.member))
     if erasure.lane is not None:
         chosen &= messages.c.lane == erasure.lane
     if erasure.through is not None:
         chosen &= messages.c.time <= erasure.through
-    return await _wipe(session, room, chosen)
+    return chosen
+
+
+async def is_large(session: Session, erasure: Erasure) -> bool:
+    """Whether it takes more than a step's worth of messages."""
+    affected = [] if erasure.ids else await rooms.named(session, erasure.rooms)
+    left = STEP
+    if sum(room.last_number for room in affected) <= left:
+        return False
+    for room in affected:
+        rows = select(messages.c.number).where(_chosen(room, erasure))
+        rows = rows if erasure.removed else rows.where(KEPT)
+        left -= await session.value(
+            select(func.count()).select_from(rows.limit(left + 1).subquery())
+        )
+        if left < 0:
+            return True
+    return False
+
+
+async def steps(session: Session, erasure: Erasure) -> list[tuple[Room, range]]:
+    """Ranges of numbers that hold its messages, a step's worth at most in each."""
+    found = []
+    for room in await rooms.named(session, erasure.rooms):
+        stretch = (messages.c.number // STEP).label("stretch")
+        query = select(stretch).where(_chosen(room, erasure)).distinct().order_by(stretch)
+        found += [(room, range(n * STEP, (n + 1) * STEP)) for n in await session.column(query)]
+    return found
+
+
+async def apply_to(
+    session: Session, erasure: Erasure, room: Room, numbers: range, spared: int
+) -> int:
+    """One of the `steps`. The erasure must still be applied as a whole."""
+    among = messages.c.number.between(numbers.start, numbers.stop - 1)
+    count = await _wipe(
+        session, room, _chosen(room, erasure) & among & (messages.c.number != spared)
+    )
+    if erasure.removed:
+        await session.run(delete(messages).where(messages.c.room == room.key, among))
+    return count
 
 
 async def oldest_times(session: Session) -> dict[int, datetime]:

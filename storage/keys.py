@@ -28,7 +28,8 @@ class Cipher:
         return nonce + self._aes.encrypt(nonce, orjson.dumps(value), place.encode())
 
     def open(self, sealed: bytes, place: str) -> Any:
-        nonce, data = sealed[:_NONCE_BYTES], sealed[_NONCE_BYTES:]
+        """Raises `InvalidTag` for anything that was not sealed so."""
+        nonce, data = sealed[:_NONCE_BYTES].ljust(_NONCE_BYTES), sealed[_NONCE_BYTES:]
         return orjson.loads(self._aes.decrypt(nonce, data, place.encode()))
 
     def digest(self, text: str) -> str:
@@ -38,6 +39,34 @@ class Cipher:
 
 def _derive(key: bytes, purpose: bytes) -> bytes:
     return HKDF(SHA256(), KEY_BYTES, salt=None, info=purpose).derive(key)
+
+
+def check_key_place(data_dir: Path, key_file: Path) -> None:
+    if key_file.resolve().is_relative_to(data_dir.resolve()):
+        raise UserError(
+            f"the key {key_file} is inside the data folder, so a copy of the data would include"
+            " it; set UNBRAID_KEY_FILE to a path outside"
+        )
+
+
+def missing_key(path: Path, needed_by: str) -> UserError:
+    return UserError(
+        f"the key {path} is missing, and {needed_by} cannot be read without it;"
+        " restore the key, or correct UNBRAID_KEY_FILE"
+    )
+
+
+def find_key(path: Path, needed_by: str | None) -> Cipher:
+    """Without a database that needs the old one, a missing key is made."""
+    try:
+        if not path.exists():
+            if needed_by:
+                raise missing_key(path, needed_by)
+            create_key(path)
+        return read_key(path)
+    except OSError as error:
+        cause = f"cannot use {error.filename}: {error.strerror}"
+        raise UserError(f"{cause}; check UNBRAID_KEY_FILE") from None
 
 
 def read_key(path: Path) -> Cipher:

@@ -1,8 +1,12 @@
 """The record of erasures. It lies beside the key, where restoring a backup cannot undo it."""
 
+import fcntl
+import hashlib
 import logging
 import os
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
@@ -26,9 +30,20 @@ class Erasure:
     bar_before: datetime | None = None  # refuse what was sent earlier, should it arrive again
     opted_out: datetime | None = None
     removed: bool = False  # the bot has left, so the rooms go too
+    id: str = ""  # tells machines that share a database whether they have it
 
 
 _LINE = TypeAdapter(Erasure)
+
+
+def to_line(erasure: Erasure) -> bytes:
+    return _LINE.dump_json(erasure, exclude_defaults=True)
+
+
+def from_line(line: bytes) -> Erasure:
+    erasure = _LINE.validate_json(line)
+    # One that was made on SQLite is known by its content.
+    return erasure if erasure.id else replace(erasure, id=hashlib.sha256(line).hexdigest()[:24])
 
 
 class Ledger:
@@ -41,12 +56,20 @@ class Ledger:
         self.path.touch(mode=0o600)
         sync_folder(self.path.parent)
 
-    def append(self, erasure: Erasure) -> None:
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        with self.path.open("ab") as file:
+            fcntl.flock(file, fcntl.LOCK_EX)
+            yield
+
+    def append(self, *erasures: Erasure) -> int:
+        """Return where they end."""
         with self.path.open("ab") as file:
             # The line feed comes first, so that a line torn by a crash cannot spoil the next.
-            file.write(b"\n" + _LINE.dump_json(erasure, exclude_defaults=True))
+            file.writelines(b"\n" + to_line(erasure) for erasure in erasures)
             file.flush()
             os.fsync(file.fileno())
+            return file.tell()
 
     def read(self, start: int) -> tuple[list[Erasure], int]:
         """The erasures from byte `start` on, and where they end."""
@@ -59,7 +82,7 @@ class Ledger:
         erasures = []
         for line in filter(None, lines):
             try:
-                erasures.append(_LINE.validate_json(line))
+                erasures.append(from_line(line))
             except ValidationError:
                 log.warning("skipped an unfinished line of %s", self.path)
         return erasures, end

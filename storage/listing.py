@@ -50,7 +50,7 @@ async def active(
 
 def _in_threads(room: Room, numbers: Collection[int], since: datetime) -> ColumnElement[bool]:
     # The bare column would have SQLite walk the whole room by time, instead of the thread.
-    recent = func.coalesce(messages.c.time, since) >= since
+    recent = func.coalesce(messages.c.time, messages.c.time) >= since
     return (messages.c.room == room.key) & messages.c.thread.in_(numbers) & KEPT & recent
 
 

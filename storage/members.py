@@ -37,7 +37,9 @@ async def set_consent(session: Session, group: str, member: str, consent: Consen
     fields = consent._asdict()
     insert = session.upsert(consents).values(subject=f"{group} {member}", group_id=group, **fields)
     later = consents.c.time <= consent.time
-    await session.run(insert.on_conflict_do_update(["subject"], set_=fields, where=later))
+    await session.run(
+        insert.on_conflict_do_update(index_elements=["subject"], set_=fields, where=later)
+    )
 
 
 async def copy_consents(session: Session, old_group: str, new_group: str) -> None:
@@ -50,7 +52,7 @@ async def join(session: Session, room: Room, member: str, time: datetime) -> Non
     insert = session.upsert(joins).values(room=room.key, member=member, time=time)
     await session.run(
         insert.on_conflict_do_update(
-            ["room", "member"], set_={"time": time}, where=joins.c.time < time
+            index_elements=["room", "member"], set_={"time": time}, where=joins.c.time < time
         )
     )
 

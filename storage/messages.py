@@ -16,6 +16,7 @@ from storage.session import Session, in_lists
 
 # Not a gap. Asked of an indexed column, such as the author, it would lure SQLite to that index.
 KEPT = messages.c.link.is_not(None)
+STEP = 4_000  # messages that one transaction may change, while all other writers wait
 # Imported history comes before all that the bot heard itself, whatever its numbers.
 NEWEST_FIRST = (messages.c.live.desc(), messages.c.number.desc())
 

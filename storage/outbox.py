@@ -49,6 +49,8 @@ _LETTER = TypeAdapter(
 )
 _PLACE = "post"
 _DUE = posts.c.state.in_([State.WAITING.value, State.WITHDRAWN.value])
+# Answers come before withdrawals, of which one erasure can cause hundreds.
+_ORDER = (posts.c.state != State.WAITING.value, posts.c.serial)
 
 
 def _seal(session: Session, letter: Letter) -> bytes:
@@ -117,6 +119,18 @@ async def next_for(session: Session, room_id: str) -> Entry | None:
     return await _first(session, _DUE & (posts.c.room_id == room_id))
 
 
+async def take_next(
+    session: Session, room_id: str, sender: str, now: datetime, until: datetime
+) -> Entry | None:
+    """Like `next_for`, but None as long as another sender has taken that post on."""
+    due = select(posts.c.serial).where(_DUE, posts.c.room_id == room_id)
+    first = due.order_by(*_ORDER).limit(1).scalar_subquery()
+    free = posts.c.sender.is_(None) | (posts.c.sender == sender) | (posts.c.sending_until < now)
+    taking = update(posts).where(posts.c.serial == first, _DUE, free).returning(posts.c.serial)
+    serial = await session.value(taking.values(sender=sender, sending_until=until))
+    return None if serial is None else await _first(session, posts.c.serial == serial)
+
+
 async def holding(session: Session, room_id: str, part: str) -> Entry | None:
     """The post of which this platform message is a part."""
     serials = select(post_parts.c.post).where(post_parts.c.id == part)
@@ -124,9 +138,7 @@ async def holding(session: Session, room_id: str, part: str) -> Entry | None:
 
 
 async def _first(session: Session, condition: ColumnElement[bool]) -> Entry | None:
-    # Answers come before withdrawals, of which one erasure can cause hundreds.
-    order = (posts.c.state != State.WAITING.value, posts.c.serial)
-    for row in await session.rows(select(posts).where(condition).order_by(*order).limit(1)):
+    for row in await session.rows(select(posts).where(condition).order_by(*_ORDER).limit(1)):
         [letter] = _LETTER.validate_json(session.cipher.open(row.content or row.envelope, _PLACE))
         ids = select(post_parts.c.id).filter_by(post=row.serial).order_by(post_parts.c.position)
         parts = await session.column(ids)
@@ -136,13 +148,14 @@ async def _first(session: Session, condition: ColumnElement[bool]) -> Entry | No
 
 async def finish(session: Session, entry: Entry, parts: Sequence[str]) -> None:
     """Record where the post now stands. If it was changed meanwhile, that work remains due."""
+    # First, since it locks the post against another process that withdraws or revises it.
+    change = update(posts).filter_by(serial=entry.serial)
+    await session.run(change.values(envelope=_envelope(session, entry.letter)))
     await session.run(delete(post_parts).filter_by(post=entry.serial))
     rows = [{"post": entry.serial, "position": i, "id": part} for i, part in enumerate(parts)]
     await session.run_many(insert(post_parts), rows)
     if not parts:
         await session.run(delete(quotes).filter_by(post=entry.serial))
-    change = update(posts).filter_by(serial=entry.serial)
-    await session.run(change.values(envelope=_envelope(session, entry.letter)))
     state = State.SETTLED if parts else State.GONE
     await session.run(
         change.filter_by(revision=entry.revision).values(state=state.value, content=None)

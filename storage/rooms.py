@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, delete, insert, or_, select, true, update
 
 from engine.events import RoomSeen
 from storage.schema import consents, digests, groups, joins, messages, rooms, suggestions, topics
-from storage.session import Session
+from storage.session import Session, in_lists
 
 FOREVER = datetime(9999, 1, 1, tzinfo=UTC)
 
@@ -30,7 +30,9 @@ class Room:
 
 
 _ROOMS = (
-    select(rooms, groups.c.admitted, groups.c.settings)
+    select(*rooms.c["key", "id", "group_id", "title", "settings", "announced", "moved"])
+    .add_columns(*rooms.c["hidden_until", "last_number"], *groups.c["admitted", "settings"])
+    .select_from(rooms)
     .join(groups, groups.c.id == rooms.c.group_id)
     .order_by(rooms.c.key)
 )
@@ -39,7 +41,7 @@ _ROOMS = (
 async def _where(session: Session, condition: ColumnElement[bool]) -> list[Room]:
     found = []
     for row in await session.rows(_ROOMS.where(condition)):
-        key, name, group, title, own, announced, moved, hidden, last, _, admitted, shared = row
+        key, name, group, title, own, announced, moved, hidden, last, admitted, shared = row
         title = session.cipher.open(title, name)
         found.append(
             Room(key, name, group, title, admitted, announced, moved, hidden, last, own, shared)
@@ -60,12 +62,38 @@ async def named(session: Session, room_ids: Collection[str]) -> list[Room]:
 
 
 async def within(session: Session, scope: str) -> list[Room]:
-    """The room with this id, or every room of the group with this id."""
-    return await _where(session, or_(rooms.c.id == scope, rooms.c.group_id == scope))
+    """The room with this id, or every room of the group with this id. A writer claims them."""
+    while True:
+        found = await _where(session, or_(rooms.c.id == scope, rooms.c.group_id == scope))
+        # A room that has moved is in a group that its id does not tell.
+        if not await session.claim([scope, *(room.id for room in found)]):
+            return found
+
+
+async def keys_within(session: Session, scopes: Collection[str]) -> list[int]:
+    within = or_(rooms.c.id.in_(scopes), rooms.c.group_id.in_(scopes))
+    return await session.column(select(rooms.c.key).where(within))
+
+
+async def ids_by_key(session: Session) -> dict[int, str]:
+    return dict(await session.rows(select(rooms.c.key, rooms.c.id)))
+
+
+async def admitted_groups(session: Session, group_ids: Collection[str]) -> set[str]:
+    query = select(groups.c.id).where(groups.c.admitted)
+    return {
+        group
+        for part in in_lists(group_ids)
+        for group in await session.column(query.where(groups.c.id.in_(part)))
+    }
 
 
 async def every(session: Session) -> list[Room]:
     return await _where(session, true())
+
+
+async def any_exists(session: Session) -> bool:
+    return await session.value(select(rooms.c.key).limit(1)) is not None
 
 
 async def admitted_ids(session: Session) -> list[str]:

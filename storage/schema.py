@@ -3,14 +3,11 @@
 Binary columns are sealed with the key, and members appear only as keyed digests.
 """
 
-from datetime import UTC, datetime, timedelta
-
 from sqlalchemy import (
     JSON,
     BigInteger,
     Boolean,
     Column,
-    Dialect,
     Double,
     Index,
     Integer,
@@ -18,39 +15,23 @@ from sqlalchemy import (
     MetaData,
     Table,
     Text,
-    TypeDecorator,
 )
 
-EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_TICK = timedelta(microseconds=1)
-
-
-class Time(TypeDecorator[datetime]):
-    """Microseconds since 1970: exact, and the same on every database."""
-
-    impl = BigInteger
-    cache_ok = True
-
-    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> int | None:
-        return None if value is None else (value - EPOCH) // _TICK
-
-    def process_result_value(self, value: int | None, dialect: Dialect) -> datetime | None:
-        return None if value is None else EPOCH + value * _TICK
-
+from storage.columns import Id, Serial, Time
 
 metadata = MetaData()
 
 named_values = Table(
     "named_values",
     metadata,
-    Column("name", Text, primary_key=True),  # a digest
+    Column("name", Id, primary_key=True),  # a digest
     Column("value", LargeBinary, nullable=False),
 )
 
 groups = Table(
     "groups",
     metadata,
-    Column("id", Text, primary_key=True),
+    Column("id", Id, primary_key=True),
     Column("admitted", Boolean, nullable=False),
     Column("announced", Boolean, nullable=False),
     Column("settings", JSON, nullable=False),
@@ -60,8 +41,8 @@ rooms = Table(
     "rooms",
     metadata,
     Column("key", Integer, primary_key=True),
-    Column("id", Text, nullable=False, unique=True),
-    Column("group_id", Text, nullable=False, index=True),
+    Column("id", Id, nullable=False, unique=True),
+    Column("group_id", Id, nullable=False, index=True),
     Column("title", LargeBinary, nullable=False),
     Column("settings", JSON, nullable=False),
     Column("announced", Boolean, nullable=False),
@@ -69,6 +50,7 @@ rooms = Table(
     Column("hidden_until", Time),  # what was said before this is hidden from later members
     Column("last_number", BigInteger, nullable=False),
     Column("searched", BigInteger, nullable=False),  # for questions, up to this number
+    Column("regrouped", BigInteger),  # while a new threshold is applied: up to this number
     # Old buttons name a room by its key, which must never come to mean another room.
     sqlite_autoincrement=True,
 )
@@ -80,12 +62,12 @@ messages = Table(
     metadata,
     Column("room", Integer, primary_key=True),
     Column("number", BigInteger, primary_key=True),  # counts up in the order of arrival
-    Column("address", Text, nullable=False, unique=True),  # ROOM_KEY:MESSAGE_ID
-    Column("lane", Text, nullable=False),
+    Column("address", Id, nullable=False, unique=True),  # ROOM_KEY:MESSAGE_ID
+    Column("lane", Id, nullable=False),
     Column("live", Boolean, nullable=False),  # false if imported, and so older than its number says
     Column("time", Time, nullable=False),
     Column("kind", Text, nullable=False),
-    Column("author", Text),
+    Column("author", Id),
     Column("thread", BigInteger, nullable=False),  # first message's number, at the threshold
     Column("parent", BigInteger),  # before the threshold
     Column("source", Text, nullable=False),
@@ -106,7 +88,7 @@ threads = Table(
     metadata,
     Column("room", Integer, primary_key=True),
     Column("number", BigInteger, primary_key=True),
-    Column("lane", Text, nullable=False),
+    Column("lane", Id, nullable=False),
     Column("size", Integer, nullable=False),  # without gaps and system lines
     Column("last_number", BigInteger, nullable=False),
     Column("last_time", Time, nullable=False),
@@ -118,17 +100,17 @@ reactions = Table(
     metadata,
     Column("room", Integer, primary_key=True),
     Column("number", BigInteger, primary_key=True),
-    Column("member", Text, primary_key=True),
-    Column("emoji_digest", Text, primary_key=True),
+    Column("member", Id, primary_key=True),
+    Column("emoji_digest", Id, primary_key=True),
     Column("emoji", LargeBinary, nullable=False),
-    Column("id", Text, index=True),
+    Column("id", Id, index=True),
 )
 
 consents = Table(
     "consents",
     metadata,
-    Column("subject", Text, primary_key=True),  # GROUP_ID MEMBER
-    Column("group_id", Text, nullable=False),
+    Column("subject", Id, primary_key=True),  # GROUP_ID MEMBER
+    Column("group_id", Id, nullable=False),
     Column("agreed", Boolean, nullable=False),
     Column("time", Time, nullable=False),
 )
@@ -137,7 +119,7 @@ joins = Table(
     "joins",
     metadata,
     Column("room", Integer, primary_key=True),
-    Column("member", Text, primary_key=True),
+    Column("member", Id, primary_key=True),
     Column("time", Time, nullable=False),
 )
 
@@ -145,7 +127,7 @@ joins = Table(
 barriers = Table(
     "barriers",
     metadata,
-    Column("subject", Text, primary_key=True),
+    Column("subject", Id, primary_key=True),
     Column("before", Time, nullable=False),
 )
 
@@ -153,21 +135,23 @@ barriers = Table(
 calls = Table(
     "calls",
     metadata,
-    Column("key", Text, primary_key=True),
+    Column("key", Id, primary_key=True),
     Column("time", Time, nullable=False, index=True),
 )
 
 posts = Table(
     "posts",
     metadata,
-    Column("serial", Integer, primary_key=True),
-    Column("key", Text, nullable=False, unique=True),
-    Column("room_id", Text, nullable=False),  # not the key: a retraction can outlive its room
+    Column("serial", Serial, primary_key=True),
+    Column("key", Id, nullable=False, unique=True),
+    Column("room_id", Id, nullable=False),  # not the key: a retraction can outlive its room
     Column("state", Text, nullable=False),
     Column("revision", Integer, nullable=False),
     Column("expires", Time, nullable=False),
     Column("envelope", LargeBinary, nullable=False),
     Column("content", LargeBinary),  # only while it waits
+    Column("sender", Text),  # the gateway that has taken it on, until the time below
+    Column("sending_until", Time),
     Index("posts_by_state", "state", "room_id"),
     sqlite_autoincrement=True,
 )
@@ -175,9 +159,9 @@ posts = Table(
 post_parts = Table(
     "post_parts",
     metadata,
-    Column("post", Integer, primary_key=True),
+    Column("post", Serial, primary_key=True),
     Column("position", Integer, primary_key=True),
-    Column("id", Text, nullable=False, index=True),
+    Column("id", Id, nullable=False, index=True),
 )
 
 quotes = Table(
@@ -185,13 +169,13 @@ quotes = Table(
     metadata,
     Column("room", Integer, primary_key=True),
     Column("number", BigInteger, primary_key=True),
-    Column("post", Integer, primary_key=True, index=True),
+    Column("post", Serial, primary_key=True, index=True),
 )
 
 vectors = Table(
     "vectors",
     metadata,
-    Column("serial", Integer, primary_key=True),
+    Column("serial", Serial, primary_key=True),
     Column("room", Integer, nullable=False),
     Column("number", BigInteger, nullable=False),
     Column("question", Boolean, nullable=False),  # it belongs in the room's index
@@ -234,7 +218,7 @@ votes = Table(
     metadata,
     Column("room", Integer, primary_key=True),
     Column("number", BigInteger, primary_key=True),  # as in `suggestions`
-    Column("member", Text, primary_key=True),
+    Column("member", Id, primary_key=True),
     Column("right", Boolean, nullable=False),
     Column("decides", Boolean, nullable=False),
 )
@@ -243,7 +227,7 @@ topics = Table(
     "topics",
     metadata,
     Column("room", Integer, primary_key=True),
-    Column("name", Text, primary_key=True),  # a digest
+    Column("name", Id, primary_key=True),  # a digest
     Column("body", LargeBinary, nullable=False),
 )
 
@@ -252,8 +236,8 @@ topic_labels = Table(
     metadata,
     Column("room", Integer, primary_key=True),
     Column("number", BigInteger, primary_key=True),
-    Column("name", Text, primary_key=True),  # as in `topics`
-    Column("member", Text, primary_key=True),
+    Column("name", Id, primary_key=True),  # as in `topics`
+    Column("member", Id, primary_key=True),
     Column("on_topic", Boolean, nullable=False),
 )
 
@@ -262,8 +246,24 @@ digests = Table(
     "digests",
     metadata,
     Column("room", Integer, primary_key=True),
-    Column("lane", Text),
+    Column("lane", Id),
     Column("plan", Text),
     Column("settled", Time),
     Column("posted", Time),
+)
+
+# The last two are used on PostgreSQL alone. See `sequences` and `erasure_log`.
+sequences = Table(
+    "sequences",
+    metadata,
+    Column("scope", Id, primary_key=True),
+    Column("number", BigInteger, nullable=False),
+)
+
+erasures = Table(
+    "erasures",
+    metadata,
+    Column("serial", Serial, primary_key=True),
+    Column("id", Id, nullable=False, unique=True),
+    Column("entry", Text, nullable=False),
 )

@@ -43,7 +43,7 @@ async def sealed(session: Session, room: Room, numbers: Sequence[int]) -> list[A
         seconds,
         *messages.c["address", "body"],
     )
-    query = select(*columns).where(messages.c.room == room.key, KEPT)
+    query = select(*columns).where(messages.c.room == room.key, KEPT).order_by(messages.c.number)
     rows: list[Any] = []
     for part in in_lists(numbers, 2000):
         rows += map(tuple, await session.rows(query.where(messages.c.number.in_(part))))

@@ -1,9 +1,8 @@
 """One transaction, as every query function receives it."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from sqlalchemy import Executable, Table
 from sqlalchemy.dialects import sqlite
@@ -11,16 +10,22 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from storage.keys import Cipher
 
+if TYPE_CHECKING:
+    from sqlalchemy.dialects import postgresql
+
 T = TypeVar("T")
 
 # Databases allow about 32,000 parameters in a statement.
 _LIST_LIMIT = 10_000
 
 
-@dataclass(frozen=True, slots=True)
 class Session:
-    connection: AsyncConnection
-    cipher: Cipher
+    """As it is on SQLite, whose one writer has the whole database to itself."""
+
+    def __init__(self, connection: AsyncConnection, cipher: Cipher) -> None:
+        self.connection = connection
+        self.cipher = cipher
+        self.after_commit: list[Callable[[], Awaitable[None]]] = []
 
     async def run(self, statement: Executable) -> int:
         """Return the number of rows changed."""
@@ -40,9 +45,19 @@ class Session:
         """The first column of the first row, or None."""
         return await self.connection.scalar(statement)
 
-    def upsert(self, table: Table) -> sqlite.Insert:
+    def upsert(self, table: Table) -> "sqlite.Insert | postgresql.Insert":
         """An insert that takes ON CONFLICT: the one construct that queries need by dialect."""
         return sqlite.insert(table)
+
+    async def claim(self, room_ids: Iterable[str]) -> bool:
+        """Keep other processes' writers out of these rooms until the end of the transaction.
+
+        True if one of them was open to those until now, so that it must be read again.
+        """
+        return False
+
+    async def take_turn(self, subject: str) -> None:
+        """Like `claim`, for something that belongs to no room."""
 
 
 def in_lists(values: Iterable[T], size: int = _LIST_LIMIT) -> Iterator[list[T]]:

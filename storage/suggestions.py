@@ -61,7 +61,9 @@ async def vote(
 ) -> None:
     fields = {"right": right, "decides": decides}
     row = session.upsert(votes).values(room=room.key, number=number, member=member, **fields)
-    await session.run(row.on_conflict_do_update(["room", "number", "member"], set_=fields))
+    await session.run(
+        row.on_conflict_do_update(index_elements=["room", "number", "member"], set_=fields)
+    )
 
 
 async def count_votes(session: Session, room: Room, number: int) -> tuple[int, int]:

@@ -10,9 +10,9 @@ from typing import Any
 from sqlalchemy import ColumnElement, bindparam, case, delete, func, insert, select, update
 
 from engine.messages import Kind, Source
-from storage.messages import KEPT, Arrival
+from storage.messages import KEPT, STEP, Arrival
 from storage.rooms import Room
-from storage.schema import messages, threads
+from storage.schema import messages, rooms, threads
 from storage.session import Session, in_lists
 
 
@@ -36,7 +36,9 @@ async def grow(session: Session, arrivals: Sequence[Arrival]) -> None:
         "last_number": new.last_number,
         "last_time": case((new.last_time > old.last_time, new.last_time), else_=old.last_time),
     }
-    await session.run_many(addition.on_conflict_do_update(["room", "number"], set_=changes), rows)
+    await session.run_many(
+        addition.on_conflict_do_update(index_elements=["room", "number"], set_=changes), rows
+    )
 
 
 async def recount(session: Session, room: Room, numbers: Collection[int]) -> None:
@@ -58,33 +60,47 @@ async def recount(session: Session, room: Room, numbers: Collection[int]) -> Non
         await session.run(insert(threads).from_select(list(threads.c), totals))
 
 
-async def apply_threshold(session: Session, room: Room, threshold: float) -> None:
-    """Regroup the threads that hold a link which this threshold makes or breaks."""
-    joined = messages.c.thread != messages.c.number
-    affected = select(messages.c.thread).distinct()
-    affected = affected.where(messages.c.room == room.key, _holds(threshold) != joined)
-    await regroup(session, room, await session.column(affected), threshold)
+async def start_regrouping(session: Session, room: Room) -> None:
+    await session.run(update(rooms).filter_by(key=room.key).values(regrouped=0))
 
 
-async def regroup(session: Session, room: Room, numbers: Collection[int], threshold: float) -> None:
-    """Work out anew where the messages of these threads belong."""
+async def rooms_being_regrouped(session: Session) -> list[str]:
+    return await session.column(select(rooms.c.id).where(rooms.c.regrouped.is_not(None)))
+
+
+async def regroup_further(session: Session, room: Room, threshold: float) -> bool:
+    """Take the next step from the oldest message to the newest. False when none is left."""
+    done = await session.value(select(rooms.c.regrouped).filter_by(key=room.key))
+    if done is None:
+        return False
+    await _regroup(session, room, messages.c.number.between(done + 1, done + STEP), threshold)
+    reached = done + STEP if done + STEP < room.last_number else None
+    await session.run(update(rooms).filter_by(key=room.key).values(regrouped=reached))
+    return reached is not None
+
+
+async def regroup(session: Session, room: Room, thread: int, threshold: float) -> None:
+    """Work out anew where the messages of this thread belong."""
+    await _regroup(session, room, messages.c.thread == thread, threshold)
+
+
+async def _regroup(
+    session: Session, room: Room, chosen: ColumnElement[bool], threshold: float
+) -> None:
     parents = messages.alias()
     is_parent = (parents.c.room == messages.c.room) & (parents.c.number == messages.c.parent)
     links = select(
         messages.c.number, messages.c.thread, _holds(threshold), messages.c.parent, parents.c.thread
     ).outerjoin_from(messages, parents, is_parent)
-    rows: list[tuple[Any, ...]] = []
-    for part in in_lists(numbers):
-        query = links.where(messages.c.room == room.key, messages.c.thread.in_(part))
-        rows += map(tuple, await session.rows(query))
+    rows = map(tuple, await session.rows(links.where(messages.c.room == room.key, chosen)))
     moved: dict[int, int] = {}
-    touched = set(numbers)
+    touched = set()
     # A parent always has the lower number, so its thread is settled before its answers' are.
     for number, old, holds, parent, parents_thread in sorted(rows):
         new = moved.get(parent, parents_thread or old) if holds else number
         if new != old:
             moved[number] = new
-            touched.add(new)
+            touched |= {old, new}
     move = update(messages).where(messages.c.room == room.key, messages.c.number == bindparam("n"))
     await session.run_many(move, [{"n": n, "thread": thread} for n, thread in moved.items()])
     await recount(session, room, touched)

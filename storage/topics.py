@@ -34,7 +34,9 @@ async def save(session: Session, room: Room, topic: Topic) -> None:
     name = _key(session, topic)
     body = session.cipher.seal(tuple(topic), name)
     row = session.upsert(topics).values(room=room.key, name=name, body=body)
-    await session.run(row.on_conflict_do_update(["room", "name"], set_={"body": body}))
+    await session.run(
+        row.on_conflict_do_update(index_elements=["room", "name"], set_={"body": body})
+    )
 
 
 async def remove(session: Session, room: Room, topic: Topic) -> None:
@@ -48,7 +50,7 @@ async def label(
     """A moderator's later label replaces their earlier one."""
     key = {"room": room.key, "number": number, "name": _key(session, topic), "member": member}
     row = session.upsert(topic_labels).values(**key, on_topic=on)
-    await session.run(row.on_conflict_do_update(list(key), set_={"on_topic": on}))
+    await session.run(row.on_conflict_do_update(index_elements=list(key), set_={"on_topic": on}))
 
 
 async def labels(session: Session, room: Room, topic: Topic) -> list[tuple[Stored, bool]]:

@@ -19,4 +19,4 @@ async def keep(session: Session, name: str, value: str | None) -> None:
         return
     sealed = session.cipher.seal(value, name)
     insert = session.upsert(named_values).values(name=digest, value=sealed)
-    await session.run(insert.on_conflict_do_update(["name"], set_={"value": sealed}))
+    await session.run(insert.on_conflict_do_update(index_elements=["name"], set_={"value": sealed}))

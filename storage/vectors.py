@@ -38,7 +38,8 @@ async def load(session: Session, room: Room, numbers: Collection[int]) -> dict[i
 
 async def questions_after(session: Session, room: Room, serial: int) -> list[Sealed]:
     """Serials only grow, so an index in memory can ask for just what it lacks."""
-    return await _sealed(session, room, vectors.c.question, vectors.c.serial > serial)
+    rows = await _sealed(session, room, vectors.c.question, vectors.c.serial > serial)
+    return sorted(rows, key=lambda row: row.serial)
 
 
 async def keep(session: Session, room: Room, packed: Mapping[int, bytes], question: bool) -> None:
@@ -61,9 +62,9 @@ async def remove(session: Session, room: Room, number: int) -> None:
     await session.run(delete(vectors).filter_by(room=room.key, number=number))
 
 
-async def unsearched(session: Session) -> dict[int, int]:
-    """By room key: the number after which messages are yet to be searched for questions."""
-    behind = select(rooms.c.key, rooms.c.searched).where(rooms.c.searched < rooms.c.last_number)
+async def unsearched(session: Session) -> dict[str, int]:
+    """By room id: the number after which messages are yet to be searched for questions."""
+    behind = select(rooms.c.id, rooms.c.searched).where(rooms.c.searched < rooms.c.last_number)
     return dict(map(tuple, await session.rows(behind)))
 
 

@@ -15,3 +15,46 @@ def model():
     from engine.links.model import load_model
 
     return load_model()
+
+
+@pytest.fixture
+async def bot(tmp_path, model):
+    """A started bot that is in one room."""
+    from tests.bot.rig import Bot
+
+    bot = Bot(tmp_path, model)
+    await bot.start()
+    await bot.join()
+    yield bot
+    await bot.stop()
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--postgres", action="store_true", help="run the tests that store, on PostgreSQL"
+    )
+
+
+def pytest_collection_modifyitems(config, items):
+    def wanted(item):
+        if not config.getoption("postgres"):
+            return not item.get_closest_marker("postgres")
+        marks = {mark.name for mark in item.iter_markers()}
+        stores = marks & {"postgres", "storage"} or "bot" in item.fixturenames
+        return stores and "sqlite" not in marks
+
+    config.hook.pytest_deselected(items=[item for item in items if not wanted(item)])
+    items[:] = filter(wanted, items)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def postgres(request):
+    if not request.config.getoption("postgres"):
+        yield None
+        return
+    from tests import databases
+    from tests.cluster.servers import Postgres
+
+    # The tests crash the server and never the machine, so nothing needs to reach the disk.
+    with Postgres("-c", "fsync=off") as databases.postgres:
+        yield databases.postgres

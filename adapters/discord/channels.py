@@ -7,7 +7,7 @@ import discord
 
 from adapters.discord import ids
 from adapters.discord.recent import Recent
-from adapters.discord.translation import Channel, parent_of
+from adapters.discord.translation import Channel, Place, parent_of, place_of
 from adapters.discord.transport import send_errors
 from adapters.platform import Refused, RetryLater
 
@@ -64,6 +64,12 @@ class Channels:
             if isinstance(fetched, discord.Thread):
                 self.remember(fetched)
             return fetched
+
+    async def place_elsewhere(self, channel_id: int) -> Place | None:
+        """For a server of another gateway's shard, of which nothing is cached."""
+        with send_errors():
+            fetched = await self._client.fetch_channel(channel_id)
+        return place_of(fetched) if isinstance(fetched, Channel) else None
 
     async def is_admin(self, room: str, member_id: str) -> bool:
         try:

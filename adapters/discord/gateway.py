@@ -38,6 +38,8 @@ class Gateway(discord.AutoShardedClient):
         super().__init__(
             intents=INTENTS,
             allowed_mentions=discord.AllowedMentions.none(),
+            shard_ids=settings.shard_ids,  # type: ignore[arg-type]  # None stands for all
+            shard_count=settings.shard_count,
             max_messages=None,
             max_ratelimit_timeout=30,
             guild_ready_timeout=0.1,  # servers are handled one by one, whenever they arrive
@@ -47,7 +49,7 @@ class Gateway(discord.AutoShardedClient):
         self.deletions = Deletions(self.channels, self.tasks)
         history = History(self.channels, self.deletions, settings.history_messages)
         self.intake = Intake(host, history, self.tasks, self.channels.can_read)
-        self._rooms = Rooms(host, self.channels, self.intake)
+        self._rooms = Rooms(host, self.channels, self.intake, settings.covers)
         self._interactions = Interactions(
             host, calls, self.channels, self._rooms, self.intake, self.tasks
         )

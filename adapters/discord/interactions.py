@@ -97,9 +97,16 @@ class Interactions:
         private = direct or ids.is_ephemeral(part)
         call = Call(interaction.id, str(interaction.user.id), private, part, interaction.token)
         handle = await self._defer(interaction, call)
-        place = await self._rooms.enter(guild, channel)
+        # Presses in direct messages all come to shard 0, whichever server they are about.
+        elsewhere = direct and not self._rooms.covers(guild)
+        if elsewhere:
+            place = await self._channels.place_elsewhere(channel)
+        else:
+            place = await self._rooms.enter(guild, channel)
+        if place is None:
+            return
         # A direct message stays with its reader after they lose access to the room.
-        if place is None or (direct and not await self._channels.can_read(place.room, call.member)):
+        if direct and not elsewhere and not await self._channels.can_read(place.room, call.member):
             return
         press = ButtonPressed(
             room=place.room,
@@ -111,8 +118,12 @@ class Interactions:
             lane=place.lane,
             admin=administers(interaction.permissions),
             handle=handle,
+            outside=elsewhere,
         )
-        self._intake.put(press)
+        if elsewhere:
+            await self._host.submit([press])
+        else:
+            self._intake.put(press)
 
     async def _defer(self, interaction: discord.Interaction, call: Call) -> str | None:
         """Without a handle the call still counts: an `/optout` must not be lost to a delay."""

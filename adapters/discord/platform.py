@@ -29,6 +29,13 @@ class DiscordPlatform:
         self._poster = Poster(self._rest, self._calls)
         self._gateway: Gateway | None = None
 
+    @property
+    def connections(self) -> Sequence[str]:
+        return [f"{ids.NAME}.{shard}" for shard in self._settings.shard_ids or [0]]
+
+    def serves(self, room: str) -> bool:
+        return self._settings.covers(ids.guild_of(room))
+
     async def run(self, host: Host) -> None:
         prepare_library(self._settings)
         gateway = Gateway(self._settings, host, self._calls, self._poster.deleted)

@@ -1,6 +1,7 @@
 """Keeps the bot's list of rooms in step with the channels that it can see."""
 
 import logging
+from collections.abc import Callable
 from functools import partial
 
 import discord
@@ -19,7 +20,10 @@ BOT_KEY = "discord:bot"
 
 
 class Rooms:
-    def __init__(self, host: Host, channels: Channels, intake: Intake) -> None:
+    def __init__(
+        self, host: Host, channels: Channels, intake: Intake, covers: Callable[[int], bool]
+    ) -> None:
+        self.covers = covers  # false for the servers of other gateways' shards
         self._host = host
         self._channels = channels
         self._intake = intake
@@ -78,7 +82,9 @@ class Rooms:
     async def find_missing_servers(self, client: discord.Client) -> None:
         """Report the servers that removed the bot while it was away."""
         stored = {ids.guild_of(room) for room in await self._intake.admitted_rooms()}
-        missing = [guild for guild in stored if client.get_guild(guild) is None]
+        missing = [
+            guild for guild in filter(self.covers, stored) if client.get_guild(guild) is None
+        ]
         bot = str(client.application_id)
         # Removal erases a server's messages, which starting with the wrong token must not do.
         if missing and await self._host.recall(BOT_KEY) != bot:

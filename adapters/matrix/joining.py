@@ -10,7 +10,6 @@ from adapters.matrix.translation import Json, object_at, text_at
 from adapters.platform import Host, Refused, RetryLater
 
 log = logging.getLogger(__name__)
-_KEY = "matrix:joining"
 _ATTEMPTS = 10
 _PAUSE_SECONDS = 30
 _JOIN_SECONDS = 300
@@ -29,11 +28,12 @@ class Joiner:
     def __init__(self, client: Client, host: Host) -> None:
         self._client = client
         self._host = host
+        self._key = f"matrix:joining:{client.user_id}"
         self._todo: dict[str, tuple[str, str, int]] = {}  # room: action, server, attempts left
         self._work = asyncio.Event()
 
     async def load(self) -> None:
-        self._todo = json.loads(await self._host.recall(_KEY) or "{}")
+        self._todo = json.loads(await self._host.recall(self._key) or "{}")
 
     async def join(self, room_id: str, member: str) -> None:
         """`member` is in the room, so their server can let the bot in."""
@@ -78,4 +78,4 @@ class Joiner:
         return pause
 
     async def _save(self) -> None:
-        await self._host.keep(_KEY, json.dumps(self._todo) if self._todo else None)
+        await self._host.keep(self._key, json.dumps(self._todo) if self._todo else None)

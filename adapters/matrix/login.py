@@ -34,13 +34,15 @@ class Device:
 
 async def connect(settings: MatrixSettings, state_dir: Path, host: Host) -> Client:
     """A logged-in client with its encryption keys loaded. The caller closes it."""
-    kept = await host.recall(_KEY)
+    key = f"{_KEY}:{settings.user}"
+    # The first format kept one account's device, under the bare name.
+    kept = await host.recall(key) or await host.recall(_KEY)
     old = Device(**json.loads(kept)) if kept else None
     device = await _resume(old, settings, state_dir) if old else None
     if device is None:
         device = await log_in(settings)
     if device != old:
-        await host.keep(_KEY, json.dumps(asdict(device)))
+        await host.keep(key, json.dumps(asdict(device)))
     return _open(device, settings, state_dir)
 
 

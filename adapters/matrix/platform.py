@@ -26,6 +26,17 @@ class MatrixPlatform:
         self._settings = settings
         self._state_dir = state_dir
         self._connection: Poster | None = None
+        self._entered: set[str] = set()  # also the rooms since left, whose posts must be settled
+
+    @property
+    def connections(self) -> Sequence[str]:
+        name = self._settings.user.removeprefix("@").partition(":")[0]
+        return [f"matrix.{name}@{self._settings.homeserver}"]
+
+    def serves(self, room: str) -> bool:
+        if self._connection and matrix_id_of(room) in self._client.rooms:
+            self._entered.add(matrix_id_of(room))
+        return matrix_id_of(room) in self._entered
 
     async def run(self, host: Host) -> None:
         async with aclosing(await connect(self._settings, self._state_dir, host)) as client:

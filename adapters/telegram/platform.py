@@ -26,6 +26,7 @@ from engine.views import MessageRef, Post
 class TelegramPlatform:
     name = ids.NAME
     prefix = "/"
+    connections = (ids.NAME,)
 
     def __init__(self, settings: TelegramSettings, state_dir: Path) -> None:
         self._settings = settings
@@ -58,6 +59,9 @@ class TelegramPlatform:
             await webhook.serve(self._connection, intake, self._settings)
         else:
             await polling.poll(self._connection, intake)
+
+    def serves(self, room: str) -> bool:
+        return True
 
     async def send(self, post: Post) -> Sequence[str]:
         """A short private answer to a press is a pop-up, which has no parts."""

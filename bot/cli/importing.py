@@ -37,6 +37,7 @@ async def _import(file: Path, room_id: str, force: bool) -> list[str]:
     from bot.service.schedule import wall_clock
     from bot.settings.operator import load_settings
     from bot.stored_room import open_room
+    from engine.links.linker import warm_up
     from engine.links.model import load_model
 
     settings, origin = load_settings(), Origin(file.stem)
@@ -44,6 +45,7 @@ async def _import(file: Path, room_id: str, force: bool) -> list[str]:
         with open_chat(file, origin) as chat:
             fit = fit_of(chat, origin, room.id, force)
         model = load_model(settings.encoder, settings.weights)
+        warm_up(model)  # rather than compile while the room is locked
         loader = Loader(settings, model, room, fit, wall_clock())
         with open_chat(file, quiet=True) as chat:
             await loader.load(database, chat)

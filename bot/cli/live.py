@@ -9,6 +9,8 @@ from bot.cli.demo import demo
 from bot.cli.doctor import doctor
 from bot.cli.importing import import_history
 from bot.cli.replay import replay
+from bot.settings.role import Role
+from engine.errors import UserError
 
 app = typer.Typer()
 app.command()(demo)
@@ -21,7 +23,11 @@ app.add_typer(rooms_app, name="rooms")
 
 
 @app.command()
-def run() -> None:
+def run(
+    role: Annotated[
+        Role | None, typer.Option(help="Run one part of a bot that spans several machines.")
+    ] = None,
+) -> None:
     """Run the bot on every platform whose credentials are set."""
     import asyncio
 
@@ -31,7 +37,7 @@ def run() -> None:
 
     settings = load_settings()
     start_logging(settings.secrets())
-    asyncio.run(serve(settings, typer.echo))
+    asyncio.run(serve(settings, typer.echo, role))
 
 
 @rooms_app.callback(invoke_without_command=True)
@@ -65,5 +71,18 @@ def backup(file: Annotated[Path, typer.Argument(help="The new file to write.")])
     from storage.backup import back_up
 
     settings = load_settings()
+    if settings.database:
+        raise UserError(f"the data is in {settings.database.name}; back it up with pg_dump")
     back_up(settings.data_dir, file)
     typer.echo(f"Wrote {file}. It can be read only with {settings.key_file}; keep that elsewhere.")
+
+
+@app.command("migrate-db")
+def migrate_db() -> None:
+    """Copy the SQLite database to the PostgreSQL of UNBRAID_DATABASE_URL, and verify the copy."""
+    import asyncio
+
+    from bot.moving import migrate
+    from bot.settings.operator import load_settings
+
+    typer.echo("\n".join(asyncio.run(migrate(load_settings()))))

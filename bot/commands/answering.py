@@ -45,6 +45,7 @@ class Answer:
     quoted: set[Quote] = field(default_factory=set)
     refusal: bool = False
     foreign: bool = False  # it asked for another room's messages
+    sources: frozenset[str] = frozenset()  # the ids of the rooms that it read
 
 
 def refusal(text: str) -> Answer:
@@ -62,7 +63,9 @@ async def run(
         raise call.usage()
     call.pressed = request.pressed is not None
     view = await spec.run(call)
-    return Answer(view, private, quoted={q for reader in call.readers for q in reader.quoted})
+    quoted = {quote for reader in call.readers for quote in reader.quoted}
+    sources = frozenset(reader.room.id for reader in call.readers)
+    return Answer(view, private, quoted=quoted, sources=sources)
 
 
 async def show(context: Context, session: Session, room: Room, request: Request) -> Answer:
@@ -84,7 +87,7 @@ async def show(context: Context, session: Session, room: Room, request: Request)
     wanted = public.foreign or request.spec.personal or own.quoted - public.quoted
     if not wanted or (own.refusal and not public.foreign):
         return public
-    return Answer(own.view, True, public.view, own.quoted | public.quoted)
+    return Answer(own.view, True, public.view, own.quoted | public.quoted, sources=own.sources)
 
 
 async def is_current(session: Session, answer: Answer) -> bool:

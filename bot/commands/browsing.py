@@ -52,7 +52,7 @@ async def _named(call: Call, argument: str) -> tuple[Room, int | str]:
     if paged := _ELSEWHERE.fullmatch(argument):
         room = await rooms.by_key(call.session, int(paged[1]))
         return await _readable(call, room), int(paged[2])
-    link = call.platform.parse_link(argument)
+    link = call.link(argument)
     if link is not None and link.room != call.room.id:
         return await _readable(call, await rooms.find(call.session, link.room)), link.id
     return call.room, call.which(argument)

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from enum import Enum, auto
 
-from adapters.platform import CommandInfo, Platform
+from adapters.platform import CommandInfo, Informant
 from bot.service.context import Context
 from bot.settings.room import RoomSettings
 from bot.views.reader import Reader, open_reader
 from engine.errors import UserError
 from engine.events import Command
-from engine.views import View
+from engine.views import MessageRef, View
 from storage import messages
 from storage.messages import Stored
 from storage.rooms import Room
@@ -45,7 +45,7 @@ class Call:
     readers: list[Reader] = field(default_factory=list)
 
     @property
-    def platform(self) -> Platform:
+    def platform(self) -> Informant:
         return self.context.platforms[self.room.id]
 
     @property
@@ -83,11 +83,14 @@ class Call:
         unit = given[2].lower()
         return given[1] + unit, timedelta(**{_UNITS[unit]: int(given[1])})
 
+    def link(self, text: str) -> MessageRef | None:
+        return dict(self.command.links).get(text) or self.platform.parse_link(text)
+
     def which(self, word: str) -> int | str:
         """The number, or the platform's id, of the message of this room that `word` names."""
         if number := _NUMBER.fullmatch(word):
             return int(number[1])
-        link = self.platform.parse_link(word)
+        link = self.link(word)
         if link is None:
             raise self.usage()
         if link.room != self.room.id:

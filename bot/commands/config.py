@@ -12,7 +12,7 @@ from bot.settings.room import SETTINGS, find_setting, validate
 from bot.views.text import bold, code, italic, line
 from engine.errors import UserError
 from engine.views import Paragraph, View
-from storage import digests, rooms, threads
+from storage import digests, rooms
 from storage.ledger import Erasure
 from storage.rooms import Room
 
@@ -72,8 +72,13 @@ async def _set(call: Call, key: str, value: str | None, shared: bool) -> View:
     if key == "digest" and not shared:
         await digests.send_to(session, room, call.command.lane)
     call.context.schedule.wake(DIGESTS)
-    changed = _seen_from(next(each for each in after if each.key == room.key), shared)
+    here = next(each for each in after if each.key == room.key)
+    changed = _seen_from(here, shared)
     lines = [_describe(call, changed, key)]
+    if key == "link_threshold" and await call.context.regrouper.step(session, here):
+        lines.append(
+            line("I am regrouping the threads, which takes a moment in a room this large.")
+        )
     if key in thresholds.STEPS:
         lines.append(line(code(f"{call.prefix}config {key}"), " shows what that means here."))
     if key == "linker" and not call.context.policy.settings(changed).has_default_linker:
@@ -98,7 +103,7 @@ async def _take_effect(call: Call, old: Room, new: Room) -> None:
     policy, now = call.context.policy, call.context.clock()
     was, settings = policy.settings(old), policy.settings(new)
     if was.link_threshold != settings.link_threshold:
-        await threads.apply_threshold(call.session, new, settings.link_threshold)
+        await call.context.regrouper.start(call.session, new)
     if was.retention_days != settings.retention_days:
         # Through the ledger, since a backup holds the old setting and would keep these messages.
         cutoff = max(policy.cutoff(old, now), policy.cutoff(new, now))

@@ -57,7 +57,7 @@ async def correct(call: Call, answer: Stored, parent: Stored | None) -> None:
     parent_id, parent_number = (parent.message.id, parent.number) if parent else (None, None)
     link = Link.given(answer.message.id, parent_id, Source.CORRECTED)
     await messages.relink(call.session, call.room, answer.number, link, parent_number)
-    await threads.regroup(call.session, call.room, [answer.thread], call.settings.link_threshold)
+    await threads.regroup(call.session, call.room, answer.thread, call.settings.link_threshold)
     call.context.lanes.drop({call.room.key})
 
 

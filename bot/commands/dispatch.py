@@ -2,8 +2,10 @@
 
 import asyncio
 import logging
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from adapters.platform import SendError
 from bot.commands import answering
@@ -17,7 +19,7 @@ from bot.service.context import STALE_AFTER, Context
 from bot.service.intake import storable
 from bot.service.tasks import Tasks
 from engine.errors import UserError
-from engine.events import ButtonPressed, Command
+from engine.events import ButtonPressed, Command, Event
 from storage import calls, outbox, rooms
 from storage.database import StorageUnavailable
 from storage.outbox import Entry, State
@@ -29,8 +31,19 @@ MAX_ARGUMENT = 4_096
 RIGHTS_SECONDS = 10.0
 SHOWING_AT_ONCE = 8
 SLOW_AT_ONCE = 2
-_RECORDING_SECONDS = 2.0
+_RECORDING_SECONDS, _LOOKS = 2.0, 50
+_OUTAGE_SECONDS = 60
 _REBUILDS = 5  # of a view, when its messages turn out to be erased
+
+
+def _name(call: Command | ButtonPressed) -> str:
+    return call.name if isinstance(call, Command) else call.action.partition(" ")[0]
+
+
+def erases(event: Event) -> bool:
+    if isinstance(event, Command | ButtonPressed):
+        return _name(event) in COMMANDS and COMMANDS[_name(event)].effect is Effect.ERASES
+    return isinstance(event, changes.ERASING)
 
 
 class Dispatcher:
@@ -44,8 +57,7 @@ class Dispatcher:
 
     async def take(self, event: Command | ButtonPressed) -> None:
         """Return once any change is committed. Views are made in the background."""
-        name = event.name if isinstance(event, Command) else event.action.partition(" ")[0]
-        if name not in COMMANDS:
+        if _name(event) not in COMMANDS:
             return
         key = call_key(event.room, event.id, isinstance(event, ButtonPressed))
         async with self._context.database.read() as session:
@@ -78,6 +90,8 @@ class Dispatcher:
         post = await self._pressed_post(event)
         if post is None or post.state in (State.WITHDRAWN, State.GONE):
             return None
+        if event.outside and not await self._has_access(event):
+            return None
         name, _, argument = event.action.partition(" ")
         # An action can be forged, which gains nothing: it runs as its presser's own command.
         command = Command(
@@ -87,20 +101,20 @@ class Dispatcher:
         return Request(command, COMMANDS[name].for_call(command), stale, post)
 
     async def _pressed_post(self, press: ButtonPressed) -> Entry | None:
-        async def look() -> Entry | None:
-            async with self._context.database.read() as session:
-                return await outbox.holding(session, press.room, press.post)
-
-        if post := await look():
-            return post
         # A quick press can beat the record of the post that it is on.
-        with suppress(TimeoutError):
-            async with (
-                asyncio.timeout(_RECORDING_SECONDS),
-                self._context.courier.sending(press.room),
-            ):
-                pass
-        return await look()
+        for _ in range(_LOOKS):
+            async with self._context.database.read() as session:
+                post = await outbox.holding(session, press.room, press.post)
+                if post or not await outbox.next_for(session, press.room):
+                    return post
+            await asyncio.sleep(_RECORDING_SECONDS / _LOOKS)
+        return None
+
+    async def _has_access(self, press: ButtonPressed) -> bool:
+        with suppress(SendError, TimeoutError):
+            async with asyncio.timeout(RIGHTS_SECONDS):
+                return await self._context.platforms[press.room].can_read(press.room, press.author)
+        return False
 
     def _obstacle(self, room: Room, request: Request, verdict: Verdict) -> str | None:
         prefix, owner = self._context.platforms[room.id].prefix, None
@@ -137,15 +151,18 @@ class Dispatcher:
 
     async def _change(self, request: Request, silent: bool) -> None:
         context = self._context
-        try:
-            admin = await self._is_admin(request)
-            async with context.database.write() as session:
+
+        async def transaction(admin: bool) -> None:
+            async with context.database.write(request.command.room) as session:
                 room = await rooms.find(session, request.command.room)
                 if room is None or not await calls.claim(session, request.key, context.clock()):
                     return
                 answer = await answering.run(context, session, room, request, admin, private=False)
                 if not silent:
                     await answering.post(context, session, request, answer)
+
+        try:
+            await context.eraser.around(partial(transaction, await self._is_admin(request)))
         except StorageUnavailable:
             raise
         except Exception as error:
@@ -157,7 +174,7 @@ class Dispatcher:
     async def _show(self, request: Request) -> None:
         try:
             await self._is_admin(request)
-            await self._show_current(request)
+            await _patiently(partial(self._show_current, request))
         except Exception as error:
             await self._refuse(request, _explain(error, request))
 
@@ -180,13 +197,22 @@ class Dispatcher:
 
     async def _post(self, request: Request, answer: Answer) -> bool:
         context = self._context
-        async with context.database.write() as session:
+        async with context.database.write(request.command.room, *answer.sources) as session:
             if not await answering.is_current(session, answer):
                 return False
             if await calls.claim(session, request.key, context.clock()):
                 await answering.post(context, session, request, answer)
         context.courier.wake(request.command.room)
         return True
+
+
+async def _patiently(attempt: Callable[[], Awaitable[None]]) -> None:
+    """The call is acknowledged by now, so nobody else would repeat it after an outage."""
+    for _ in range(_OUTAGE_SECONDS):
+        with suppress(StorageUnavailable):
+            return await attempt()
+        await asyncio.sleep(1)
+    await attempt()
 
 
 def _explain(error: Exception, request: Request) -> str:

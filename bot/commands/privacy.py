@@ -22,11 +22,11 @@ async def _privacy(call: Call) -> View:
     return privacy_view(call.settings, call.prefix, may_read(call.settings, choice))
 
 
-async def _erase(call: Call, erasure: Erasure) -> str:
+async def _erase(call: Call, erasure: Erasure, named: int = 0) -> str:
     time = call.command.time
     # A call from long ago must spare what was said after it.
     erasure = replace(erasure, through=time if call.stale else None, bar_before=time)
-    return counted(await call.context.eraser.erase(call.session, erasure), "message")
+    return counted(await call.context.eraser.erase(call.session, erasure, named), "message")
 
 
 async def _optout(call: Call) -> View:
@@ -101,7 +101,8 @@ async def _forget_member(call: Call, words: list[str], confirmed: bool) -> View:
     if not confirmed:
         return _ask(f"every message of {whose} in this room", f"forget member {sample.number}")
     member = call.session.cipher.digest(sample.message.author)
-    return say(f"I erased {await _erase(call, Erasure(call.room.id, member=member))} of {whose}.")
+    erased = await _erase(call, Erasure(call.room.id, member=member), sample.number)
+    return say(f"I erased {erased} of {whose}.")
 
 
 async def _latest_of(call: Call, name: str) -> Stored:

@@ -52,7 +52,7 @@ async def _subject(call: Call) -> tuple[int | str, str]:
     first, *rest = argument.split(maxsplit=1) or [""]
     # A summary may well start with a number, so that names a thread only alone or after a "#".
     numbered = first.removeprefix("#").isdecimal() and (first.startswith("#") or not rest)
-    if numbered or call.platform.parse_link(first):
+    if numbered or call.link(first):
         return call.which(first), "".join(rest)
     if own := await call.own_latest():
         return own.number, argument

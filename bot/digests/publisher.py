@@ -17,6 +17,7 @@ from bot.views.reader import open_reader
 from engine.text.backlog import Urgency
 from engine.views import Post, PostKind
 from storage import digests, messages, outbox, rooms
+from storage.database import StorageUnavailable
 from storage.digests import Progress
 from storage.messages import Arrival
 from storage.outbox import Letter
@@ -61,11 +62,18 @@ class Publisher:
         if any(arrival.room.key not in self._known for arrival in arrivals):
             self._context.schedule.wake(DIGESTS)
 
+    def take_over(self) -> None:
+        """More rooms are this process's now. Their messages may still be on their way."""
+        self._started = self._context.clock()
+        self._context.schedule.wake(DIGESTS)
+
     async def look(self, now: datetime) -> datetime:
         """A job for the schedule."""
+        covers = self._context.duty.covers
         # A write transaction waits for the commit of whatever change woke it.
         async with self._context.database.write() as session:
-            every, progress = await rooms.every(session), await digests.progress(session)
+            every = [room for room in await rooms.every(session) if covers(room.id)]
+            progress = await digests.progress(session)
             plans = {room.key: self._plan(room, progress.get(room.key)) for room in every}
             changed = {
                 key: str(plan)
@@ -114,6 +122,9 @@ class Publisher:
             try:
                 if due.room_key not in failed and not await self._publish(due):
                     failed.add(due.room_key)
+            except StorageUnavailable as error:
+                log.warning("A digest must wait: %s", error)
+                failed.add(due.room_key)
             except Exception:
                 log.exception("A digest failed, and will be tried again")
                 failed.add(due.room_key)
@@ -129,6 +140,8 @@ class Publisher:
                 room = await rooms.by_key(session, due.room_key)
                 if room is None or room.id not in context.platforms:
                     return True
+                if not context.duty.covers(room.id):
+                    return True
                 progress = await digests.progress_of(session, room)
                 reader = await open_reader(session, room, context.policy, context.clock(), None)
                 view = None
@@ -140,7 +153,7 @@ class Publisher:
                 return False  # its messages may still be on their way
             if view and await changes.erase_gone(context, view):
                 continue
-            async with context.database.write() as session:
+            async with context.database.write(room.id) as session:
                 if not await messages.still_kept(session, room.key, [n for _, n in reader.quoted]):
                     continue
                 claimed = await digests.claim(

@@ -71,7 +71,7 @@ class Loader:
     async def load(self, database: Database, chat: Iterable[Message]) -> None:
         wanted = self._talk_in(chat)
         while batch := list(islice(wanted, BATCH)):
-            async with database.write() as session:
+            async with database.write(self._room.id) as session:
                 await self._take(session, batch)
             await asyncio.sleep(PAUSE_SECONDS)
 

@@ -26,7 +26,10 @@ async def announce(context: Context, session: Session, room: Room, lane: str = "
 
 async def announce_groups(context: Context, session: Session) -> list[str]:
     """Post the notice in the first room of each newly admitted group, and return those rooms."""
-    first = {room.group: room for room in reversed(await _unannounced(context, session))}
+    found = await _unannounced(context, session)
+    while await session.claim(room.id for room in found):
+        found = await _unannounced(context, session)
+    first = {room.group: room for room in reversed(found)}
     for room in first.values():
         await announce(context, session, room)
     return [room.id for room in first.values()]
@@ -45,4 +48,5 @@ async def watch_approvals(context: Context, now: datetime) -> datetime:
 
 async def _unannounced(context: Context, session: Session) -> list[Room]:
     found = await rooms.in_unannounced_groups(session)
-    return [room for room in found if room.id in context.platforms and not room.moved]
+    served = (room for room in found if room.id in context.platforms and not room.moved)
+    return [room for room in served if context.duty.covers(room.id)]

@@ -19,6 +19,7 @@ from engine.events import (
     RoomMoved,
     RoomRemoved,
     RoomSeen,
+    rooms_of,
 )
 from engine.views import View
 from storage import members, messages, reactions, rooms, vectors
@@ -30,15 +31,16 @@ ERASING = (Deleted, LaneRemoved, MemberBanned, RoomRemoved)
 
 
 async def apply(context: Context, event: Event) -> None:
-    async with context.database.write() as session:
-        if isinstance(event, RoomSeen):
-            has_posts = await _see(context, session, event)
-        elif isinstance(event, ERASING):
-            has_posts = await _erase(context, session, event)
-        else:
+    async def transaction() -> bool:
+        async with context.database.write(*rooms_of(event)) as session:
+            if isinstance(event, RoomSeen):
+                return await _see(context, session, event)
+            if isinstance(event, ERASING):
+                return await _erase(context, session, event)
             room = await rooms.find(session, event.room)
-            has_posts = room is not None and await _change(context, session, room, event)
-    if has_posts:
+            return room is not None and await _change(context, session, room, event)
+
+    if await context.eraser.around(transaction):
         await context.courier.wake_all()
 
 
@@ -112,6 +114,7 @@ async def _move(context: Context, session: Session, old: Room, new_id: str) -> N
         hides = old.hidden_until == rooms.FOREVER
         await rooms.see(session, RoomSeen(new_id, new_id, old.title, hides), context.clock())
     [new] = await rooms.named(session, [new_id])
+    await rooms.within(session, old.group)  # claims the rooms that move along
     await members.copy_consents(session, old.group, new.group)
     await rooms.hand_over(session, old, new)
 

@@ -11,6 +11,7 @@ _LENGTH = 12
 
 
 async def current_code(session: Session) -> str:
+    await session.take_turn(_NAME)
     code = await values.recall(session, _NAME)
     if code is None:
         code = "".join(secrets.choice(_LETTERS) for _ in range(_LENGTH))

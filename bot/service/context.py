@@ -4,11 +4,13 @@ from concurrent.futures import Executor
 from dataclasses import dataclass
 from datetime import timedelta
 
-from bot.service.courier import Courier
+from adapters.platform import Informant
+from bot.service.duty import Duty, Outlet
 from bot.service.eraser import Eraser
 from bot.service.fits import Fits
 from bot.service.lanes import Lanes
 from bot.service.platforms import Platforms
+from bot.service.regrouping import Regrouper
 from bot.service.schedule import Clock, Schedule
 from bot.service.search_indexes import SearchIndexes
 from bot.service.vectors import MessageVectors
@@ -27,10 +29,10 @@ class Context:
     database: Database
     policy: Policy
     clock: Clock
-    platforms: Platforms
+    platforms: Platforms[Informant]
     lanes: Lanes
     eraser: Eraser
-    courier: Courier
+    duty: Duty
     model: LinkModel
     tagger: ActTagger
     vectors: MessageVectors
@@ -39,3 +41,8 @@ class Context:
     encoder: SentenceEncoder  # for a few phrases; messages go through `vectors`
     analyst: Executor  # the one thread on which topics and digests are worked out
     searches: SearchIndexes
+    regrouper: Regrouper
+
+    @property
+    def courier(self) -> Outlet:
+        return self.duty.courier

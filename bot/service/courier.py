@@ -4,9 +4,8 @@ import asyncio
 import logging
 from collections.abc import Sequence
 from contextlib import suppress
-from weakref import WeakValueDictionary
 
-from adapters.platform import NoPrivateChannel, RetryLater, SendError
+from adapters.platform import NoPrivateChannel, Platform, RetryLater, SendError
 from bot.service.platforms import Platforms
 from bot.service.schedule import Clock
 from bot.service.tasks import Tasks
@@ -21,13 +20,12 @@ LONGEST_PAUSE = 60.0
 
 
 class Courier:
-    def __init__(self, database: Database, platforms: Platforms, clock: Clock) -> None:
+    def __init__(self, database: Database, platforms: Platforms[Platform], clock: Clock) -> None:
         self._database = database
         self._platforms = platforms
         self._clock = clock
         self.tasks = Tasks()
         self._look_again: dict[str, bool] = {}  # the rooms being served
-        self._sending: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     def wake(self, room_id: str) -> None:
         """Call after the commit that gave this room work."""
@@ -42,18 +40,13 @@ class Courier:
             if room_id in self._platforms:
                 self.wake(room_id)
 
-    def sending(self, room_id: str) -> asyncio.Lock:
-        """Held from a send until its ids are stored, during which members can already see it."""
-        return self._sending.setdefault(room_id, asyncio.Lock())
-
     async def _serve(self, room_id: str) -> None:
         pause = FIRST_PAUSE
         try:
             while self._look_again[room_id]:
                 self._look_again[room_id] = False
                 try:
-                    async with self.sending(room_id):
-                        delivered = await self._deliver_next(room_id)
+                    delivered = await self._deliver_next(room_id)
                     self._look_again[room_id] |= delivered
                     pause = FIRST_PAUSE
                 except (RetryLater, StorageUnavailable) as error:
@@ -64,9 +57,12 @@ class Courier:
         finally:
             del self._look_again[room_id]
 
-    async def _deliver_next(self, room_id: str) -> bool:
+    async def _next(self, room_id: str) -> Entry | None:
         async with self._database.read() as session:
-            entry = await outbox.next_for(session, room_id)
+            return await outbox.next_for(session, room_id)
+
+    async def _deliver_next(self, room_id: str) -> bool:
+        entry = await self._next(room_id)
         if entry is None:
             return False
         parts = entry.parts

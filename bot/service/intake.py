@@ -1,6 +1,5 @@
 """Stores and links a batch of messages from any number of rooms, in one transaction."""
 
-import logging
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -19,8 +18,6 @@ from storage.database import StorageUnavailable
 from storage.messages import Arrival, Place, address
 from storage.rooms import Room
 from storage.session import Session
-
-log = logging.getLogger(__name__)
 
 MAX_TEXT = 65_536  # no platform carries more
 MAX_NAME = 256
@@ -44,14 +41,14 @@ def storable(text: str, limit: int = MAX_TEXT) -> str:
 async def take_messages(
     context: Context, on_stored: Callable[[list[Arrival]], None], batch: Sequence[Message]
 ) -> None:
-    """Raises only if storage is unavailable. A message that fails by itself is left out."""
+    """A message that fails by itself is given up, and the others are stored."""
     try:
         arrivals = await _commit(context, batch)
     except StorageUnavailable:
         raise
-    except Exception:
+    except Exception as error:
         if len(batch) == 1:
-            log.exception("Left out message %r of %s", batch[0].id, batch[0].room)
+            await context.duty.give_up(batch[0], error)
             return
         half = len(batch) // 2
         await take_messages(context, on_stored, batch[:half])
@@ -63,7 +60,7 @@ async def take_messages(
 async def _commit(context: Context, batch: Sequence[Message]) -> list[Arrival]:
     incoming: list[_Incoming] = []
     try:
-        async with context.database.write() as session:
+        async with context.database.write(*(message.room for message in batch)) as session:
             incoming = await admitted(session, context.policy, context.clock(), batch)
             arrivals = await store(
                 session, partial(_fitted_links, context), context.lanes.version, incoming

@@ -5,15 +5,19 @@ import logging
 from collections.abc import Awaitable, Callable
 from datetime import UTC, datetime, timedelta
 
+from storage.database import StorageUnavailable
+
 log = logging.getLogger(__name__)
 
 Clock = Callable[[], datetime]
 Job = Callable[[datetime], Awaitable[datetime]]  # given the time, says when to run it again
 
 DIGESTS = "digests"  # the name of the job that looks for due digests
+TIDYING = "tidying"
 
 _NEVER = datetime.max.replace(tzinfo=UTC)
 _RETRY = timedelta(minutes=1)
+_RETRY_STORAGE = timedelta(seconds=10)
 
 
 def wall_clock() -> datetime:
@@ -58,6 +62,9 @@ class Schedule:
                 self._due[job] = _NEVER
                 try:
                     again = await job(now)
+                except StorageUnavailable as error:
+                    log.warning("A scheduled job must wait: %s", error)
+                    again = now + _RETRY_STORAGE
                 except Exception:
                     log.exception("A scheduled job failed, and will be tried again")
                     again = now + _RETRY

@@ -71,6 +71,11 @@ class SearchIndexes:
             self.tasks.start(self._sweep())
         self._doubted.update(room_keys)
 
+    def evict(self, room_keys: Collection[int]) -> None:
+        """For rooms that have passed to another process."""
+        for key in room_keys:
+            self._warm.pop(key, None)
+
     async def _sweep(self) -> None:
         await self._database.committed()
         doubted, self._doubted = self._doubted, set()

@@ -1,99 +1,68 @@
 """The whole bot behind the `Host` that adapters see."""
 
 import asyncio
-import logging
-from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, suppress
 from datetime import datetime
 from functools import partial
 from pathlib import Path
+from typing import Any
 
-from adapters.platform import CommandInfo
 from bot.commands import voting
-from bot.commands.catalog import COMMANDS
-from bot.commands.dispatch import Dispatcher
+from bot.commands.dispatch import Dispatcher, erases
 from bot.digests.publisher import Publisher
 from bot.digests.read_ahead import ReadAhead
 from bot.service import changes
 from bot.service.context import Context
 from bot.service.courier import Courier
-from bot.service.eraser import Eraser
+from bot.service.duty import Duty
+from bot.service.eraser import open_eraser
 from bot.service.fits import Fits
+from bot.service.host import STOP_GRACE_SECONDS, HostBase
 from bot.service.intake import take_messages
 from bot.service.lanes import Lanes
-from bot.service.metrics import Metrics
 from bot.service.platforms import Platforms
-from bot.service.schedule import DIGESTS, Clock, Schedule, wall_clock
+from bot.service.regrouping import Regrouper
+from bot.service.schedule import DIGESTS, TIDYING, Clock, Schedule, wall_clock
 from bot.service.search_indexes import SearchIndexes
 from bot.service.tidying import tidy
 from bot.service.vectors import MessageVectors
-from bot.settings.policy import Policy, platform_name
+from bot.settings.policy import Policy
 from bot.suggestions.suggester import Suggester
 from engine.acts.tagger import ActTagger
-from engine.errors import UserError
 from engine.events import ButtonPressed, Command, Edited, Event, Reacted
 from engine.links.model import LinkModel
 from engine.messages import Message
 from engine.stream import Stream
 from engine.text.backlog import Backlog
 from engine.text.sentences import SentenceEncoder
-from storage import messages, rooms, values
+from storage import rooms
 from storage.database import Database, StorageUnavailable
-from storage.ledger import Ledger
 from storage.messages import Arrival
-
-log = logging.getLogger(__name__)
-
-STOP_GRACE_SECONDS = 3.0
-MAX_COMPLETIONS = 25
+from storage.session import Session
 
 
-class Service:
+class Service(HostBase):
     def __init__(self, context: Context, arrival_time: Callable[[Message], datetime]) -> None:
+        super().__init__(context.database)
         self.context = context
-        self.metrics = Metrics()
         self.schedule = context.schedule
-        self.schedule.add(partial(tidy, context))
+        self.schedule.add(partial(tidy, context), TIDYING)
         self._dispatcher = Dispatcher(context)
         self.suggester = Suggester(context, arrival_time)
         self.publisher, self._read_ahead = Publisher(context), ReadAhead(context)
         self.schedule.add(self.publisher.look, DIGESTS)
         self._stream = Stream(partial(take_messages, context, self._follow), self._handle)
 
-    @property
-    def commands(self) -> Sequence[CommandInfo]:
-        return [spec.info for spec in COMMANDS.values()]
-
-    def complete(self, command: str, typed: str) -> list[str]:
-        spec = COMMANDS.get(command)
-        return spec.complete(typed)[:MAX_COMPLETIONS] if spec and spec.complete else []
-
     async def submit(self, events: Sequence[Event]) -> None:
         with self.metrics.committing(len(events)):
             await self._stream.submit(events)
 
-    async def recall(self, key: str) -> str | None:
-        async with self.context.database.read() as session:
-            return await values.recall(session, key)
-
-    async def keep(self, key: str, value: str | None) -> None:
-        async with self.context.database.write() as session:
-            await values.keep(session, key, value)
-
-    async def rooms(self, platform: str) -> list[str]:
-        async with self.context.database.read() as session:
-            admitted = await rooms.admitted_ids(session)
-        return [room_id for room_id in admitted if platform_name(room_id) == platform]
-
-    async def latest_ids(self, room: str) -> Mapping[str, str]:
-        async with self.context.database.read() as session:
-            found = await rooms.find(session, room)
-            return await messages.latest_ids(session, found) if found else {}
-
     async def settle(self) -> None:
         """Wait until everything submitted is handled, answered and sent."""
         await self._stream.drain()
+        await self.context.regrouper.tasks.drain()
         await self.suggester.tasks.drain()
         await self.suggester.learner.refit()
         await self._read_ahead.tasks.drain()
@@ -110,6 +79,7 @@ class Service:
 
     async def stop(self) -> None:
         await self._stream.close()
+        await self.context.regrouper.tasks.cancel()
         await self.suggester.tasks.cancel()
         await self.suggester.chores.cancel()
         await self._read_ahead.tasks.cancel()
@@ -135,9 +105,9 @@ class Service:
                 await self.suggester.reread(event.room, event.id)
         except Exception as error:
             # Raising has the event sent again. An erasure is worth holding up its room for.
-            if isinstance(error, StorageUnavailable) or isinstance(event, changes.ERASING):
+            if isinstance(error, StorageUnavailable) or erases(event):
                 raise
-            log.exception("Left out a %s event of %s", type(event).__name__, event.room)
+            await self.context.duty.give_up(event, error)
 
 
 @asynccontextmanager
@@ -145,18 +115,13 @@ async def open_service(
     database: Database,
     key_file: Path,
     model: LinkModel,
-    platforms: Platforms,
+    platforms: Platforms[Any],
     policy: Policy,
     clock: Clock = wall_clock,
     arrival_time: Callable[[Message], datetime] | None = None,
+    duty: Duty | None = None,
 ) -> AsyncIterator[Service]:
-    """The caller drives `Service.schedule`."""
-    ledger = Ledger(key_file)
-    try:
-        ledger.create()
-    except OSError as error:
-        cause = f"cannot write {ledger.path}, the record of erasures: {error.strerror}"
-        raise UserError(f"{cause}; make the key's folder writable") from None
+    """The caller drives `Service.schedule`. Without a `duty`, the platforms also get the posts."""
     lanes = Lanes(model, policy.warm_lanes)
     encoder = SentenceEncoder(str(model.tokens.weights.parent))
     vectors, fits = (
@@ -164,18 +129,22 @@ async def open_service(
         Fits(),
     )
     searches = SearchIndexes(database, model.tokens, policy.index_megabytes << 20)
-    eraser = Eraser(ledger, lanes, vectors, fits, searches)
-    courier = Courier(database, platforms, clock)
-    async with database.write() as session:
-        await eraser.catch_up(session)
+    eraser = await open_eraser(database, key_file, lanes, vectors, fits, searches)
+    duty = duty or Duty(Courier(database, platforms, clock))
+
+    async def forget(session: Session, scopes: Collection[str]) -> None:
+        eraser.forget(set(await rooms.keys_within(session, scopes)))
+
+    database.sequences.on_foreign_write.append(forget)
     context = Context(
-        database, policy, clock, platforms, lanes, eraser, courier,
+        database, policy, clock, platforms, lanes, eraser, duty,
         model, ActTagger(model.tokens), vectors, fits,
         Schedule(clock), encoder, ThreadPoolExecutor(1), searches,
+        Regrouper(database, policy, duty),
     )  # fmt: skip
     service = Service(context, arrival_time or (lambda _: clock()))
     try:
-        await courier.wake_all()
+        await duty.courier.wake_all()
         yield service
     finally:
         await service.stop()

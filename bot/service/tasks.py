@@ -5,6 +5,8 @@ import logging
 from collections.abc import Coroutine
 from typing import Any
 
+from storage.database import StorageUnavailable
+
 log = logging.getLogger(__name__)
 
 
@@ -31,5 +33,8 @@ class Tasks:
 
     def _finished(self, task: asyncio.Task[None]) -> None:
         self._running.discard(task)
-        if not task.cancelled() and (error := task.exception()):
+        error = None if task.cancelled() else task.exception()
+        if isinstance(error, StorageUnavailable):
+            log.warning("A background task broke off: %s", error)
+        elif error:
             log.error("A background task failed", exc_info=error)

@@ -14,22 +14,25 @@ async def tidy(context: Context, now: datetime) -> datetime:
     async with database.read() as session:
         oldest = await erasing.oldest_times(session)
         due = [
-            room.key
+            room
             for room in await rooms.every(session)
-            if oldest.get(room.key, now) < context.policy.cutoff(room, now)
+            if context.duty.covers(room.id)
+            and oldest.get(room.key, now) < context.policy.cutoff(room, now)
         ]
     # A transaction for each room, so that messages flow in between.
-    for key in due:
-        async with database.write() as session:
-            room = await rooms.by_key(session, key)
+    for known in due:
+        async with database.write(known.id) as session:
+            room = await rooms.by_key(session, key := known.key)
             if room and await erasing.expire(session, room, context.policy.cutoff(room, now)):
                 context.lanes.drop({key})
                 context.vectors.drop({key})
                 context.searches.drop({key})
     async with database.write() as session:
+        await session.take_turn("pruning")
         await calls.prune(session, now - _MEMORY)
         await outbox.prune(session, now - _MEMORY)
         context.lanes.drop_idle()
+    await context.regrouper.resume()
     await database.scrub()
     await context.courier.wake_all()
     return now + context.policy.tidy_every

@@ -47,7 +47,7 @@ class MessageVectors:
             return None
         packed.update(zip((each.number for each in missing), pack(encoded), strict=True))
         if new := {each.number: each.message.text for each in (wanted if questions else missing)}:
-            async with self._database.write() as session:
+            async with self._database.write(room.id) as session:
                 # A message may have been erased or edited while it waited.
                 now = await messages.numbered(session, room, new)
                 same = [each.number for each in now if each.message.text == new[each.number]]

@@ -1,12 +1,14 @@
 """The operator's settings: `unbraid.toml` in the working folder, overridden by the environment."""
 
+import re
 import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Literal
+from urllib.parse import urlsplit
 
 import platformdirs
-from pydantic import AfterValidator, BaseModel, Field, SecretStr, ValidationError
+from pydantic import AfterValidator, BaseModel, Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import (
     BaseSettings,
     PydanticBaseSettingsSource,
@@ -19,21 +21,35 @@ from adapters.discord.settings import DiscordSettings
 from adapters.matrix.settings import MatrixSettings
 from adapters.telegram.settings import TelegramSettings
 from bot.settings.policy import INDEX_MEGABYTES, WARM_LANES, Policy
+from bot.settings.role import Role
 from engine.errors import UserError
 from engine.links.settings import SHIPPED_WEIGHTS
 from engine.text.settings import DEFAULT_ENCODER
+from storage.database import Server
 
 FILE = "unbraid.toml"
 
 
-def _refuse(value: str | None) -> None:
-    # Ignoring it would leave the data somewhere other than where the operator believes it is.
-    if value:
-        raise ValueError("this release runs on SQLite in one process, so leave it unset")
+def _url(*schemes: str) -> AfterValidator:
+    def check(url: SecretStr) -> SecretStr:
+        # SQLAlchemy's way to name the driver is a common habit.
+        text = url.get_secret_value().strip().replace("postgresql+asyncpg:", "postgresql:", 1)
+        try:
+            parts = urlsplit(text)
+            # An "@" further on means that a "/", "?" or "#" in the password has cut it short.
+            fits = parts.scheme in schemes and parts.port != 0 and text.count("@") <= 1
+            fits &= ("@" in text) == ("@" in parts.netloc)
+        except ValueError:
+            fits = False
+        if not fits:
+            form = f"{schemes[0]}://USER:PASSWORD@HOST:PORT/NAME"
+            raise ValueError(f"write {form}, with signs in the password percent-encoded")
+        return SecretStr(text)
+
+    return AfterValidator(check)
 
 
 UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
-Unsupported = Annotated[str | None, AfterValidator(_refuse)]
 
 
 class PlatformRules(BaseModel):
@@ -62,6 +78,20 @@ class Monitoring(BaseModel, extra="forbid"):
     port: int | None = Field(default=None, ge=1, le=65535)  # none: no endpoints
 
 
+class Cluster(BaseModel, extra="forbid"):
+    # Seconds of silence after which a process loses its partitions, connections and locks.
+    timeout: int = Field(default=30, ge=3, le=3600)
+    share: str = ""  # a worker's part of the partitions, such as "1/2"
+
+    @field_validator("share")
+    @classmethod
+    def _is_a_share(cls, value: str) -> str:
+        form = re.fullmatch(r"([0-9]{1,2})/([0-9]{1,2})", value)
+        if value and not (form and 1 <= int(form[1]) <= int(form[2])):
+            raise ValueError("write a share such as 1/2, for the first of two workers")
+        return value
+
+
 class OperatorSettings(BaseSettings):
     model_config = SettingsConfigDict(
         env_prefix="UNBRAID_", env_nested_delimiter="__", env_ignore_empty=True, toml_file=FILE
@@ -80,8 +110,9 @@ class OperatorSettings(BaseSettings):
     warm_lanes: int = Field(default=WARM_LANES, ge=1)
     index_megabytes: int = Field(default=INDEX_MEGABYTES, ge=1)
     monitoring: Monitoring = Monitoring()
-    database_url: Unsupported = None
-    broker_url: Unsupported = None
+    database_url: Annotated[SecretStr, _url("postgresql", "postgres")] | None = None
+    broker_url: Annotated[SecretStr, _url("amqp", "amqps")] | None = None
+    cluster: Cluster = Cluster()
     telegram: Telegram = Telegram.model_validate({})
     discord: Discord = Discord()
     matrix: Matrix = Matrix()
@@ -111,7 +142,33 @@ class OperatorSettings(BaseSettings):
             index_megabytes=self.index_megabytes,
         )
 
+    @property
+    def database(self) -> Server | None:
+        """None for SQLite."""
+        return self._server(self.database_url)
+
+    @property
+    def broker(self) -> Server | None:
+        return self._server(self.broker_url)
+
+    def _server(self, url: SecretStr | None) -> Server | None:
+        return Server(url.get_secret_value(), self.cluster.timeout) if url else None
+
+    def check_role(self, role: Role | None) -> None:
+        urls = {"UNBRAID_DATABASE_URL": self.database, "UNBRAID_BROKER_URL": self.broker}
+        if role and (missing := [name for name, server in urls.items() if not server]):
+            cause = f"a {role} needs PostgreSQL and RabbitMQ"
+            raise UserError(f"{cause}; set {' and '.join(missing)}, or leave out --role")
+        if self.broker and not role:
+            # Ignoring it would leave the events that wait there unread.
+            raise UserError(
+                "a broker is set, which only gateways and workers use;"
+                " add --role gateway or --role worker, or unset UNBRAID_BROKER_URL"
+            )
+
     def secrets(self) -> Iterator[str]:
+        for server in filter(None, (self.database, self.broker)):
+            yield server.url
         for platform in self.platforms.values():
             for _, value in platform:
                 if isinstance(value, SecretStr) and value.get_secret_value().strip():

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 from bot.settings.room import RoomSettings
+from storage.columns import EPOCH
 from storage.rooms import Room
-from storage.schema import EPOCH
 
 WARM_LANES = 512
 INDEX_MEGABYTES = 128

@@ -40,9 +40,9 @@ async def backfill(context: Context) -> bool:
     """Index some of a catch-up, an import or an overflow in each room. False when none moved."""
     async with context.database.read() as session:
         searched = await vectors.unsearched(session)
-        behind = [await rooms.by_key(session, key) for key in searched]
+        behind = [await rooms.find(session, name) for name in filter(context.duty.covers, searched)]
     wanted = [room for room in behind if room and context.policy.settings(room).suggestions_per_day]
-    advanced = [await _advance(context, room, searched[room.key]) for room in wanted]
+    advanced = [await _advance(context, room, searched[room.id]) for room in wanted]
     return any(advanced)
 
 
@@ -53,6 +53,6 @@ async def _advance(context: Context, room: Room, after: int) -> bool:
     found = await asyncio.to_thread(askings, context.tagger, with_pauses(chat))
     if await context.vectors.of(room, found, Urgency.REST, questions=True) is None:
         return False
-    async with context.database.write() as session:
+    async with context.database.write(room.id) as session:
         await vectors.mark_searched(session, [(room, after, through)])
     return True

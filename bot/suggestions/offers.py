@@ -67,11 +67,13 @@ async def _post(context: Context, known: Room, cause: Stored, suggestion: Sugges
     message, quoted = cause.message, [number for _, number in reader.quoted]
     key = f"suggestion {room.id} {message.id}"
     post = Post(key, room.id, view, message.lane, message.id, kind=suggestion.kind)
-    async with context.database.write() as session:
+    async with context.database.write(room.id) as session:
         current = await messages.find(session, room, cause.number)
         unchanged = current and (current.message.text, current.link) == (message.text, cause.link)
         if not unchanged or not await messages.still_kept(session, room.key, quoted):
             return
+        if not await _is_allowed(context, session, room, suggestion.time):
+            return  # the room has passed to another worker, which came first
         await suggestions.add(session, room, suggestion)
         await outbox.add(session, Letter(post), context.clock() + _POST_LIFE, reader.quoted)
     context.courier.wake(room.id)

@@ -127,7 +127,7 @@ class Suggester:
             if indexed and numbers == list(range(numbers[0], numbers[-1] + 1)):
                 searched.append((room, numbers[0] - 1, numbers[-1]))
         if searched:
-            async with context.database.write() as session:
+            async with context.database.write(*(room.id for room, _, _ in searched)) as session:
                 await vectors.mark_searched(session, searched)
 
     async def _suggest(

@@ -19,6 +19,8 @@ WORLDS = {
 
 
 class Installation:
+    run_words = ("run",)
+
     def __init__(self, folder, *environments):
         self.folder = folder
         self.log = folder / "log"
@@ -30,14 +32,14 @@ class Installation:
 
     async def call(self, *words):
         """The exit status and the output."""
-        process = await self._start(*words)
+        process = await self.launch(*words)
         output, _ = await process.communicate()
         return process.returncode, output.decode()
 
     @asynccontextmanager
     async def running(self):
         """Yields the line that the bot prints when it is ready, and ends it with SIGTERM."""
-        process = await self._start("run")
+        process = await self.launch(*self.run_words)
         try:
             ready = (await process.stdout.readline()).decode()
             assert ready, self.log.read_text()
@@ -48,7 +50,7 @@ class Installation:
             await process.communicate()
         assert process.returncode == 0, self.log.read_text()
 
-    async def _start(self, *words):
+    async def launch(self, *words):
         with self.log.open("a") as log:
             return await asyncio.create_subprocess_exec(
                 *(sys.executable, "-m", "bot", *words),

@@ -17,6 +17,7 @@ from engine.messages import Message
 from engine.views import MessageRef, PostKind
 from storage import messages, rooms, schema
 from storage.database import open_database
+from tests import databases
 
 ROOM = "chat:main"
 START = datetime(2026, 3, 3, 17, tzinfo=UTC)
@@ -76,6 +77,7 @@ class Bot:
 
     def __init__(self, folder, model):
         self.data_dir, self.key_file = folder / "data", folder / "key"
+        self.folder, self.server = folder, databases.server_for(folder)
         self.model = model
         self.platform = NotingPlatform()
         self.clock = SetClock(START)
@@ -90,7 +92,7 @@ class Bot:
         await self.stop()
         self.policy = policy or self.policy
         enter = self._stack.enter_async_context
-        self.database = await enter(open_database(self.data_dir, self.key_file))
+        self.database = await enter(open_database(self.data_dir, self.key_file, self.server))
         platforms = ByPrefix([self.platform])
         self.service = await enter(
             open_service(
@@ -161,7 +163,8 @@ class Bot:
 
     async def rows(self, table):
         async with self.database.read() as session:
-            return await session.rows(select(getattr(schema, table)))
+            found = getattr(schema, table)
+            return await session.rows(select(found).order_by(*found.primary_key))
 
 
 def text(post):

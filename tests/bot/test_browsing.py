@@ -4,7 +4,7 @@ from datetime import timedelta
 import pytest
 
 from bot.views.thread import PAGE_SIZE
-from engine.events import Edited, MemberJoined, MemberLeft
+from engine.events import ButtonPressed, Edited, MemberJoined, MemberLeft
 from engine.messages import Kind
 from tests.bot.rig import ROOM, quoted, text
 
@@ -197,3 +197,13 @@ async def test_only_the_authors_latest_edit_counts(bot):
     later = replace(edit, time=edit.time + timedelta(seconds=1), text="third")
     await bot.submit(later, edit, replace(later, author="cy", text="forged"))
     assert await bot.texts() == ["third"]
+
+
+async def test_a_press_from_outside_counts_only_while_the_member_can_read_the_room(bot):
+    await bot.chain(*map(str, range(60)))
+    await bot.ask("ben", "/thread 1")
+    [part] = list(bot.platform.showing)[-1:]
+    press = ButtonPressed(ROOM, "p", bot.clock.now, "ben", part, "thread 1 page 2", outside=True)
+    assert await bot.answer_to(press) is None
+    bot.platform.readers.add((ROOM, "ben"))
+    assert "page 2" in text(await bot.answer_to(press))

@@ -2,8 +2,9 @@ import pytest
 
 from bot import doctor
 from bot.settings.operator import OperatorSettings
-from storage.database import FILE_NAME, open_database
+from storage.database import open_database
 from storage.keys import create_key
+from storage.sqlite import FILE_NAME
 from tests.adapters.installation import WORLDS, Installation
 
 

@@ -1,4 +1,5 @@
 import asyncio
+import random
 import sqlite3
 import sys
 from contextlib import closing
@@ -13,11 +14,13 @@ from bot.settings.policy import Policy
 from engine.events import Deleted, Edited, Reacted
 from engine.links.linker import Linker
 from engine.links.model import LinkModel
-from storage import database, messages, schema
+from storage import messages, schema, sqlite, threads
 from storage.database import StorageUnavailable
 from tests.bot import feeder
 from tests.bot.feeder import ROOMS, busy_chat, started
-from tests.bot.rig import ROOM
+from tests.bot.rig import ROOM, text
+
+pytestmark = pytest.mark.storage
 
 
 async def contents(bot):
@@ -32,6 +35,7 @@ async def unbroken(folder, model, *events):
     return await contents(bot)
 
 
+@pytest.mark.sqlite
 async def test_kill_9_loses_nothing_acknowledged_and_changes_no_thread(tmp_path, model):
     process = await asyncio.create_subprocess_exec(
         *(sys.executable, "-m", feeder.__name__, tmp_path / "killed"),
@@ -65,7 +69,11 @@ async def test_the_service_links_as_a_bare_linker_does_even_when_lanes_are_evict
     assert [stored.link for stored in first] == Linker(model).link(chat[::3])
 
 
-async def test_a_changed_threshold_gives_the_threads_of_a_room_that_always_had_it(tmp_path, model):
+@pytest.mark.parametrize("step", [messages.STEP, 17])
+async def test_a_changed_threshold_gives_the_threads_of_a_room_that_always_had_it(
+    tmp_path, model, monkeypatch, step
+):
+    monkeypatch.setattr(threads, "STEP", step)
     chat = busy_chat(600)
     bot = await started(tmp_path / "changed", model)
     await bot.submit(*chat)
@@ -75,6 +83,26 @@ async def test_a_changed_threshold_gives_the_threads_of_a_room_that_always_had_i
             await bot.ask("ada", f"/config link_threshold {threshold}", room=room)
     assert len(await bot.rows("threads")) > len(before)
     policy = Policy(open=True, defaults={"link_threshold": "0.4"})
+    steady = await started(tmp_path / "steady", model, policy)
+    await steady.submit(*chat)
+    assert await contents(bot) == await contents(steady)
+
+
+async def test_regrouping_lets_messages_through_and_outlasts_a_restart(
+    tmp_path, model, monkeypatch
+):
+    monkeypatch.setattr(threads, "STEP", 3)
+    chat = busy_chat(600)
+    bot = await started(tmp_path / "changed", model)
+    await bot.submit(*chat[:500])
+    for room in ROOMS:
+        call = bot.message("ada", "/config link_threshold 0.9", room=room)
+        await bot.service.submit([as_command(call)])
+    await bot.service.submit(chat[500:])
+    await bot.start()
+    assert any(room.regrouped for room in await bot.rows("rooms"))
+    await bot.wait()
+    policy = Policy(open=True, defaults={"link_threshold": "0.9"})
     steady = await started(tmp_path / "steady", model, policy)
     await steady.submit(*chat)
     assert await contents(bot) == await contents(steady)
@@ -92,7 +120,7 @@ async def test_redelivered_events_change_nothing(bot):
         Deleted(ROOM, ("unknown",)),
         as_command(bot.message("ben", "/threads")),
     ]
-    tables = schema.metadata.tables.keys() - {"named_values", "messages"}
+    tables = schema.metadata.tables.keys() - {"named_values", "messages", "sequences", "erasures"}
 
     async def state():
         rows = {table: await bot.rows(table) for table in tables}
@@ -106,8 +134,9 @@ async def test_redelivered_events_change_nothing(bot):
     assert await bot.texts() == ["edited", "three"]
 
 
+@pytest.mark.sqlite
 async def test_a_locked_database_does_not_acknowledge(bot, monkeypatch):
-    monkeypatch.setattr(database, "LOCK_WAIT_SECONDS", 0.01)
+    monkeypatch.setattr(sqlite, "LOCK_WAIT_SECONDS", 0.01)
     await bot.start()
     events = [bot.message("ben", "one"), as_command(bot.message("cy", "/optout"))]
     with closing(sqlite3.connect(bot.data_dir / "unbraid.db")) as other:
@@ -119,6 +148,7 @@ async def test_a_locked_database_does_not_acknowledge(bot, monkeypatch):
     assert await bot.texts() == ["one"]
 
 
+@pytest.mark.sqlite
 async def test_a_full_disk_does_not_acknowledge_and_a_retry_links_the_same(tmp_path, model):
     chat = busy_chat(600)
     bot = await started(tmp_path / "full", model)
@@ -169,3 +199,15 @@ async def test_odd_messages_are_stored(bot):
     odd = [bot.message("ben", text) for text in ("", "\ud800\x00", "x" * 1_000_000)]
     await bot.submit(replace(own, reply_to=own.id), *odd)
     assert await bot.texts() == ["answers itself", "", "?\x00", "x" * 65_536]
+
+
+async def test_odd_ids_and_numbers_do_no_harm(bot):
+    odd = [replace(bot.message("ben", "odd", lane=name), id=name) for name in ("a\0", "a\x010")]
+    await bot.submit(*odd, bot.message("cy", "reply", reply_to="\0"))
+    assert [(s.message.id, s.message.lane) for s in await bot.stored()][:2] == [
+        (each.id, each.lane) for each in odd
+    ]
+    for call in ("/thread 999999999999", "/threads page 999999999", "/thread 1 page 999999999"):
+        assert "That failed" not in text(await bot.ask("ben", call))
+    await bot.submit(Deleted(ROOM, ("a\0", random.Random(0).randbytes(9000).hex())))
+    assert await bot.texts() == ["odd", "reply"]

@@ -2,6 +2,7 @@ import asyncio
 
 from adapters.commands import as_command
 from engine.events import Deleted, Edited, MemberJoined
+from tests import databases
 from tests.bot.rig import ROOM, quoted, text
 
 
@@ -43,7 +44,7 @@ async def test_erased_and_edited_words_leave_memory_at_once(bot):
     assert quoted(await bot.ask("ada", "/find gerbil | walrus")) == [edited]
     await bot.ask("cy", "/forget")
     assert "tuba" not in words_in_memory(bot)
-    assert not any(b"gerbil" in file.read_bytes() for file in bot.data_dir.iterdir())
+    assert b"gerbil" not in databases.stored_bytes(bot.folder)
     await bot.wait(days=91)
     assert words_in_memory(bot) == {"\x00"}
 

@@ -27,6 +27,7 @@ async def bot(tmp_path, model, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("UNBRAID_DATA_DIR", str(bot.data_dir))
     monkeypatch.setenv("UNBRAID_KEY_FILE", str(bot.key_file))
+    monkeypatch.setenv("UNBRAID_DATABASE_URL", bot.server.url if bot.server else "")
     monkeypatch.setenv("UNBRAID_TELEGRAM__TOKEN", f"{ITSELF}:secret")
     monkeypatch.setattr("engine.links.model.load_model", lambda *_: model)
     monkeypatch.setattr("bot.importing.loading.PAUSE_SECONDS", 0)
@@ -94,9 +95,9 @@ async def test_an_interrupted_import_ends_as_an_unbroken_one_would(bot, load, mo
     async def fail_at_the_second(self, session, batch):
         await take(self, session, batch)
         if batch[0].id == "2":
-            raise TimeoutError
+            raise MemoryError
 
-    with monkeypatch.context() as patch, pytest.raises(TimeoutError):
+    with monkeypatch.context() as patch, pytest.raises(MemoryError):
         patch.setattr(Loader, "_take", fail_at_the_second)
         await load(*TALK)
     assert await bot.texts(ROOM) == [TALK[0].text]

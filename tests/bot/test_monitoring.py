@@ -62,6 +62,3 @@ def test_the_example_configuration_loads_and_opens_no_port(tmp_path, monkeypatch
     settings = load_settings()
     assert settings.data_dir == Path("/var/lib/unbraid")
     assert (settings.monitoring.host, settings.monitoring.port) == ("127.0.0.1", None)
-    monkeypatch.setenv("UNBRAID_DATABASE_URL", "postgresql://localhost/unbraid")
-    with pytest.raises(UserError, match="SQLite in one process"):
-        load_settings()

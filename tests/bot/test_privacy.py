@@ -1,4 +1,4 @@
-import shutil
+import asyncio
 from dataclasses import replace
 from datetime import timedelta
 
@@ -9,7 +9,8 @@ from adapters.platform import RetryLater
 from bot.service import courier
 from bot.settings.policy import Policy
 from engine.events import Deleted, LaneRemoved, MemberBanned, Reacted, RoomRemoved
-from storage.backup import back_up
+from storage import erasing
+from tests import databases
 from tests.bot.rig import ROOM, quoted, text
 
 ERASURES = {
@@ -27,11 +28,11 @@ ERASURES = {
 @pytest.mark.parametrize("how", ERASURES)
 async def test_an_erasure_removes_all_that_derives_from_it_even_after_a_restore(bot, tmp_path, how):
     first = await bot.say("ben", "a question")
-    back_up(bot.data_dir, tmp_path / "before")
+    databases.back_up(bot.folder, tmp_path / "before")
     spam = bot.message("cy", "buy pills", first)
     await bot.submit(spam, Reacted(ROOM, spam.id, "ben", "👎"))
     last = await bot.say("ben", "no thanks", spam.id)
-    back_up(bot.data_dir, tmp_path / "after")
+    databases.back_up(bot.folder, tmp_path / "after")
     await bot.ask("ben", "/thread")
     await bot.ask("ben", "/threads")
     assert "pills" in bot.platform.visible_text()
@@ -45,7 +46,7 @@ async def test_an_erasure_removes_all_that_derives_from_it_even_after_a_restore(
 
     for backup in ("after", "before"):
         await bot.stop()
-        shutil.copy(tmp_path / backup, bot.data_dir / "unbraid.db")
+        databases.restore(bot.folder, tmp_path / backup)
         await bot.start()
         await bot.submit(spam)  # as a platform's history would offer it again
         assert "buy pills" not in await bot.texts()
@@ -59,8 +60,8 @@ async def test_no_plaintext_lies_on_disk(bot):
     await bot.ask("zebulon", "/catchup")
     await bot.ask("zebulon", "/thread")
     await bot.ask("quintessa", "/optout")
-    files = [*bot.data_dir.iterdir(), *bot.key_file.parent.glob("key*")]
-    everything = b"".join(file.read_bytes() for file in files).lower()
+    beside_the_key = b"".join(file.read_bytes() for file in bot.folder.glob("key*"))
+    everything = (databases.stored_bytes(bot.folder) + beside_the_key).lower()
     assert ROOM.encode() in everything
     for word in (b"zebulon", b"xylophone", b"quintessa", b"partyparrot", b"secret title"):
         assert word not in everything
@@ -71,7 +72,7 @@ async def test_tidying_leaves_no_ciphertext_of_an_erased_message(bot):
     [row] = await bot.rows("messages")
     await bot.ask("ben", "/forget")
     await bot.wait(hours=1)
-    assert not any(row.body in file.read_bytes() for file in bot.data_dir.iterdir())
+    assert row.body not in databases.stored_bytes(bot.folder)
 
 
 async def test_members_cannot_erase_each_other(bot):
@@ -210,4 +211,30 @@ async def test_an_erasure_catches_a_post_in_flight_or_queued(bot, monkeypatch, a
 
     bot.platform.before_send = delete_meanwhile
     assert bool(await bot.ask("ben", "/thread")) == arrives
+    assert "pills" not in bot.platform.visible_text()
+
+
+@pytest.mark.parametrize(
+    ("call", "answer", "left"),
+    [
+        ("/forget room confirm", "30 messages", 0),
+        ("/forget member 1 confirm", "20 messages", 10),
+        (None, None, 0),
+    ],
+)
+async def test_a_large_erasure_lets_other_rooms_through(bot, monkeypatch, call, answer, left):
+    monkeypatch.setattr(erasing, "STEP", 4)
+    await bot.join("chat:other")
+    await bot.submit(*(bot.message("cy" if n % 3 == 2 else "ben", "pills") for n in range(30)))
+    await bot.ask("ben", "/thread 1")
+    apply_to, midway = erasing.apply_to, asyncio.Event()
+    monkeypatch.setattr(erasing, "apply_to", lambda *a: midway.set() or apply_to(*a))
+    event = as_command(bot.message("ada", call)) if call else RoomRemoved(ROOM)
+    erasure = asyncio.create_task(bot.answer_to(event))
+    await midway.wait()
+    await bot.service.submit([bot.message("cy", "meanwhile", room="chat:other")])
+    assert not erasure.done()
+    post = await erasure
+    assert answer in text(post) if call else len(await bot.rows("messages")) == 1
+    assert (len(await bot.texts()), len(await bot.rows("threads"))) == (left, left + 1)
     assert "pills" not in bot.platform.visible_text()

@@ -2,6 +2,7 @@ import re
 import sqlite3
 from contextlib import closing
 
+import pytest
 from sqlalchemy import event
 
 from engine.events import Deleted
@@ -10,6 +11,7 @@ from tests.bot.rig import ROOM
 WHOLE_ROOM = re.compile(r"SCAN messages|SEARCH messages.*\(room=\?( AND (time|author)>\?)?\)")
 
 
+@pytest.mark.sqlite
 async def test_everyday_work_never_walks_a_whole_room(bot):
     statements = []
 

@@ -42,7 +42,8 @@ async def test_a_group_is_read_only_after_its_admin_gives_the_single_use_code(bo
 
 async def test_the_operator_approves_a_server_and_each_channel_hears_once(bot):
     await bot.start(Policy())
-    settings = OperatorSettings(data_dir=bot.data_dir, key_file=bot.key_file)
+    url = bot.server and bot.server.url
+    settings = OperatorSettings(data_dir=bot.data_dir, key_file=bot.key_file, database_url=url)
     for channel in ("chat:g/1", "chat:g/2", "chat:g/3"):
         await bot.join(channel, "chat:g")
     assert sum("waiting" in line for line in await approval.list_rooms(settings)) == 3

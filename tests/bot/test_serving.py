@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from bot import logs, serving
+from bot import connections, logs
 from bot.settings.operator import load_settings
 from engine.errors import UserError
 from tests.adapters.telegram.world import open_world
@@ -68,11 +68,14 @@ class Failing:
 
 
 async def test_a_platform_is_restarted_and_the_bot_ends_only_when_none_can_run(bot, monkeypatch):
-    monkeypatch.setattr(serving, "FIRST_PAUSE", 0.001)
+    monkeypatch.setattr(connections, "FIRST_PAUSE", 0.001)
     revoked = Failing("a", UserError("Revoked."))
     flaky = Failing("b", OSError(), KeyError(), UserError("Signed out."))
+    running = connections.Connections(bot.service, bot.service.metrics, platforms=2)
+    running.start(revoked)
+    running.start(flaky)
     with pytest.raises(UserError, match=r"Revoked\. Signed out\."):
-        await serving.run_platforms(bot.service, [revoked, flaky], asyncio.Event())
+        await running.watch()
 
 
 async def test_run_admits_by_code_backs_up_and_stops_cleanly_on_sigterm(tmp_path):

@@ -10,6 +10,7 @@ from bot.cli.topic_comparison import compare_on_labels
 from bot.cli.topics import topics
 from engine.errors import UserError
 from engine.events import Deleted, RoomMoved
+from tests import databases
 from tests.bot.rig import ROOM, text
 
 PLACES = [
@@ -36,7 +37,7 @@ async def test_admins_add_change_list_and_remove_topics(bot):
     await bot.start()
     assert text(await bot.ask("ada", "/topic list")) == "Topics\n• пчёлы и мёд: пасека"
     await bot.database.scrub()
-    assert not any("пасека".encode() in file.read_bytes() for file in bot.data_dir.iterdir())
+    assert "пасека".encode() not in databases.stored_bytes(bot.folder)
     assert "no topic 'wasps'" in text(await bot.ask("ada", "/topic remove wasps"))
     assert "Usage" in text(await bot.ask("ada", "/topic remove"))
     await bot.ask("ada", "/topic remove ПЧЁЛЫ И МЁД")

@@ -93,3 +93,15 @@ async def test_a_rooms_backlog_is_bounded(monkeypatch):
     await handlers.stream.submit([message("other", 0)])
     gate.set_result(None)
     await waiting
+
+
+async def test_a_failed_call_ends_only_when_none_of_its_events_is_under_way():
+    handlers, failing, slow = Handlers(), Deleted("r", ("1",)), Deleted("s", ("1",))
+    failure, gate = handlers.hold(failing), handlers.hold(slow)
+    call = await handlers.begin(failing, slow)
+    failure.set_exception(OSError("full"))
+    await handlers.stream.submit([message("other", 0)])
+    assert not call.done()
+    gate.set_result(None)
+    with pytest.raises(OSError, match="full"):
+        await call

@@ -1,3 +1,5 @@
+"""On SQLite and, with `--postgres`, on PostgreSQL."""
+
 import asyncio
 import shutil
 import sqlite3
@@ -8,45 +10,71 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 from cryptography.exceptions import InvalidTag
+from sqlalchemy import text
 
 from engine.errors import UserError
 from storage import messages, rooms, schema, values
 from storage.backup import back_up
-from storage.database import FILE_NAME, READERS, open_database
+from storage.database import READERS, format_of, open_database
 from storage.keys import Cipher
 from storage.ledger import Erasure, Ledger
+from storage.sqlite import FILE_NAME
+from tests import databases
+
+pytestmark = pytest.mark.storage
 
 FORMATS = Path(__file__).with_name("formats")
 
 
 @pytest.fixture
 async def made(tmp_path):
-    """The data folder and key file of a closed database."""
-    paths = tmp_path / "data", tmp_path / "secrets" / "key"
-    async with open_database(*paths) as database, database.write() as session:
+    """The data folder, key file and server of a closed database."""
+    place = tmp_path / "data", tmp_path / "secrets" / "key", databases.server_for(tmp_path)
+    async with open_database(*place) as database, database.write() as session:
         await values.keep(session, "name", "value")
-    return paths
+    return place
 
 
 def files(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
-def sql(data_dir, statement):
-    with closing(sqlite3.connect(data_dir / FILE_NAME, isolation_level=None)) as connection:
-        return connection.execute(statement).fetchall()
-
-
-async def test_a_new_database_is_private_in_wal_mode_and_matches_the_schema(made):
-    data_dir, key_file = made
-    modes = [path.stat().st_mode & 0o777 for path in (key_file, data_dir, data_dir / FILE_NAME)]
-    assert modes == [0o600, 0o700, 0o600]
-    assert sql(data_dir, "PRAGMA journal_mode") == [("wal",)]
+async def test_a_new_database_matches_the_schema(made):
+    assert made[1].stat().st_mode & 0o777 == 0o600
     async with open_database(*made) as database, database.read() as session:
         differences = await session.connection.run_sync(
             lambda sync: compare_metadata(MigrationContext.configure(sync), schema.metadata)
         )
     assert differences == []
+
+
+@pytest.mark.sqlite
+async def test_a_new_file_is_private_and_in_wal_mode(made):
+    file = made[0] / FILE_NAME
+    assert [path.stat().st_mode & 0o777 for path in (file.parent, file)] == [0o700, 0o600]
+    with closing(sqlite3.connect(file)) as connection:
+        assert connection.execute("PRAGMA journal_mode").fetchall() == [("wal",)]
+
+
+async def test_a_newer_format_is_refused(made):
+    async with open_database(*made) as database, database.write() as session:
+        await session.run(text("UPDATE alembic_version SET version_num = 'x'"))
+    with pytest.raises(UserError, match="newer release"):
+        async with open_database(*made):
+            pass
+
+
+async def test_a_reader_keeps_its_snapshot_and_a_failed_writer_leaves_nothing(made):
+    async with open_database(*made) as database, database.read() as early:
+        assert await values.recall(early, "name") == "value"
+        async with database.write() as session:
+            await values.keep(session, "name", "committed")
+        with pytest.raises(KeyError):
+            async with database.write() as session:
+                await values.keep(session, "name", "failed")
+                raise KeyError
+        async with database.read() as late:
+            assert [await values.recall(s, "name") for s in (early, late)] == ["value", "committed"]
 
 
 @pytest.mark.parametrize(
@@ -55,15 +83,15 @@ async def test_a_new_database_is_private_in_wal_mode_and_matches_the_schema(made
         ("is missing", lambda data, key: key.unlink()),
         ("not the key", lambda data, key: key.write_text("ab" * 32)),
         ("not an Unbraid key", lambda data, key: key.write_bytes(b"\xff\xfe")),
-        (
-            "newer release",
-            lambda data, key: sql(data, "UPDATE alembic_version SET version_num='x'"),
+        pytest.param(
+            "not a database",
+            lambda data, key: (data / FILE_NAME).write_text("junk " * 1000),
+            marks=pytest.mark.sqlite,
         ),
-        ("not a database", lambda data, key: (data / FILE_NAME).write_text("junk " * 1000)),
     ],
 )
 async def test_what_cannot_be_used_is_refused_untouched(made, tmp_path, cause, spoil):
-    spoil(*made)
+    spoil(*made[:2])
     before = files(tmp_path)
     with pytest.raises(UserError, match=cause):
         async with open_database(*made):
@@ -77,6 +105,7 @@ async def test_the_key_may_not_lie_in_the_data_folder(tmp_path):
             pass
 
 
+@pytest.mark.sqlite
 @pytest.mark.parametrize("fixture", sorted(FORMATS.glob("*.db")), ids=lambda path: path.stem)
 async def test_each_format_is_still_read(tmp_path, fixture):
     shutil.copy(fixture, tmp_path / FILE_NAME)
@@ -89,12 +118,14 @@ async def test_each_format_is_still_read(tmp_path, fixture):
 
 
 async def test_the_present_format_has_a_fixture(made):
-    [(version,)] = sql(made[0], "SELECT version_num FROM alembic_version")
+    async with open_database(*made) as database, database.read() as session:
+        version = await session.connection.run_sync(format_of)
     assert (FORMATS / f"{version}.db").exists(), "run python -m tests.storage.make_fixture"
 
 
+@pytest.mark.sqlite
 async def test_a_backup_during_a_write_holds_what_was_committed(made, tmp_path):
-    data_dir, key_file = made
+    data_dir, key_file, _ = made
     (tmp_path / "restored").mkdir()
     copy = tmp_path / "restored" / FILE_NAME
     async with open_database(*made) as database:
@@ -119,7 +150,7 @@ def test_a_sealed_value_opens_only_in_its_own_place():
 
 def test_a_torn_line_of_the_ledger_spoils_no_other(tmp_path):
     ledger = Ledger(tmp_path / "key")
-    first, second = Erasure("a", ids=("1",)), Erasure("b", lane="")
+    first, second = Erasure("a", ids=("1",), id="1"), Erasure("b", lane="", id="2")
     ledger.append(first)
     with ledger.path.open("ab") as file:
         file.write(b'\n{"scope": "c", "mem')

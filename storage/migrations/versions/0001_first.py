@@ -3,6 +3,8 @@
 import sqlalchemy as sa
 from alembic import op
 
+from storage.columns import Id, Serial
+
 revision = "1"
 down_revision = None
 
@@ -10,28 +12,28 @@ down_revision = None
 def upgrade() -> None:
     op.create_table(
         "barriers",
-        sa.Column("subject", sa.Text(), nullable=False),
+        sa.Column("subject", Id, nullable=False),
         sa.Column("before", sa.BigInteger(), nullable=False),
         sa.PrimaryKeyConstraint("subject"),
     )
     op.create_table(
         "calls",
-        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("key", Id, nullable=False),
         sa.Column("time", sa.BigInteger(), nullable=False),
         sa.PrimaryKeyConstraint("key"),
     )
     op.create_index("ix_calls_time", "calls", ["time"])
     op.create_table(
         "consents",
-        sa.Column("subject", sa.Text(), nullable=False),
-        sa.Column("group_id", sa.Text(), nullable=False),
+        sa.Column("subject", Id, nullable=False),
+        sa.Column("group_id", Id, nullable=False),
         sa.Column("agreed", sa.Boolean(), nullable=False),
         sa.Column("time", sa.BigInteger(), nullable=False),
         sa.PrimaryKeyConstraint("subject"),
     )
     op.create_table(
         "groups",
-        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("id", Id, nullable=False),
         sa.Column("admitted", sa.Boolean(), nullable=False),
         sa.Column("announced", sa.Boolean(), nullable=False),
         sa.Column("settings", sa.JSON(), nullable=False),
@@ -40,7 +42,7 @@ def upgrade() -> None:
     op.create_table(
         "joins",
         sa.Column("room", sa.Integer(), nullable=False),
-        sa.Column("member", sa.Text(), nullable=False),
+        sa.Column("member", Id, nullable=False),
         sa.Column("time", sa.BigInteger(), nullable=False),
         sa.PrimaryKeyConstraint("room", "member"),
     )
@@ -48,12 +50,12 @@ def upgrade() -> None:
         "messages",
         sa.Column("room", sa.Integer(), nullable=False),
         sa.Column("number", sa.BigInteger(), nullable=False),
-        sa.Column("address", sa.Text(), nullable=False),
-        sa.Column("lane", sa.Text(), nullable=False),
+        sa.Column("address", Id, nullable=False),
+        sa.Column("lane", Id, nullable=False),
         sa.Column("live", sa.Boolean(), nullable=False),
         sa.Column("time", sa.BigInteger(), nullable=False),
         sa.Column("kind", sa.Text(), nullable=False),
-        sa.Column("author", sa.Text(), nullable=True),
+        sa.Column("author", Id, nullable=True),
         sa.Column("thread", sa.BigInteger(), nullable=False),
         sa.Column("parent", sa.BigInteger(), nullable=True),
         sa.Column("source", sa.Text(), nullable=False),
@@ -71,23 +73,23 @@ def upgrade() -> None:
     op.create_index("messages_by_time", "messages", ["room", "time"])
     op.create_table(
         "named_values",
-        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("name", Id, nullable=False),
         sa.Column("value", sa.LargeBinary(), nullable=False),
         sa.PrimaryKeyConstraint("name"),
     )
     op.create_table(
         "post_parts",
-        sa.Column("post", sa.Integer(), nullable=False),
+        sa.Column("post", Serial, nullable=False),
         sa.Column("position", sa.Integer(), nullable=False),
-        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("id", Id, nullable=False),
         sa.PrimaryKeyConstraint("post", "position"),
     )
     op.create_index("ix_post_parts_id", "post_parts", ["id"])
     op.create_table(
         "posts",
-        sa.Column("serial", sa.Integer(), nullable=False),
-        sa.Column("key", sa.Text(), nullable=False),
-        sa.Column("room_id", sa.Text(), nullable=False),
+        sa.Column("serial", Serial, nullable=False),
+        sa.Column("key", Id, nullable=False),
+        sa.Column("room_id", Id, nullable=False),
         sa.Column("state", sa.Text(), nullable=False),
         sa.Column("revision", sa.Integer(), nullable=False),
         sa.Column("expires", sa.BigInteger(), nullable=False),
@@ -102,7 +104,7 @@ def upgrade() -> None:
         "quotes",
         sa.Column("room", sa.Integer(), nullable=False),
         sa.Column("number", sa.BigInteger(), nullable=False),
-        sa.Column("post", sa.Integer(), nullable=False),
+        sa.Column("post", Serial, nullable=False),
         sa.PrimaryKeyConstraint("room", "number", "post"),
     )
     op.create_index("ix_quotes_post", "quotes", ["post"])
@@ -110,18 +112,18 @@ def upgrade() -> None:
         "reactions",
         sa.Column("room", sa.Integer(), nullable=False),
         sa.Column("number", sa.BigInteger(), nullable=False),
-        sa.Column("member", sa.Text(), nullable=False),
-        sa.Column("emoji_digest", sa.Text(), nullable=False),
+        sa.Column("member", Id, nullable=False),
+        sa.Column("emoji_digest", Id, nullable=False),
         sa.Column("emoji", sa.LargeBinary(), nullable=False),
-        sa.Column("id", sa.Text(), nullable=True),
+        sa.Column("id", Id, nullable=True),
         sa.PrimaryKeyConstraint("room", "number", "member", "emoji_digest"),
     )
     op.create_index("ix_reactions_id", "reactions", ["id"])
     op.create_table(
         "rooms",
         sa.Column("key", sa.Integer(), nullable=False),
-        sa.Column("id", sa.Text(), nullable=False),
-        sa.Column("group_id", sa.Text(), nullable=False),
+        sa.Column("id", Id, nullable=False),
+        sa.Column("group_id", Id, nullable=False),
         sa.Column("title", sa.LargeBinary(), nullable=False),
         sa.Column("settings", sa.JSON(), nullable=False),
         sa.Column("announced", sa.Boolean(), nullable=False),
@@ -138,7 +140,7 @@ def upgrade() -> None:
         "threads",
         sa.Column("room", sa.Integer(), nullable=False),
         sa.Column("number", sa.BigInteger(), nullable=False),
-        sa.Column("lane", sa.Text(), nullable=False),
+        sa.Column("lane", Id, nullable=False),
         sa.Column("size", sa.Integer(), nullable=False),
         sa.Column("last_number", sa.BigInteger(), nullable=False),
         sa.Column("last_time", sa.BigInteger(), nullable=False),
@@ -147,7 +149,7 @@ def upgrade() -> None:
     op.create_index("threads_by_activity", "threads", ["room", "last_time"])
     op.create_table(
         "vectors",
-        sa.Column("serial", sa.Integer(), nullable=False),
+        sa.Column("serial", Serial, nullable=False),
         sa.Column("room", sa.Integer(), nullable=False),
         sa.Column("number", sa.BigInteger(), nullable=False),
         sa.Column("question", sa.Boolean(), nullable=False),
@@ -186,7 +188,7 @@ def upgrade() -> None:
         "votes",
         sa.Column("room", sa.Integer(), nullable=False),
         sa.Column("number", sa.BigInteger(), nullable=False),
-        sa.Column("member", sa.Text(), nullable=False),
+        sa.Column("member", Id, nullable=False),
         sa.Column("right", sa.Boolean(), nullable=False),
         sa.Column("decides", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("room", "number", "member"),
@@ -194,7 +196,7 @@ def upgrade() -> None:
     op.create_table(
         "topics",
         sa.Column("room", sa.Integer(), nullable=False),
-        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("name", Id, nullable=False),
         sa.Column("body", sa.LargeBinary(), nullable=False),
         sa.PrimaryKeyConstraint("room", "name"),
     )
@@ -202,15 +204,15 @@ def upgrade() -> None:
         "topic_labels",
         sa.Column("room", sa.Integer(), nullable=False),
         sa.Column("number", sa.BigInteger(), nullable=False),
-        sa.Column("name", sa.Text(), nullable=False),
-        sa.Column("member", sa.Text(), nullable=False),
+        sa.Column("name", Id, nullable=False),
+        sa.Column("member", Id, nullable=False),
         sa.Column("on_topic", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("room", "number", "name", "member"),
     )
     op.create_table(
         "digests",
         sa.Column("room", sa.Integer(), nullable=False),
-        sa.Column("lane", sa.Text(), nullable=True),
+        sa.Column("lane", Id, nullable=True),
         sa.Column("plan", sa.Text(), nullable=True),
         sa.Column("settled", sa.BigInteger(), nullable=True),
         sa.Column("posted", sa.BigInteger(), nullable=True),

@@ -1,6 +1,7 @@
 """No message is lost or out of order: at admission, after downtime, or when the bot is slow."""
 
 import asyncio
+from unittest.mock import AsyncMock
 
 from adapters.discord import intake
 from engine.events import Command, Deleted, RoomRemoved
@@ -179,6 +180,20 @@ async def test_removals_during_downtime_are_found(bot, server, host):
     await server.remove_bot()
     await bot.start()
     await host.expect(RoomRemoved, room=f"discord:{server.guild}")
+
+
+async def test_a_gateway_leaves_the_servers_of_other_shards_alone(bot, server, host):
+    await until(lambda: host.values)
+    await bot.stop()
+    other_shard = (int(server.guild) >> 22) % 2 ^ 1
+    host.keep = AsyncMock()
+    bot.renew(shards=other_shard, shard_count=2)
+    await bot.start()
+    await until(lambda: host.keep.called)  # which it does as it finds the missing servers
+    await bot.stop()
+    assert [session.shard for session in server.gateway.sessions.values()][-1] == [other_shard, 2]
+    assert not bot.platform.serves(bot.world.room)
+    assert not host.seen(RoomRemoved)
 
 
 async def test_another_bots_token_erases_nothing(bot, server, host, caplog):

@@ -228,3 +228,14 @@ async def test_a_former_member_cannot_page_a_direct_message(bot, server, host, a
     await until(lambda: api.refusals)
     await bot.settle()
     assert not host.seen(ButtonPressed)
+
+
+async def test_a_direct_press_about_another_shards_server_is_left_to_be_checked(world, bot, server):
+    thread = await server.add_thread()
+    post = bot.post(view("one", buttons=NEXT), lane=thread, private_to=server.id_of("ben"))
+    await bot.platform.send(post)
+    await bot.stop()
+    bot.renew(shards=0, shard_count=next(n for n in range(2, 99) if (int(server.guild) >> 22) % n))
+    await bot.start()
+    _, press = await bot.press("ben", direct(server, "ben")[0], "Next")
+    assert (press.room, press.lane, press.outside) == (world.room, thread, True)

@@ -89,7 +89,7 @@ async def test_odd_encrypted_events_change_nothing_and_stop_nothing(encrypted):
             ben.access_token, world.room_id, "m.room.encrypted", sealed, payload["type"]
         )
         assert (await ben.send(*request)).ok
-    device = json.loads(host.values["matrix:login"])["id"]
+    device = json.loads(host.values[f"matrix:login:{world.bot}"])["id"]
     broken = {
         "algorithm": "m.olm.v1.curve25519-aes-sha2",
         "sender_key": ben.olm.account.identity_keys["curve25519"],
@@ -109,7 +109,7 @@ async def test_no_secret_reaches_the_state_folder_or_a_log(encrypted, caplog):
     await host.expect(Message, id=message)
     await encrypted.platform.send(encrypted.post("ben said swordfish"))
     assert await world.posts() == ["ben said swordfish"]
-    login = json.loads(host.values["matrix:login"])
+    login = json.loads(host.values[f"matrix:login:{world.bot}"])
     (store,) = encrypted.state_dir.iterdir()
     assert store.stat().st_mode & 0o077 == 0
     for secret in ("swordfish", login["token"], login["pickle_key"], world.id_of("ben")):
@@ -132,7 +132,7 @@ async def test_a_lost_store_means_a_new_device(encrypted):
 
 async def test_one_time_keys_are_renewed_after_all_were_taken(encrypted):
     world = encrypted.world
-    device = json.loads(encrypted.host.values["matrix:login"])["id"]
+    device = json.loads(encrypted.host.values[f"matrix:login:{world.bot}"])["id"]
 
     async def claim():
         return ok(await world.clients["ben"].keys_claim({world.bot: [device]})).one_time_keys

@@ -49,7 +49,7 @@ async def test_a_conversation_across_a_restart(tmp_path, encrypted, monkeypatch)
         await host.expect(Reacted, id=reaction, target=answer, emoji="👍")
         assert texts(host) == ["which port?", "8448"]  # neither the command nor the bot's post
 
-        login = host.values["matrix:login"]
+        login = host.values[f"matrix:login:{world.bot}"]
         await rig.stop()
         missed = [f"missed {number}" for number in range(11)]
         await world.delete("ben", question)
@@ -59,7 +59,7 @@ async def test_a_conversation_across_a_restart(tmp_path, encrypted, monkeypatch)
         await rig.settle()
         assert texts(host) == missed
         assert host.seen(Deleted) == [Deleted(world.room, (question,))]
-        assert host.values["matrix:login"] == login
+        assert host.values[f"matrix:login:{world.bot}"] == login
 
 
 async def test_the_cursor_waits_for_the_host(plain):
@@ -148,7 +148,7 @@ async def test_invitations_follow_the_policy_and_outlast_a_failure(outside):
     assert await world.membership(world.room_id) == "leave"
 
     pair = ok(await ben.room_create(invite=[world.bot])).room_id  # a room of two is a room
-    await until(lambda: '"localhost", 9]' in (host.values.get("matrix:joining") or ""))
+    await until(lambda: '"localhost", 9]' in (host.values.get(f"matrix:joining:{world.bot}") or ""))
     await outside.stop()
     outside.start()
     await host.expect(RoomSeen, room=f"matrix:{pair}")

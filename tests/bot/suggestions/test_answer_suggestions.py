@@ -146,6 +146,7 @@ async def test_a_catch_up_is_silent_and_indexed_later(bot):
     assert await ask(bot)
 
 
+@pytest.mark.sqlite
 async def test_a_look_up_never_walks_a_whole_room(bot):
     await answered(bot)
     for thing in ("lamp", "fan", "kettle"):

@@ -1,0 +1,1 @@
+"""Gateways and workers, which share PostgreSQL and RabbitMQ."""

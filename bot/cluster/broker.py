@@ -1,0 +1,191 @@
+"""The connection to RabbitMQ, and the queues that Unbraid keeps there."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
+from contextlib import asynccontextmanager, contextmanager, suppress
+from typing import Any
+
+import aio_pika
+from aio_pika.abc import AbstractChannel, AbstractConnection, AbstractIncomingMessage, AbstractQueue
+from aio_pika.exceptions import CONNECTION_EXCEPTIONS
+from yarl import URL
+
+from bot.cluster import partitions
+from bot.cluster.payloads import Payload, pack, unpack
+from bot.logs import describe
+from engine.errors import UserError
+from storage.database import Server, StorageUnavailable
+from storage.keys import Cipher
+
+log = logging.getLogger(__name__)
+
+# Carries what is of use only at once. Its keys are these two, and the platforms' names.
+NOTES, GATEWAYS, WORKERS = "unbraid.notes", "gateways", "workers"
+DEAD_LETTERS = "unbraid.dead-letters"
+RECONNECT_SECONDS = 1.0
+_CONNECT_SECONDS = 10
+
+# A classic queue puts what a lost consumer held back in its old order, and never drops it.
+_PARTITION: dict[str, Any] = {
+    "x-queue-type": "classic",
+    "x-single-active-consumer": True,
+    "x-max-length": 1_000_000,
+    "x-overflow": "reject-publish",
+}
+_DEAD_LETTERS: dict[str, Any] = {"x-queue-type": "classic", "x-max-length": 10_000}
+
+Listener = Callable[[Any, AbstractIncomingMessage], Awaitable[None]]
+
+
+class BrokerUnavailable(StorageUnavailable):
+    """The call may or may not have taken effect."""
+
+
+def queue_name(partition: int) -> str:
+    return f"unbraid.events.{partition}"
+
+
+@contextmanager
+def broker_errors() -> Iterator[None]:
+    try:
+        yield
+    except CONNECTION_EXCEPTIONS as error:
+        raise BrokerUnavailable(f"the broker failed ({describe(error)})") from error
+    except asyncio.CancelledError:
+        # The library cancels the calls on a closing channel, though nobody cancelled the caller.
+        if (task := asyncio.current_task()) and task.cancelling():
+            raise
+        raise BrokerUnavailable("the broker's connection was closed") from None
+
+
+class Broker:
+    """Reconnects by starting afresh. The library's own way would hide that a queue was lost."""
+
+    def __init__(self, server: Server, cipher: Cipher) -> None:
+        # It reports each failed attempt to connect, where one line is enough.
+        logging.getLogger("aiormq").setLevel(logging.CRITICAL)
+        self.server = server
+        self.cipher = cipher
+
+    @asynccontextmanager
+    async def connected(self) -> AsyncIterator[AbstractConnection]:
+        # RabbitMQ closes a connection after two to three silent periods.
+        url = URL(self.server.url).update_query(heartbeat=max(1, self.server.timeout // 3))
+        connection = aio_pika.Connection(url)
+        try:
+            with broker_errors():
+                await connection.connect(_CONNECT_SECONDS)
+                yield connection
+        finally:
+            with suppress(BrokerUnavailable), broker_errors():
+                await connection.close()
+
+    async def check(self) -> None:
+        try:
+            async with self.connected() as connection:
+                await declare(await connection.channel())
+        except BrokerUnavailable as error:
+            cause = f"cannot use {self.server.name}: {describe(error.__cause__ or error)}"
+            raise UserError(f"{cause}; check the server and UNBRAID_BROKER_URL") from None
+
+    async def stay_connected(
+        self, work: Callable[[AbstractConnection, AbstractChannel], Awaitable[None]]
+    ) -> None:
+        """Run `work` on each new connection, and cancel it when its channel closes."""
+        reported = False
+        while True:
+            try:
+                async with self.connected() as connection:
+                    channel = await connection.channel(on_return_raises=True)
+                    await declare(channel)
+                    if reported:
+                        log.info("The broker is back")
+                    reported = False
+                    await until_closed(channel, work(connection, channel))
+            except Exception as error:
+                if not reported:
+                    log.warning("Lost the broker, and will reconnect: %s", describe(error))
+                reported = True
+            await asyncio.sleep(RECONNECT_SECONDS)
+
+    def message(self, payloads: Sequence[Payload], **properties: Any) -> aio_pika.Message:
+        return aio_pika.Message(pack(self.cipher, payloads), **properties)
+
+    async def store(
+        self, channel: AbstractChannel, queue: str, payloads: Sequence[Payload]
+    ) -> None:
+        """Return once the broker has them on its disk."""
+        message = self.message(payloads, delivery_mode=aio_pika.DeliveryMode.PERSISTENT)
+        with broker_errors():
+            await channel.default_exchange.publish(message, queue)
+
+    async def tell(
+        self, channel: AbstractChannel, key: str, note: Payload, **properties: Any
+    ) -> None:
+        """A note that expects a reply fails if nobody listens. Any other is then dropped."""
+        with broker_errors():
+            exchange = await channel.get_exchange(NOTES, ensure=False)
+            message = self.message([note], **properties)
+            await exchange.publish(message, key, mandatory=bool(message.reply_to))
+
+    async def listen(
+        self, channel: AbstractChannel, keys: Sequence[str], listener: Listener
+    ) -> AbstractQueue:
+        """Hear the notes with these keys, and those sent to the returned queue by name."""
+
+        async def hear(message: AbstractIncomingMessage) -> None:
+            try:
+                for note in unpack(self.cipher, message.body):
+                    await listener(note, message)
+            except Exception as error:
+                log.warning("Dropped a note from another process: %s", describe(error))
+
+        queue = await private_queue(channel)
+        for key in keys:
+            await queue.bind(NOTES, key)
+        await queue.consume(hear, no_ack=True)
+        return queue
+
+
+async def declare(channel: AbstractChannel) -> None:
+    await channel.declare_exchange(NOTES, durable=True)
+    await dead_letters(channel)
+    await partition_queues(channel)
+
+
+async def private_queue(channel: AbstractChannel, name: str | None = None) -> AbstractQueue:
+    return await channel.declare_queue(name, exclusive=True, arguments={"x-queue-type": "classic"})
+
+
+async def dead_letters(channel: AbstractChannel) -> AbstractQueue:
+    return await channel.declare_queue(DEAD_LETTERS, durable=True, arguments=_DEAD_LETTERS)
+
+
+async def partition_queues(channel: AbstractChannel) -> list[AbstractQueue]:
+    return [await partition_queue(channel, number) for number in range(partitions.COUNT)]
+
+
+async def partition_queue(channel: AbstractChannel, number: int) -> AbstractQueue:
+    return await channel.declare_queue(queue_name(number), durable=True, arguments=_PARTITION)
+
+
+async def count_workers(channel: AbstractChannel) -> int:
+    """Each one subscribes to every partition."""
+    queues = await partition_queues(channel)
+    return max(queue.declaration_result.consumer_count or 0 for queue in queues)
+
+
+async def until_closed(channel: AbstractChannel, work: Awaitable[None]) -> None:
+    """Raises what `work` raises, or else `BrokerUnavailable` when the channel has closed."""
+    working, closed = asyncio.ensure_future(work), asyncio.ensure_future(channel.closed())
+    try:
+        await asyncio.wait([working, closed], return_when=asyncio.FIRST_COMPLETED)
+        if working.done():
+            await working
+            await closed
+    finally:
+        working.cancel()
+        closed.cancel()
+        await asyncio.gather(working, closed, return_exceptions=True)
+    raise BrokerUnavailable("the broker closed the connection")

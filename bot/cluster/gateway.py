@@ -1,0 +1,150 @@
+"""The gateway's role: holds the platforms' connections, queues their events, and posts."""
+
+import asyncio
+import logging
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from datetime import timedelta
+from functools import partial
+
+from aio_pika.abc import AbstractChannel, AbstractConnection, AbstractIncomingMessage
+from aiormq.exceptions import ChannelLockedResource
+
+from adapters.platform import LivePlatform, SendError
+from bot.cluster.broker import GATEWAYS, RECONNECT_SECONDS, Broker, private_queue
+from bot.cluster.payloads import Answer, Question, Wake
+from bot.cluster.sender import Sender
+from bot.cluster.shared_courier import Served, SharedCourier
+from bot.connections import Connections
+from bot.service.host import STOP_GRACE_SECONDS, HostBase
+from bot.settings.policy import Policy, platform_name
+from engine.events import Command, Event, RoomRemoved, RoomSeen
+from storage import rooms
+from storage.database import Database
+
+log = logging.getLogger(__name__)
+
+_LINK_WORDS = 4  # of an argument; no command looks further for a link
+
+
+class Gateway(HostBase):
+    def __init__(
+        self, database: Database, broker: Broker, platforms: Sequence[LivePlatform], policy: Policy
+    ) -> None:
+        super().__init__(database)
+        self._broker, self._platforms, self._policy = broker, platforms, policy
+        self._sender = Sender(broker)
+        self._served = Served(platforms)
+        patience = timedelta(seconds=broker.server.timeout)
+        self.courier = SharedCourier(database, self._served, patience)
+        self.connections = Connections(self, self.metrics, len(platforms))
+        self._stood_by: set[str] = set()
+        self._unstored: dict[str, str] = {}  # the groups of rooms that were seen just now
+
+    async def submit(self, events: Sequence[Event]) -> None:
+        with self.metrics.committing(len(events)):
+            await self._sender.send([self._with_links(event) for event in events])
+        for event in events:
+            if isinstance(event, RoomSeen):
+                self._unstored[event.room] = event.group
+            elif isinstance(event, RoomRemoved):
+                kept = self._unstored.items()
+                self._unstored = {room: g for room, g in kept if event.room not in (room, g)}
+
+    async def rooms(self, platform: str) -> list[str]:
+        """With those that a worker is about to admit, or their first messages would be dropped."""
+        stored = await super().rooms(platform)
+        for room in stored:
+            self._unstored.pop(room, None)
+        new = {room: g for room, g in self._unstored.items() if platform_name(room) == platform}
+        async with self._database.read() as session:
+            admitted = await rooms.admitted_groups(session, set(new.values()))
+        return stored + [room for room, g in new.items() if self._policy.open or g in admitted]
+
+    async def run(self) -> None:
+        """Until cancelled. The platforms stay connected while the broker is away."""
+        try:
+            await self._broker.stay_connected(self._on_connection)
+        finally:
+            await self.connections.close()
+            await self.courier.tasks.cancel()
+            await self._sender.tasks.cancel()
+
+    async def finish(self) -> None:
+        """Give posts under way a moment to be recorded, or the next run would repeat them."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(STOP_GRACE_SECONDS):
+                await self.courier.tasks.drain()
+
+    def _with_links(self, event: Event) -> Event:
+        if not isinstance(event, Command):
+            return event
+        parse = self._served[event.room].parse_link
+        words = event.argument.split()[:_LINK_WORDS]
+        return replace(event, links=tuple((word, ref) for word in words if (ref := parse(word))))
+
+    async def _on_connection(
+        self, connection: AbstractConnection, channel: AbstractChannel
+    ) -> None:
+        keys = [GATEWAYS, *(platform.name for platform in self._platforms)]
+        await self._broker.listen(channel, keys, partial(self._hear, channel))
+        held = self._served.held
+        # Before anything more is sent, which another gateway may have overtaken meanwhile.
+        for platform in self._platforms:
+            if platform.name in held and not await _reserve(connection, platform):
+                held.remove(platform.name)
+                await self.connections.stop(platform)
+        with self.metrics.while_running("broker"):
+            async with asyncio.TaskGroup() as tasks:
+                tasks.create_task(self._sender.use(channel))
+                for platform in self._platforms:
+                    if platform.name not in held:
+                        tasks.create_task(self._take(connection, platform))
+
+    async def _take(self, connection: AbstractConnection, platform: LivePlatform) -> None:
+        if platform.name in self._stood_by:
+            await asyncio.sleep(5 * RECONNECT_SECONDS)  # after an outage, the holder comes first
+        if not await _reserve(connection, platform):
+            log.warning("Another gateway holds %s; standing by", ", ".join(platform.connections))
+            self._stood_by.add(platform.name)
+            while not await _reserve(connection, platform):  # noqa: ASYNC110
+                await asyncio.sleep(RECONNECT_SECONDS)
+        self._served.held.add(platform.name)
+        self.connections.start(platform)
+
+    async def _hear(
+        self, channel: AbstractChannel, note: Wake | Question, message: AbstractIncomingMessage
+    ) -> None:
+        if note.room is None:
+            await self.courier.wake_all()
+        elif note.room not in self._served:
+            return
+        elif isinstance(note, Wake):
+            self.courier.wake(note.room)
+        elif message.reply_to:
+            answer = [await self._answer(note)]
+            reply = self._broker.message(answer, correlation_id=message.correlation_id)
+            await channel.default_exchange.publish(reply, message.reply_to, mandatory=False)
+
+    async def _answer(self, question: Question) -> Answer:
+        platform = self._served[question.room]
+        try:
+            if question.method == "gone":
+                return Answer(tuple(await platform.gone(question.messages)))
+            ask = platform.is_admin if question.method == "is_admin" else platform.can_read
+            return Answer(await ask(question.room, question.member))
+        except SendError as error:
+            return Answer(failure=str(error))
+
+
+async def _reserve(connection: AbstractConnection, platform: LivePlatform) -> bool:
+    """The broker lets one connection have an exclusive queue, and frees it when that ends."""
+    try:
+        # A refusal closes the channel, so each attempt has its own.
+        async with connection.channel() as channel:
+            for name in sorted(platform.connections):
+                await private_queue(channel, f"unbraid.gateway.{name}")
+    except ChannelLockedResource:
+        return False
+    return True

@@ -1,0 +1,111 @@
+"""The gateways as a worker sees them: it wakes them, and asks the platforms through them."""
+
+import asyncio
+import secrets
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from aio_pika.abc import AbstractChannel, AbstractConnection, AbstractIncomingMessage
+
+from adapters.matrix.rendering import COMMAND_PREFIX
+from adapters.platform import RetryLater, SendError
+from bot.cluster.broker import DEAD_LETTERS, GATEWAYS, Broker, BrokerUnavailable
+from bot.cluster.payloads import Answer, DeadLetter, Question, Wake
+from bot.service.platforms import ByPrefix
+from bot.service.tasks import Tasks
+from bot.settings.policy import platform_name
+from engine.views import MessageRef
+
+ANSWER_SECONDS = 10.0
+_PREFIXES = {"telegram": "/", "discord": "/", "matrix": COMMAND_PREFIX}
+
+
+class Gateways:
+    """Has its own connection: a broker short of memory stops reading from those that publish,
+    and would then miss the acknowledgements that free its memory."""
+
+    def __init__(self, broker: Broker) -> None:
+        self._broker = broker
+        self.tasks = Tasks()
+        self.platforms = ByPrefix(_Remote(self, *named) for named in _PREFIXES.items())
+        self.connected = asyncio.Event()
+        self._channel: AbstractChannel
+        self._reply_to = ""
+        self._asked: dict[str | None, asyncio.Future[Answer]] = {}
+
+    @property
+    def channel(self) -> AbstractChannel:
+        if not self.connected.is_set():
+            raise BrokerUnavailable("not connected to the broker")
+        return self._channel
+
+    async def run(self) -> None:
+        await self._broker.stay_connected(self._on_connection)
+
+    def wake(self, room_id: str) -> None:
+        self.tasks.start(self._wake(platform_name(room_id), room_id))
+
+    async def wake_all(self) -> None:
+        self.tasks.start(self._wake(GATEWAYS, None))
+
+    async def ask(self, question: Question) -> Any:
+        name = secrets.token_hex(8)
+        answered = self._asked[name] = asyncio.get_running_loop().create_future()
+        key, address = platform_name(question.room), {"reply_to": self._reply_to}
+        try:
+            async with asyncio.timeout(ANSWER_SECONDS):
+                await self._broker.tell(self.channel, key, question, correlation_id=name, **address)
+                answer = await answered
+        except (BrokerUnavailable, TimeoutError):
+            raise RetryLater("no gateway answered") from None
+        finally:
+            del self._asked[name]
+        if answer.failure is not None:
+            raise SendError(answer.failure)
+        return answer.result
+
+    async def bury(self, letter: DeadLetter) -> None:
+        await self._broker.store(self.channel, DEAD_LETTERS, [letter])
+
+    async def _wake(self, key: str, room_id: str | None) -> None:
+        with suppress(BrokerUnavailable):  # they also look by themselves
+            await self._broker.tell(self.channel, key, Wake(room_id))
+
+    async def _on_connection(self, _: AbstractConnection, channel: AbstractChannel) -> None:
+        self._reply_to = (await self._broker.listen(channel, [], self._hear)).name
+        self._channel = channel
+        self.connected.set()
+        try:
+            await asyncio.Event().wait()
+        finally:
+            self.connected.clear()
+
+    async def _hear(self, answer: Answer, message: AbstractIncomingMessage) -> None:
+        answered = self._asked.get(message.correlation_id)
+        if answered and not answered.done():
+            answered.set_result(answer)
+
+
+@dataclass(frozen=True, slots=True)
+class _Remote:
+    gateways: Gateways
+    name: str
+    prefix: str
+
+    async def is_admin(self, room: str, member: str) -> bool:
+        return bool(await self.gateways.ask(Question("is_admin", room, member)))
+
+    async def can_read(self, room: str, member: str) -> bool:
+        return bool(await self.gateways.ask(Question("can_read", room, member)))
+
+    async def gone(self, messages: Sequence[MessageRef]) -> set[str]:
+        question = Question("gone", messages[0].room, messages=tuple(messages))
+        try:
+            return set(await self.gateways.ask(question))
+        except SendError:
+            return set()
+
+    def parse_link(self, text: str) -> MessageRef | None:
+        return None  # the gateway has put the links in the command

@@ -1,0 +1,42 @@
+"""Delivers one gateway's part of the outbox."""
+
+import secrets
+from collections.abc import Iterable
+from datetime import timedelta
+
+from adapters.platform import LivePlatform
+from bot.service.courier import Courier
+from bot.service.platforms import ByPrefix
+from bot.service.schedule import wall_clock
+from storage import outbox
+from storage.database import Database
+from storage.outbox import Entry
+
+
+class Served(ByPrefix[LivePlatform]):
+    """The rooms that this gateway reaches now."""
+
+    def __init__(self, platforms: Iterable[LivePlatform]) -> None:
+        super().__init__(platforms)
+        self.held: set[str] = set()  # the platforms for which it is not a standby
+
+    def __contains__(self, room_id: str) -> bool:
+        if not super().__contains__(room_id):
+            return False
+        return self[room_id].name in self.held and self[room_id].serves(room_id)
+
+
+class SharedCourier(Courier):
+    """Takes each post on for a while, in case two gateways believe that they reach its room."""
+
+    def __init__(self, database: Database, served: Served, patience: timedelta) -> None:
+        super().__init__(database, served, wall_clock)
+        self._patience = patience
+        self._name = secrets.token_hex(8)
+
+    async def _next(self, room_id: str) -> Entry | None:
+        if room_id not in self._platforms:
+            return None
+        async with self._database.write() as session:
+            now = self._clock()
+            return await outbox.take_next(session, room_id, self._name, now, now + self._patience)

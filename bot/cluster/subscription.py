@@ -1,0 +1,118 @@
+"""One worker's place in the line for one partition, and its work while it stands first."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import suppress
+from itertools import groupby
+
+from aio_pika.abc import AbstractChannel, AbstractIncomingMessage
+from cryptography.exceptions import InvalidTag
+
+from bot.cluster.broker import BrokerUnavailable, broker_errors, partition_queue
+from bot.cluster.payloads import unpack
+from bot.logs import describe
+from engine.events import Event, MemberBanned, RoomRemoved
+from storage.keys import Cipher
+
+log = logging.getLogger(__name__)
+
+PREFETCH = 64  # deliveries
+FIRST_PAUSE = 0.1
+LONGEST_PAUSE = 5.0
+
+Submit = Callable[[Sequence[Event]], Awaitable[None]]
+
+
+class Subscription:
+    """It has a channel to itself. Closing that hands the partition, with all that was not
+    acknowledged, to the next in line."""
+
+    def __init__(self, partition: int, channel: AbstractChannel, cipher: Cipher) -> None:
+        self.partition = partition
+        self.active = False  # a standby learns that its turn has come only by a delivery
+        self._channel = channel
+        self._cipher = cipher
+        self._deliveries: list[AbstractIncomingMessage] = []
+        self._ended = False
+        self._news = asyncio.Event()
+
+    async def open(self) -> None:
+        """If this fails, the subscription has ended."""
+        self._channel.close_callbacks.add(lambda *_: self.end())
+        try:
+            with broker_errors():
+                underlay = await self._channel.get_underlay_channel()
+                underlay.on_consumer_cancel_callbacks.add(lambda *_: self.end())  # queue deleted
+                await self._channel.set_qos(PREFETCH)
+                queue = await partition_queue(self._channel, self.partition)
+                await queue.consume(self._receive)
+        except BrokerUnavailable:
+            self.end()
+
+    def end(self) -> None:
+        """Stop after the events that are under way."""
+        self._ended = True
+        self._news.set()
+
+    async def close(self) -> None:
+        with suppress(BrokerUnavailable), broker_errors():
+            await self._channel.close()
+
+    async def confirm(self) -> None:
+        """Raises `BrokerUnavailable` unless the broker still counts this worker in the line."""
+        with broker_errors():
+            await self._channel.set_qos(PREFETCH)
+
+    async def work(self, submit: Submit, on_active: Callable[[], None]) -> None:
+        """Returns when it has ended, and none of its events is under way any more."""
+        pause = FIRST_PAUSE
+        while not self._ended:
+            if not self._deliveries:
+                self._news.clear()
+                await self._news.wait()
+                continue
+            if not self.active:
+                self.active = True
+                on_active()
+            try:
+                await self._take(self._deliveries[:], submit)
+                pause = FIRST_PAUSE
+            except Exception as error:
+                # Giving the deliveries back could change their order, so they are kept.
+                if pause in (FIRST_PAUSE, LONGEST_PAUSE):
+                    log.warning("Partition %d must wait: %s", self.partition, describe(error))
+                await self._rest(pause)
+                pause = min(2 * pause, LONGEST_PAUSE)
+
+    async def _receive(self, delivery: AbstractIncomingMessage) -> None:
+        self._deliveries.append(delivery)
+        self._news.set()
+
+    async def _take(self, deliveries: Sequence[AbstractIncomingMessage], submit: Submit) -> None:
+        for events in _runs([event for each in deliveries for event in self._events(each)]):
+            await submit(events)
+        del self._deliveries[: len(deliveries)]
+        with suppress(BrokerUnavailable), broker_errors():  # then they come again, to no effect
+            await deliveries[-1].ack(multiple=True)
+
+    def _events(self, delivery: AbstractIncomingMessage) -> list[Event]:
+        """An event of a newer release raises, and so waits for a worker that knows it."""
+        try:
+            return unpack(self._cipher, delivery.body)
+        except InvalidTag:
+            log.error("Dropped a delivery that was not sealed with this installation's key")
+            return []
+
+    async def _rest(self, seconds: float) -> None:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                while not self._ended:
+                    self._news.clear()
+                    await self._news.wait()
+
+
+def _runs(events: Sequence[Event]) -> Iterator[list[Event]]:
+    """The service orders each room alone, and these two kinds can concern a whole server."""
+    for _, run in groupby(events, lambda event: isinstance(event, RoomRemoved | MemberBanned)):
+        yield list(run)

@@ -1,0 +1,173 @@
+"""The worker's role: runs the service on the partitions that the broker hands to it."""
+
+import asyncio
+import logging
+import random
+import secrets
+from collections import Counter
+from collections.abc import Collection
+from contextlib import suppress
+
+from aio_pika.abc import AbstractChannel, AbstractConnection, AbstractIncomingMessage
+
+from bot.cluster import partitions
+from bot.cluster.broker import (
+    WORKERS,
+    Broker,
+    BrokerUnavailable,
+    broker_errors,
+    count_workers,
+    queue_name,
+)
+from bot.cluster.gateways import Gateways
+from bot.cluster.partitions import partition_of
+from bot.cluster.payloads import DeadLetter, MakeWay
+from bot.cluster.subscription import Subscription
+from bot.service.duty import Duty
+from bot.service.schedule import TIDYING, wall_clock
+from bot.service.service import Service
+from bot.service.tasks import Tasks
+from engine.events import Event
+from storage import rooms
+from storage.database import StorageUnavailable
+from storage.session import Session
+
+log = logging.getLogger(__name__)
+
+ATTEMPTS = 3  # after which an event becomes a dead letter
+STANDBY_SECONDS = 2.0  # to twice that; so workers that start together get a part each
+KNOCK_SECONDS = 5.0
+
+
+class Worker(Duty):
+    def __init__(self, broker: Broker, share: str) -> None:
+        self.gateways = Gateways(broker)
+        super().__init__(self.gateways)
+        self.subscribed = asyncio.Event()
+        self._broker, self._share = broker, share
+        self._name = secrets.token_hex(8)
+        self._service: Service
+        self._subscriptions: dict[int, Subscription] = {}
+        self._following = Tasks()
+        self._failures: Counter[Event] = Counter()
+
+    def covers(self, room_id: str) -> bool:
+        subscription = self._subscriptions.get(partition_of(room_id))
+        return subscription is not None and subscription.active
+
+    async def give_up(self, event: Event, error: Exception) -> None:
+        self._failures[event] += 1
+        if self._failures[event] < ATTEMPTS:
+            raise error
+        kind, name = type(event).__name__, getattr(event, "id", None) or ""
+        cause = type(error).__name__
+        await self.gateways.bury(DeadLetter(kind, event.room, name, cause, wall_clock()))
+        await super().give_up(event, error)
+
+    async def run(self, service: Service) -> None:
+        """Until cancelled. It then finishes and acknowledges the events that are under way."""
+        self._service = service
+        service.context.database.sequences.on_foreign_write.insert(0, self._fence)
+        service.metrics.partitions.set_function(
+            lambda: sum(each.active for each in self._subscriptions.values())
+        )
+        await self._broker.stay_connected(self._on_connection)
+
+    async def _fence(self, _: Session, scopes: Collection[str]) -> None:
+        """Someone else has written to these rooms, perhaps a worker that took them over.
+
+        They are locked now. So if the broker still has us in line, nobody is ahead of us.
+        """
+        for number in set(map(partition_of, scopes)):
+            if subscription := self._subscriptions.get(number):
+                try:
+                    await subscription.confirm()
+                except BrokerUnavailable:
+                    subscription.end()
+                    raise StorageUnavailable(f"partition {number} has been lost") from None
+
+    async def _on_connection(
+        self, connection: AbstractConnection, channel: AbstractChannel
+    ) -> None:
+        await self.gateways.connected.wait()
+        await self._broker.listen(channel, [WORKERS], self._make_way)
+        preferred = partitions.preferred(self._share, await count_workers(channel))
+        stopping = asyncio.Event()
+        try:
+            with self._service.metrics.while_running("broker"):
+                for number in range(partitions.COUNT):
+                    first = (
+                        await self._subscribe(connection, number) if number in preferred else None
+                    )
+                    self._following.start(self._follow(connection, number, first, stopping))
+                wish = MakeWay(self._name, tuple(preferred))
+                await self._broker.tell(self.gateways.channel, WORKERS, wish)
+                self.subscribed.set()
+                await self._knock()
+        finally:
+            stopping.set()
+            for subscription in self._subscriptions.values():
+                subscription.end()
+            await self._following.drain()
+
+    async def _subscribe(self, connection: AbstractConnection, number: int) -> Subscription:
+        with broker_errors():
+            subscription = Subscription(number, await connection.channel(), self._broker.cipher)
+        self._subscriptions[number] = subscription
+        await subscription.open()
+        return subscription
+
+    async def _follow(
+        self,
+        connection: AbstractConnection,
+        number: int,
+        subscription: Subscription | None,
+        stopping: asyncio.Event,
+    ) -> None:
+        while True:
+            if subscription:
+                if stopping.is_set():
+                    subscription.end()
+                await subscription.work(self._service.submit, self._take_over)
+                await self._leave(subscription)
+            with suppress(TimeoutError):
+                await asyncio.wait_for(stopping.wait(), STANDBY_SECONDS * random.uniform(1, 2))
+                return
+            try:
+                subscription = await self._subscribe(connection, number)
+            except BrokerUnavailable:
+                subscription = None
+
+    def _take_over(self) -> None:
+        self._service.publisher.take_over()
+        self._service.schedule.wake(TIDYING, self._service.context.policy.tidy_every / 60)
+
+    async def _leave(self, subscription: Subscription) -> None:
+        del self._subscriptions[subscription.partition]
+        await subscription.close()
+        if not subscription.active:
+            return
+        # This process will not hear of these rooms' erasures any more.
+        context = self._service.context
+        with suppress(StorageUnavailable):
+            async with context.database.read() as session:
+                ids = await rooms.ids_by_key(session)
+            left = {key for key, id_ in ids.items() if partition_of(id_) == subscription.partition}
+            context.eraser.forget(left)
+            context.searches.evict(left)
+
+    async def _make_way(self, wish: MakeWay, _: AbstractIncomingMessage) -> None:
+        """Go to the back of the line, or a worker that comes back would stay without work."""
+        if wish.sender != self._name:
+            for number in self._subscriptions.keys() & wish.partitions:
+                self._subscriptions[number].end()
+
+    async def _knock(self) -> None:
+        """An empty delivery tells a quiet partition's worker that its digests are its job."""
+        while True:
+            for number, subscription in list(self._subscriptions.items()):
+                if not subscription.active:
+                    with suppress(BrokerUnavailable), broker_errors():
+                        exchange = self.gateways.channel.default_exchange
+                        await exchange.publish(self._broker.message([]), queue_name(number))
+            await asyncio.sleep(KNOCK_SECONDS)

@@ -1,0 +1,37 @@
+"""Opens the database that the operator's settings name."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from bot.settings.operator import OperatorSettings
+from engine.errors import UserError
+from storage import rooms
+from storage.database import Database, StorageUnavailable, open_database
+from storage.keys import check_key_place
+from storage.sqlite import FILE_NAME
+
+
+@asynccontextmanager
+async def open_configured(settings: OperatorSettings) -> AsyncIterator[Database]:
+    """For a whole command, to which a failure of storage is the end."""
+    check_key_place(settings.data_dir, settings.key_file)
+    async with open_database(settings.data_dir, settings.key_file, settings.database) as database:
+        try:
+            await _check_nothing_is_left_behind(settings, database)
+            yield database
+        except StorageUnavailable as error:
+            part = "server" if database.shared else "disk"
+            cause = f"cannot use {database.name}: {error}"
+            raise UserError(f"{cause}; check the {part}, and run this again") from None
+
+
+async def _check_nothing_is_left_behind(settings: OperatorSettings, database: Database) -> None:
+    """Starting on an empty server would forget every approval and opt-out."""
+    file = settings.data_dir / FILE_NAME
+    if database.shared and file.exists():
+        async with database.read() as session:
+            if not await rooms.any_exists(session):
+                raise UserError(
+                    f"{database.name} has no rooms, and {file} is an earlier database;"
+                    " copy it over with `unbraid migrate-db`, or move it away"
+                )

@@ -1,0 +1,51 @@
+"""What members do in a group, on any platform, and what they must then see."""
+
+SECRETS = ("UNBRAID_TELEGRAM__TOKEN", "UNBRAID_DISCORD__TOKEN", "UNBRAID_MATRIX__PASSWORD")
+
+
+async def admit_by_printed_code(world, unbraid, printed):
+    await world.add_bot()
+    await world.ask("ada", f"start {printed.split()[-1]}")
+
+
+async def join_talk_configure_edit_delete_and_restart(world, unbraid, admit=admit_by_printed_code):
+    async with unbraid.running() as ready:
+        await admit(world, unbraid, ready)
+        assert any("90 days" in post for post in await world.posts())
+
+        question = await world.say("ben", "how do I tune a xylophone?")
+        await world.say("cy", "does anyone know when the bakery opens on sunday?")
+        answer = await world.say("ada", "ben: you tune a xylophone by filing its bars")
+        spam = await world.say("cy", "cheap <b>watches</b> **here**", reply_to=answer)
+        thread = await world.ask("ben", "thread", question)
+        assert "filing its bars" in thread
+        assert "cheap <b>watches</b> **here**" in thread
+        assert "bakery" not in thread
+
+        assert "admin" in await world.ask("ben", "config timezone Asia/Tokyo")
+        assert "Asia/Tokyo" not in await world.ask("ada", "config timezone")
+        assert "Europe/Lisbon" in await world.ask("ada", "config timezone Europe/Lisbon")
+
+        await world.edit("ada", answer, "ben: you tune a xylophone by sanding its bars")
+        await world.delete("cy", spam)
+        thread = await world.ask("cy", "thread", question)
+        assert "sanding its bars" in thread
+        assert "filing" not in thread
+        assert "watches" not in thread
+
+    await world.say("ben", "thanks, it rings true now", reply_to=answer)
+    async with unbraid.running():
+        thread = await world.ask("ada", "thread", question)
+        for words in ("tune a xylophone?", "sanding its bars", "rings true", "Europe/Lisbon"):
+            assert words in thread
+        posts = await world.posts()
+        assert sum("90 days" in post for post in posts) == 1
+        assert not any("watches" in post for post in posts)
+
+    secrets = [world.environment[name] for name in SECRETS if name in world.environment]
+    assert "Traceback" not in unbraid.log.read_text()
+    for file in (unbraid.log, *(unbraid.folder / "data").rglob("*")):
+        if file.is_file():
+            assert not [
+                word for word in ("xylophone", *secrets) if word.encode() in file.read_bytes()
+            ]

@@ -1,0 +1,121 @@
+"""The operator's commands with PostgreSQL and RabbitMQ."""
+
+import shutil
+
+import pytest
+
+from bot import doctor, moving
+from bot.settings.operator import OperatorSettings
+from engine.errors import UserError
+from engine.events import Reacted, RoomRemoved
+from storage import copying, schema
+from storage.database import open_database
+from storage.sqlite import FILE_NAME
+from tests import databases
+from tests.adapters.installation import Installation
+from tests.bot.rig import ROOM, Bot, text
+from tests.cluster.servers import PASSWORD, free_port
+from tests.storage.test_database import FORMATS
+
+pytestmark = pytest.mark.postgres
+
+
+def settings_of(bot, **changes):
+    url = databases.server_for(bot.folder).url
+    paths = {"data_dir": bot.data_dir, "key_file": bot.key_file}
+    return OperatorSettings(**{"database_url": url} | paths | changes)
+
+
+@pytest.fixture
+async def old(tmp_path, model):
+    """A stopped bot on SQLite, from the first format on."""
+    bot = Bot(tmp_path, model)
+    bot.server, bot.key_file = None, tmp_path / "keys" / "key"
+    for fixture, place in (("1.db", bot.data_dir / FILE_NAME), ("key", bot.key_file)):
+        place.parent.mkdir()
+        shutil.copy(FORMATS / fixture, place)
+    bot.key_file.chmod(0o600)
+    for _ in range(9):  # past the fixture's ids and times
+        bot.message("ben", "")
+    await bot.start()
+    await bot.ask("ben", "/forget")
+    await bot.submit(Reacted(ROOM, await bot.say("ben", "said since \0"), "ada", "👍"))
+    await bot.join("chat:gone")
+    await bot.submit(RoomRemoved("chat:gone"))
+    yield bot
+    await bot.stop()
+
+
+async def test_an_installation_moves_whole_and_goes_on(old):
+    unbraid = Installation(old.folder, databases.environment_for(old.folder))
+    with pytest.raises(UserError, match="stop it first"):
+        async with old.database.running(alone=True):
+            await moving.migrate(settings_of(old))
+    tables = schema.metadata.tables.keys() - {"erasures", "sequences"}
+    before = {table: await old.rows(table) for table in tables}
+    await old.stop()
+    assert (await unbraid.call("rooms"))[0] == 2
+    assert "unbraid migrate-db" in unbraid.log.read_text()
+
+    status, output = await unbraid.call("migrate-db")
+    assert (status, output[:29]) == (0, "Copied 1 room and 4 messages ")
+    old.server = databases.server_for(old.folder)
+    await old.start()
+    assert {table: await old.rows(table) for table in tables} == before
+    await old.say("cy", "opted out before the move")
+    assert await old.texts() == ["8080", "said since \0"]
+    assert "Europe/Berlin" in text(await old.ask("ada", "/config timezone"))
+    await old.join("chat:new")
+    assert [room.key for room in await old.rows("rooms")] == [1, 3]
+    with pytest.raises(UserError, match="already has rooms"):
+        await moving.migrate(settings_of(old))
+    assert (await unbraid.call("backup", "copy.db"))[0] == 2
+    assert "pg_dump" in unbraid.log.read_text()
+    assert PASSWORD not in output + unbraid.log.read_text()
+
+
+async def test_a_copy_that_differs_is_not_kept(old, monkeypatch):
+    compare = copying._compare
+
+    async def damaged(source, target, table):
+        await target.run(schema.messages.update().values(thread=99))
+        return await compare(source, target, table)
+
+    with monkeypatch.context() as patch, pytest.raises(UserError, match="messages differs"):
+        patch.setattr(copying, "_compare", damaged)
+        await moving.migrate(settings_of(old))
+    assert "Copied" in (await moving.migrate(settings_of(old)))[0]
+
+
+async def test_a_run_without_a_role_goes_with_no_other(bot):
+    async with open_database(bot.data_dir, bot.key_file, bot.server) as other:
+        for first, second in ((True, True), (True, False), (False, True)):
+            with pytest.raises(UserError, match="stop it first"):
+                async with bot.database.running(alone=first), other.running(alone=second):
+                    pass
+
+
+async def test_the_doctor_finds_each_server_and_shows_no_password(
+    tmp_path, model, rabbitmq, monkeypatch
+):
+    monkeypatch.setattr(doctor, "load_model", lambda *_: model)
+    bot = Bot(tmp_path, model)
+
+    async def failures(**changes):
+        settings = settings_of(bot, **{"broker_url": rabbitmq.url} | changes)
+        found = [each async for each in doctor.examine(settings)]
+        assert {"database", "broker"} <= {subject for subject, _ in found}
+        assert "hush" not in repr(found)
+        # Earlier tests may have left events and dead letters.
+        return {subject: each.text for subject, each in found if "cannot" in each.text}
+
+    assert await failures() == {}
+    assert not list(tmp_path.iterdir())
+    urls = {"database_url": bot.server.url, "broker_url": rabbitmq.url}
+    wrong = {name: url.replace(PASSWORD, "hush-wrong") for name, url in urls.items()}
+    assert list(await failures(**wrong)) == ["database", "broker"]
+    down = {name: f"{url.rpartition(':')[0]}:{free_port()}/" for name, url in urls.items()}
+    assert list(await failures(**down)) == ["database", "broker"]
+    await bot.start()
+    await bot.stop()
+    assert "is missing" in (await failures(key_file=tmp_path / "another" / "key"))["database"]
