@@ -124,7 +124,8 @@ async def views(corpus: Corpus, options: argparse.Namespace) -> None:
             await service.submit([call])
             await service.settle()
             assert posts[-1].in_reply_to == call.id
-            assert name == "config" or posts[-1].view.references(), posts[-1].view.plain_text()
+            shown = posts[-1].view
+            assert name in ("config", "forget") or shown.references(), shown.plain_text()
             return time.perf_counter() - start
 
         cases = {
@@ -139,9 +140,14 @@ async def views(corpus: Corpus, options: argparse.Namespace) -> None:
             cpu = time.process_time()
             times = [await timed(name, argument(), chance.choice(absent)) for _ in range(200)]
             print(f"{label}: {spread(times)}; {(time.process_time() - cpu) * 5:.1f} CPU ms each")
-        print(
-            f"/config link_threshold 0.5: {await timed('config', 'link_threshold 0.5', ''):.2f} s"
-        )
+        for name, argument in (("config", "link_threshold 0.5"), ("forget", "room confirm")):
+            work, waits = asyncio.create_task(timed(name, argument, "")), [0.0]
+            while not work.done():
+                start = time.perf_counter()
+                await service.keep("other-writer", None)
+                waits.append(time.perf_counter() - start)
+            others = f"another writer waited {max(waits):.2f} s at most"
+            print(f"/{name} {argument}: {work.result():.1f} s; {others}")
 
 
 async def memory(corpus: Corpus, options: argparse.Namespace) -> None:

@@ -4,7 +4,7 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager, suppress
-from typing import Any
+from typing import Any, TypeVar
 
 import aio_pika
 from aio_pika.abc import AbstractChannel, AbstractConnection, AbstractIncomingMessage, AbstractQueue
@@ -35,6 +35,7 @@ _PARTITION: dict[str, Any] = {
 }
 _DEAD_LETTERS: dict[str, Any] = {"x-queue-type": "classic", "x-max-length": 10_000}
 
+T = TypeVar("T")
 Listener = Callable[[Any, AbstractIncomingMessage], Awaitable[None]]
 
 
@@ -92,7 +93,7 @@ class Broker:
     async def stay_connected(
         self, work: Callable[[AbstractConnection, AbstractChannel], Awaitable[None]]
     ) -> None:
-        """Run `work` on each new connection, and cancel it when its channel closes."""
+        """Run the endless `work` on each new connection, and cancel it when its channel closes."""
         reported = False
         while True:
             try:
@@ -102,7 +103,7 @@ class Broker:
                     if reported:
                         log.info("The broker is back")
                     reported = False
-                    await until_closed(channel, work(connection, channel))
+                    await on_channel(channel, work(connection, channel))
             except Exception as error:
                 if not reported:
                     log.warning("Lost the broker, and will reconnect: %s", describe(error))
@@ -117,8 +118,7 @@ class Broker:
     ) -> None:
         """Return once the broker has them on its disk."""
         message = self.message(payloads, delivery_mode=aio_pika.DeliveryMode.PERSISTENT)
-        with broker_errors():
-            await channel.default_exchange.publish(message, queue)
+        await on_channel(channel, channel.default_exchange.publish(message, queue))
 
     async def tell(
         self, channel: AbstractChannel, key: str, note: Payload, **properties: Any
@@ -126,8 +126,8 @@ class Broker:
         """A note that expects a reply fails if nobody listens. Any other is then dropped."""
         with broker_errors():
             exchange = await channel.get_exchange(NOTES, ensure=False)
-            message = self.message([note], **properties)
-            await exchange.publish(message, key, mandatory=bool(message.reply_to))
+        message = self.message([note], **properties)
+        await on_channel(channel, exchange.publish(message, key, mandatory=bool(message.reply_to)))
 
     async def listen(
         self, channel: AbstractChannel, keys: Sequence[str], listener: Listener
@@ -176,16 +176,14 @@ async def count_workers(channel: AbstractChannel) -> int:
     return max(queue.declaration_result.consumer_count or 0 for queue in queues)
 
 
-async def until_closed(channel: AbstractChannel, work: Awaitable[None]) -> None:
-    """Raises what `work` raises, or else `BrokerUnavailable` when the channel has closed."""
-    working, closed = asyncio.ensure_future(work), asyncio.ensure_future(channel.closed())
+async def on_channel(channel: AbstractChannel, call: Awaitable[T]) -> T:
+    """Raises `BrokerUnavailable` if the channel closes, on which some calls would wait for ever."""
+    calling, closed = asyncio.ensure_future(call), asyncio.ensure_future(channel.closed())
     try:
-        await asyncio.wait([working, closed], return_when=asyncio.FIRST_COMPLETED)
-        if working.done():
-            await working
-            await closed
+        await asyncio.wait([calling, closed], return_when=asyncio.FIRST_COMPLETED)
     finally:
-        working.cancel()
         closed.cancel()
-        await asyncio.gather(working, closed, return_exceptions=True)
-    raise BrokerUnavailable("the broker closed the connection")
+        if calling.cancel():
+            await asyncio.gather(calling, return_exceptions=True)
+    with broker_errors():
+        return calling.result()

@@ -12,7 +12,7 @@ from aio_pika.abc import AbstractChannel, AbstractConnection, AbstractIncomingMe
 from aiormq.exceptions import ChannelLockedResource
 
 from adapters.platform import LivePlatform, SendError
-from bot.cluster.broker import GATEWAYS, RECONNECT_SECONDS, Broker, private_queue
+from bot.cluster.broker import GATEWAYS, RECONNECT_SECONDS, Broker, on_channel, private_queue
 from bot.cluster.payloads import Answer, Question, Wake
 from bot.cluster.sender import Sender
 from bot.cluster.shared_courier import Served, SharedCourier
@@ -125,7 +125,8 @@ class Gateway(HostBase):
         elif message.reply_to:
             answer = [await self._answer(note)]
             reply = self._broker.message(answer, correlation_id=message.correlation_id)
-            await channel.default_exchange.publish(reply, message.reply_to, mandatory=False)
+            publish = channel.default_exchange.publish
+            await on_channel(channel, publish(reply, message.reply_to, mandatory=False))
 
     async def _answer(self, question: Question) -> Answer:
         platform = self._served[question.room]

@@ -9,7 +9,7 @@ from itertools import groupby
 from aio_pika.abc import AbstractChannel, AbstractIncomingMessage
 from cryptography.exceptions import InvalidTag
 
-from bot.cluster.broker import BrokerUnavailable, broker_errors, partition_queue
+from bot.cluster.broker import BrokerUnavailable, broker_errors, on_channel, partition_queue
 from bot.cluster.payloads import unpack
 from bot.logs import describe
 from engine.events import Event, MemberBanned, RoomRemoved
@@ -41,12 +41,7 @@ class Subscription:
         """If this fails, the subscription has ended."""
         self._channel.close_callbacks.add(lambda *_: self.end())
         try:
-            with broker_errors():
-                underlay = await self._channel.get_underlay_channel()
-                underlay.on_consumer_cancel_callbacks.add(lambda *_: self.end())  # queue deleted
-                await self._channel.set_qos(PREFETCH)
-                queue = await partition_queue(self._channel, self.partition)
-                await queue.consume(self._receive)
+            await on_channel(self._channel, self._subscribe())
         except BrokerUnavailable:
             self.end()
 
@@ -61,8 +56,7 @@ class Subscription:
 
     async def confirm(self) -> None:
         """Raises `BrokerUnavailable` unless the broker still counts this worker in the line."""
-        with broker_errors():
-            await self._channel.set_qos(PREFETCH)
+        await on_channel(self._channel, self._channel.set_qos(PREFETCH))
 
     async def work(self, submit: Submit, on_active: Callable[[], None]) -> None:
         """Returns when it has ended, and none of its events is under way any more."""
@@ -85,6 +79,13 @@ class Subscription:
                 await self._rest(pause)
                 pause = min(2 * pause, LONGEST_PAUSE)
 
+    async def _subscribe(self) -> None:
+        underlay = await self._channel.get_underlay_channel()
+        underlay.on_consumer_cancel_callbacks.add(lambda *_: self.end())  # the queue was deleted
+        await self._channel.set_qos(PREFETCH)
+        queue = await partition_queue(self._channel, self.partition)
+        await queue.consume(self._receive)
+
     async def _receive(self, delivery: AbstractIncomingMessage) -> None:
         self._deliveries.append(delivery)
         self._news.set()
@@ -93,8 +94,8 @@ class Subscription:
         for events in _runs([event for each in deliveries for event in self._events(each)]):
             await submit(events)
         del self._deliveries[: len(deliveries)]
-        with suppress(BrokerUnavailable), broker_errors():  # then they come again, to no effect
-            await deliveries[-1].ack(multiple=True)
+        with suppress(BrokerUnavailable):  # then they come again, to no effect
+            await on_channel(self._channel, deliveries[-1].ack(multiple=True))
 
     def _events(self, delivery: AbstractIncomingMessage) -> list[Event]:
         """An event of a newer release raises, and so waits for a worker that knows it."""

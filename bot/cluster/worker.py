@@ -17,6 +17,7 @@ from bot.cluster.broker import (
     BrokerUnavailable,
     broker_errors,
     count_workers,
+    on_channel,
     queue_name,
 )
 from bot.cluster.gateways import Gateways
@@ -167,7 +168,8 @@ class Worker(Duty):
         while True:
             for number, subscription in list(self._subscriptions.items()):
                 if not subscription.active:
-                    with suppress(BrokerUnavailable), broker_errors():
-                        exchange = self.gateways.channel.default_exchange
-                        await exchange.publish(self._broker.message([]), queue_name(number))
+                    with suppress(BrokerUnavailable):
+                        channel, knock = self.gateways.channel, self._broker.message([])
+                        publish = channel.default_exchange.publish
+                        await on_channel(channel, publish(knock, queue_name(number)))
             await asyncio.sleep(KNOCK_SECONDS)
