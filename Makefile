@@ -13,9 +13,11 @@ run: .venv/installed
 test: .venv/installed-dev .venv-synapse/installed
 	$(BIN)/pytest -q
 
-# Starts its own PostgreSQL and RabbitMQ. Every test of storage and the service then runs on those.
+# The two halves run side by side, and start and stop their own PostgreSQL and RabbitMQ.
 cluster-test: .venv/installed-dev .venv-synapse/installed
-	$(BIN)/pytest -q --postgres tests/storage tests/bot tests/cluster
+	$(BIN)/pytest -q --postgres tests/storage tests/bot & \
+	$(BIN)/pytest -q --postgres tests/cluster; \
+	status=$$?; wait $$! && exit $$status
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

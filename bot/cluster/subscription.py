@@ -9,11 +9,10 @@ from itertools import groupby
 from aio_pika.abc import AbstractChannel, AbstractIncomingMessage
 from cryptography.exceptions import InvalidTag
 
-from bot.cluster.broker import BrokerUnavailable, broker_errors, on_channel, partition_queue
+from bot.cluster.broker import Broker, BrokerUnavailable, broker_errors, on_channel, partition_queue
 from bot.cluster.payloads import unpack
 from bot.logs import describe
 from engine.events import Event, MemberBanned, RoomRemoved
-from storage.keys import Cipher
 
 log = logging.getLogger(__name__)
 
@@ -28,11 +27,11 @@ class Subscription:
     """It has a channel to itself. Closing that hands the partition, with all that was not
     acknowledged, to the next in line."""
 
-    def __init__(self, partition: int, channel: AbstractChannel, cipher: Cipher) -> None:
+    def __init__(self, partition: int, channel: AbstractChannel, broker: Broker) -> None:
         self.partition = partition
         self.active = False  # a standby learns that its turn has come only by a delivery
         self._channel = channel
-        self._cipher = cipher
+        self._broker = broker
         self._deliveries: list[AbstractIncomingMessage] = []
         self._ended = False
         self._news = asyncio.Event()
@@ -60,7 +59,7 @@ class Subscription:
 
     async def work(self, submit: Submit, on_active: Callable[[], None]) -> None:
         """Returns when it has ended, and none of its events is under way any more."""
-        pause = FIRST_PAUSE
+        pause, waited = FIRST_PAUSE, 0.0
         while not self._ended:
             if not self._deliveries:
                 self._news.clear()
@@ -71,13 +70,15 @@ class Subscription:
                 on_active()
             try:
                 await self._take(self._deliveries[:], submit)
-                pause = FIRST_PAUSE
+                pause, waited = FIRST_PAUSE, 0.0
             except Exception as error:
-                # Giving the deliveries back could change their order, so they are kept.
-                if pause in (FIRST_PAUSE, LONGEST_PAUSE):
+                if not waited:
                     log.warning("Partition %d must wait: %s", self.partition, describe(error))
+                # Giving single deliveries back could change their order, so they are kept.
                 await self._rest(pause)
-                pause = min(2 * pause, LONGEST_PAUSE)
+                pause, waited = min(2 * pause, LONGEST_PAUSE), waited + pause
+                if waited > self._broker.server.timeout:
+                    self.end()  # the trouble may be this worker's own, so let the next one try
 
     async def _subscribe(self) -> None:
         underlay = await self._channel.get_underlay_channel()
@@ -100,7 +101,7 @@ class Subscription:
     def _events(self, delivery: AbstractIncomingMessage) -> list[Event]:
         """An event of a newer release raises, and so waits for a worker that knows it."""
         try:
-            return unpack(self._cipher, delivery.body)
+            return unpack(self._broker.cipher, delivery.body)
         except InvalidTag:
             log.error("Dropped a delivery that was not sealed with this installation's key")
             return []

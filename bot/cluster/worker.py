@@ -4,7 +4,6 @@ import asyncio
 import logging
 import random
 import secrets
-from collections import Counter
 from collections.abc import Collection
 from contextlib import suppress
 
@@ -28,14 +27,14 @@ from bot.service.duty import Duty
 from bot.service.schedule import TIDYING, wall_clock
 from bot.service.service import Service
 from bot.service.tasks import Tasks
-from engine.events import Event
+from engine.events import Command, Edited, Event
+from engine.messages import Message
 from storage import rooms
 from storage.database import StorageUnavailable
 from storage.session import Session
 
 log = logging.getLogger(__name__)
 
-ATTEMPTS = 3  # after which an event becomes a dead letter
 STANDBY_SECONDS = 2.0  # to twice that; so workers that start together get a part each
 KNOCK_SECONDS = 5.0
 
@@ -50,17 +49,15 @@ class Worker(Duty):
         self._service: Service
         self._subscriptions: dict[int, Subscription] = {}
         self._following = Tasks()
-        self._failures: Counter[Event] = Counter()
 
     def covers(self, room_id: str) -> bool:
         subscription = self._subscriptions.get(partition_of(room_id))
         return subscription is not None and subscription.active
 
     async def give_up(self, event: Event, error: Exception) -> None:
-        self._failures[event] += 1
-        if self._failures[event] < ATTEMPTS:
-            raise error
-        kind, name = type(event).__name__, getattr(event, "id", None) or ""
+        # The id of a press that stands for a reaction names its member.
+        kind = type(event).__name__
+        name = event.id if isinstance(event, Message | Edited | Command) else ""
         cause = type(error).__name__
         await self.gateways.bury(DeadLetter(kind, event.room, name, cause, wall_clock()))
         await super().give_up(event, error)
@@ -113,7 +110,7 @@ class Worker(Duty):
 
     async def _subscribe(self, connection: AbstractConnection, number: int) -> Subscription:
         with broker_errors():
-            subscription = Subscription(number, await connection.channel(), self._broker.cipher)
+            subscription = Subscription(number, await connection.channel(), self._broker)
         self._subscriptions[number] = subscription
         await subscription.open()
         return subscription

@@ -8,6 +8,8 @@ from engine.events import Event
 
 log = logging.getLogger(__name__)
 
+ATTEMPTS = 3  # at an event that fails by its own fault
+
 
 class Outlet(Protocol):
     """Whoever sees to it that the outbox is delivered. Call it after the commit."""
@@ -30,5 +32,5 @@ class Duty:
         return True
 
     async def give_up(self, event: Event, error: Exception) -> None:
-        """The event failed by its own fault. Raising has it tried again."""
+        """After the last attempt. If this raises, the event comes again."""
         log.error("Left out a %s event of %s", type(event).__name__, event.room, exc_info=error)

@@ -9,6 +9,7 @@ from functools import partial
 from bot.service import admission
 from bot.service.consent import may_read
 from bot.service.context import STALE_AFTER, Context
+from bot.service.duty import ATTEMPTS
 from bot.service.lanes import LaneBatch, LaneKey, without_model
 from bot.settings.policy import Policy
 from bot.settings.room import RoomSettings
@@ -39,20 +40,24 @@ def storable(text: str, limit: int = MAX_TEXT) -> str:
 
 
 async def take_messages(
-    context: Context, on_stored: Callable[[list[Arrival]], None], batch: Sequence[Message]
+    context: Context,
+    on_stored: Callable[[list[Arrival]], None],
+    batch: Sequence[Message],
+    attempt: int = 1,
 ) -> None:
-    """A message that fails by itself is given up, and the others are stored."""
+    """Raises only if storage is unavailable. A message that keeps failing by itself is given up."""
     try:
         arrivals = await _commit(context, batch)
     except StorageUnavailable:
         raise
     except Exception as error:
-        if len(batch) == 1:
+        if half := len(batch) // 2:
+            await take_messages(context, on_stored, batch[:half])
+            await take_messages(context, on_stored, batch[half:])
+        elif attempt < ATTEMPTS:
+            await take_messages(context, on_stored, batch, attempt + 1)
+        else:
             await context.duty.give_up(batch[0], error)
-            return
-        half = len(batch) // 2
-        await take_messages(context, on_stored, batch[:half])
-        await take_messages(context, on_stored, batch[half:])
     else:
         on_stored(arrivals)
 

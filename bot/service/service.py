@@ -16,7 +16,7 @@ from bot.digests.read_ahead import ReadAhead
 from bot.service import changes
 from bot.service.context import Context
 from bot.service.courier import Courier
-from bot.service.duty import Duty
+from bot.service.duty import ATTEMPTS, Duty
 from bot.service.eraser import open_eraser
 from bot.service.fits import Fits
 from bot.service.host import STOP_GRACE_SECONDS, HostBase
@@ -93,7 +93,7 @@ class Service(HostBase):
         for follower in (self.suggester, self._read_ahead, self.publisher):
             follower.take(arrivals)
 
-    async def _handle(self, event: Event) -> None:
+    async def _handle(self, event: Event, attempt: int = 1) -> None:
         try:
             if isinstance(event, Reacted):
                 event = await voting.as_press(self.context, event) or event
@@ -107,7 +107,10 @@ class Service(HostBase):
             # Raising has the event sent again. An erasure is worth holding up its room for.
             if isinstance(error, StorageUnavailable) or erases(event):
                 raise
-            await self.context.duty.give_up(event, error)
+            if attempt < ATTEMPTS:
+                await self._handle(event, attempt + 1)
+            else:
+                await self.context.duty.give_up(event, error)
 
 
 @asynccontextmanager

@@ -11,15 +11,17 @@ from adapters.commands import as_command
 from bot.cluster import checks, subscription
 from bot.cluster.broker import dead_letters, partition_queue, queue_name
 from bot.cluster.gateway import Gateway
-from bot.cluster.partitions import partition_of
+from bot.cluster.partitions import COUNT, partition_of
 from bot.cluster.payloads import unpack
-from bot.cluster.worker import ATTEMPTS, Worker
+from bot.cluster.worker import Worker
+from bot.service.duty import ATTEMPTS
 from bot.service.schedule import wall_clock
 from bot.service.service import open_service
 from bot.service.tasks import Tasks
 from bot.settings.policy import Policy
 from engine.events import Deleted, RoomMoved, RoomRemoved, RoomSeen
 from storage import erasing, messages, rooms
+from storage.database import StorageUnavailable
 from tests.adapters.recording_host import until
 from tests.bot.rig import Bot, NotingPlatform
 from tests.cluster.cluster import PATIENCE, eventually
@@ -53,12 +55,14 @@ class Pair(Bot):
         self._stack.push_async_callback(tasks.cancel)
         tasks.start(work)
 
-    async def start_worker(self, policy=None):
-        worker = Worker(self.cluster.broker, "")
+    async def start_worker(self, policy=None, share=""):
+        worker = Worker(self.cluster.broker, share)
         self.in_background(worker.gateways.run())
         parts = self.database, self.key_file, self.model, worker.gateways.platforms
         opening = open_service(*parts, policy or self.policy, duty=worker)
-        self.in_background(worker.run(await self._stack.enter_async_context(opening)))
+        service = await self._stack.enter_async_context(opening)
+        self.in_background(worker.run(service))
+        return service
 
     def line(self, text, room=ROOM):
         return self.message("ben", text, room=room)
@@ -147,6 +151,19 @@ async def test_an_erasure_is_tried_for_as_long_as_it_takes(pair, monkeypatch):
     await pair.gateway.submit([spam, Deleted(ROOM, (spam.id,)), pair.line("after"), spam])
     await pair.stores("after")
     assert await pair.dead_letters() == []
+
+
+async def test_a_worker_that_cannot_store_lets_go_of_the_partition(pair):
+    async def cut_off(events):
+        raise StorageUnavailable("no route")
+
+    pair.cluster.broker.server = replace(pair.cluster.broker.server, timeout=3)
+    sick = await pair.start_worker()
+    sick.submit = cut_off
+    await until(lambda: sick.context.duty.covers(ROOM), PATIENCE)
+    await pair.gateway.submit([pair.line("a"), pair.line("b")])
+    await pair.start_worker(share=f"{(partition_of(ROOM) + 1) % COUNT + 1}/{COUNT}")
+    await pair.stores("a", "b")
 
 
 async def test_a_moved_rooms_messages_wait_for_its_approval_in_another_partition(pair):

@@ -1,5 +1,6 @@
 """The operator's commands with PostgreSQL and RabbitMQ."""
 
+import asyncio
 import shutil
 
 import pytest
@@ -12,8 +13,10 @@ from storage import copying, schema
 from storage.database import open_database
 from storage.sqlite import FILE_NAME
 from tests import databases
-from tests.adapters.installation import Installation
+from tests.adapters import story
+from tests.adapters.installation import WORLDS, Installation
 from tests.bot.rig import ROOM, Bot, text
+from tests.cluster.cluster import PATIENCE
 from tests.cluster.servers import PASSWORD, free_port
 from tests.storage.test_database import FORMATS
 
@@ -85,6 +88,13 @@ async def test_a_copy_that_differs_is_not_kept(old, monkeypatch):
         patch.setattr(copying, "_compare", damaged)
         await moving.migrate(settings_of(old))
     assert "Copied" in (await moving.migrate(settings_of(old)))[0]
+
+
+async def test_one_process_runs_on_postgresql_without_a_broker(tmp_path):
+    async with WORLDS["telegram"](tmp_path) as world, asyncio.timeout(PATIENCE):
+        unbraid = Installation(tmp_path, world.environment, databases.environment_for(tmp_path))
+        await story.join_talk_configure_edit_delete_and_restart(world, unbraid)
+    assert not (tmp_path / "data" / FILE_NAME).exists()
 
 
 async def test_a_run_without_a_role_goes_with_no_other(bot):
