@@ -74,14 +74,19 @@ class Calls:
         private = private or call.private
         placeholder = self._placeholders.setdefault(call.id, _Placeholder())
         async with placeholder.turn:
+            original = None
             if placeholder.showing is None:
-                placeholder.showing = not call.pressed and await self._is_thinking(call)
+                original = None if call.pressed else await self._original(call)
+                loading = discord.MessageFlags.loading.flag
+                placeholder.showing = bool(original and original["flags"] & loading)
             if placeholder.showing and private != call.private:
                 # Whatever first follows a public deferral is public, even if it asks not to be.
                 await self._clear(call, placeholder)
             if placeholder.showing:
                 message = await self._fill(call, part, channel)
                 placeholder.showing = False
+            elif original and private == call.private and original["content"] == part.content.strip():
+                message = original  # the last run ended before it could record this
             else:
                 message = await self._follow_up(call, part, channel, private)
         posted = ids.part_id(int(message["id"]), ephemeral=private)
@@ -107,12 +112,11 @@ class Calls:
             await self._rest.webhook("PATCH", call.token, path, part.body())
             self._writers[posted] = call
 
-    async def _is_thinking(self, call: Call) -> bool:
+    async def _original(self, call: Call) -> Any:
         try:
-            original = await self._rest.webhook("GET", call.token, _ORIGINAL)
+            return await self._rest.webhook("GET", call.token, _ORIGINAL)
         except Rejected:
-            return False
-        return bool(original["flags"] & discord.MessageFlags.loading.flag)
+            return None
 
     async def _fill(self, call: Call, part: Part, channel: int) -> Any:
         try:

@@ -239,3 +239,12 @@ async def test_a_direct_press_about_another_shards_server_is_left_to_be_checked(
     await bot.start()
     _, press = await bot.press("ben", direct(server, "ben")[0], "Next")
     assert (press.room, press.lane, press.outside) == (world.room, thread, True)
+
+
+async def test_an_answer_that_a_crash_left_unrecorded_is_not_doubled(bot, server):
+    _, command = await bot.command("ben", "thread")
+    post = bot.post(view("once"), handle=command.handle)
+    parts = await bot.platform.send(post)
+    await bot.restart()
+    assert await bot.platform.send(post) == parts
+    assert contents(server.bot_posts()) == ["once"]
