@@ -85,7 +85,9 @@ class Calls:
             if placeholder.showing:
                 message = await self._fill(call, part, channel)
                 placeholder.showing = False
-            elif original and private == call.private and original["content"] == part.content.strip():
+            elif (
+                original and private == call.private and original["content"] == part.content.strip()
+            ):
                 message = original  # the last run ended before it could record this
             else:
                 message = await self._follow_up(call, part, channel, private)

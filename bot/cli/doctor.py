@@ -7,7 +7,7 @@ from engine.errors import UserError
 
 
 def doctor() -> None:
-    """Check the key, the database, the broker, the model and each platform, and say what to mend."""
+    """Check the key, the storage, the model and each platform, and say what to mend."""
     import asyncio
     import logging
 

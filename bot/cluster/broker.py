@@ -172,8 +172,11 @@ async def partition_queue(channel: AbstractChannel, number: int) -> AbstractQueu
 
 async def count_workers(channel: AbstractChannel) -> int:
     """Each one subscribes to every partition."""
-    queues = await partition_queues(channel)
-    return max(queue.declaration_result.consumer_count or 0 for queue in queues)
+    return max(map(consumers_of, await partition_queues(channel)))
+
+
+def consumers_of(queue: AbstractQueue) -> int:
+    return queue.declaration_result.consumer_count or 0
 
 
 async def on_channel(channel: AbstractChannel, call: Awaitable[T]) -> T:

@@ -15,8 +15,10 @@ from bot.cluster.broker import (
     Broker,
     BrokerUnavailable,
     broker_errors,
+    consumers_of,
     count_workers,
     on_channel,
+    partition_queue,
     queue_name,
 )
 from bot.cluster.gateways import Gateways
@@ -89,17 +91,10 @@ class Worker(Duty):
     ) -> None:
         await self.gateways.connected.wait()
         await self._broker.listen(channel, [WORKERS], self._make_way)
-        preferred = partitions.preferred(self._share, await count_workers(channel))
         stopping = asyncio.Event()
         try:
             with self._service.metrics.while_running("broker"):
-                for number in range(partitions.COUNT):
-                    first = (
-                        await self._subscribe(connection, number) if number in preferred else None
-                    )
-                    self._following.start(self._follow(connection, number, first, stopping))
-                wish = MakeWay(self._name, tuple(preferred))
-                await self._broker.tell(self.gateways.channel, WORKERS, wish)
+                await self._join_the_lines(connection, channel, stopping)
                 self.subscribed.set()
                 await self._knock()
         finally:
@@ -107,6 +102,24 @@ class Worker(Duty):
             for subscription in self._subscriptions.values():
                 subscription.end()
             await self._following.drain()
+
+    async def _join_the_lines(
+        self, connection: AbstractConnection, channel: AbstractChannel, stopping: asyncio.Event
+    ) -> None:
+        async def join(number: int, at_once: bool) -> None:
+            first = await self._subscribe(connection, number) if at_once else None
+            self._following.start(self._follow(connection, number, first, stopping))
+
+        others = await count_workers(channel)
+        # Workers that start in the same moment find each other in this line.
+        await join(0, at_once=True)
+        others = max(others, consumers_of(await partition_queue(channel, 0)) - 1)
+        preferred = partitions.preferred(self._share, others)
+        for number in range(1, partitions.COUNT):
+            await join(number, at_once=number in preferred)
+        if others or self._share:
+            wish = MakeWay(self._name, tuple(preferred))
+            await self._broker.tell(self.gateways.channel, WORKERS, wish)
 
     async def _subscribe(self, connection: AbstractConnection, number: int) -> Subscription:
         with broker_errors():

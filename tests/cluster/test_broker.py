@@ -153,6 +153,17 @@ async def test_an_erasure_is_tried_for_as_long_as_it_takes(pair, monkeypatch):
     assert await pair.dead_letters() == []
 
 
+async def test_workers_that_start_together_share_the_partitions(pair, monkeypatch):
+    monkeypatch.setattr("bot.cluster.worker.KNOCK_SECONDS", 0.2)
+    services = await asyncio.gather(pair.start_worker(), pair.start_worker())
+
+    def shares():
+        held = [each.metrics.registry.get_sample_value("unbraid_partitions") for each in services]
+        return sum(held) == COUNT and min(held) >= COUNT / 4
+
+    await until(shares, PATIENCE)
+
+
 async def test_a_worker_that_cannot_store_lets_go_of_the_partition(pair):
     async def cut_off(events):
         raise StorageUnavailable("no route")
