@@ -22,11 +22,14 @@ async def examine(settings: OperatorSettings) -> AsyncIterator[tuple[str, Findin
     """Each finding with its subject. On a first run it makes neither the key nor the database."""
     key = _key(settings)
     yield "key", key
+    opens = key.ok
     if key.ok:
         server = settings.database
-        yield "database", await (_postgres(settings, server) if server else _sqlite(settings))
+        database = await (_postgres(settings, server) if server else _sqlite(settings))
+        yield "database", database
+        opens = database.ok
     if settings.broker:
-        for finding in await _broker(settings, settings.broker, key.ok):
+        for finding in await _broker(settings, settings.broker, opens):
             yield "broker", finding
     yield "model", await asyncio.to_thread(_model, settings)
     platforms = configured_platforms(settings)
@@ -91,16 +94,22 @@ async def _postgres(settings: OperatorSettings, server: Server) -> Finding:
         return _failure(error)
 
 
-async def _broker(settings: OperatorSettings, server: Server, key_fits: bool) -> list[Finding]:
+async def _broker(settings: OperatorSettings, server: Server, opens: bool) -> list[Finding]:
+    """`opens` tells whether the key and the database passed their checks."""
     from bot.cluster import checks
     from bot.cluster.broker import Broker
+    from bot.cluster.pairing import pair
+    from storage.postgres import is_empty
 
-    has_key = key_fits and settings.key_file.exists()
     try:
         settings.check_role(Role.WORKER)
-        # Without the key, only the dead letters cannot be read.
-        cipher = read_key(settings.key_file) if has_key else Cipher(b"")
-        return await checks.check(Broker(server, cipher))
+        if not (opens and settings.database) or await is_empty(settings.database):
+            # Without the key, only the dead letters cannot be read.
+            return await checks.check(Broker(server, Cipher(b"")))
+        async with open_configured(settings) as database:
+            findings = await checks.check(broker := Broker(server, database.cipher))
+            await pair(broker, database)
+        return findings
     except (UserError, StorageUnavailable) as error:
         return [_failure(error)]
 

@@ -72,6 +72,8 @@ async def serve(
     settings.check_role(role)
     if role is not Role.WORKER and not (platforms := platforms or configured_platforms(settings)):
         raise UserError(NO_PLATFORM)
+    if role is Role.WORKER:
+        await _check_a_gateway_came_first(settings)
     async with AsyncExitStack() as stack:
         database = await stack.enter_async_context(open_configured(settings))
         await stack.enter_async_context(database.running(alone=role is None))
@@ -83,6 +85,18 @@ async def serve(
         else:
             await run.alone(platforms or ())
     log.info("Stopped")
+
+
+async def _check_a_gateway_came_first(settings: OperatorSettings) -> None:
+    """Or the worker would make a key of its own, and lock the gateway's machine out."""
+    from storage.postgres import is_empty
+
+    assert settings.database
+    if await is_empty(settings.database):
+        raise UserError(
+            f"{settings.database.name} is empty; start a gateway first and copy its key's folder"
+            " here, or correct UNBRAID_DATABASE_URL"
+        )
 
 
 class _Run:
@@ -161,10 +175,12 @@ class _Run:
 
     async def _broker(self) -> "Broker":
         from bot.cluster.broker import Broker
+        from bot.cluster.pairing import pair
 
         assert self._settings.broker
         broker = Broker(self._settings.broker, self._database.cipher)
         await broker.check()
+        await pair(broker, self._database)
         return broker
 
     async def _monitor(self, metrics: Metrics) -> None:

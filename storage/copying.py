@@ -18,7 +18,10 @@ _TABLES = [t for t in schema.metadata.sorted_tables if t not in (schema.sequence
 async def copy(source: Session, target: Session) -> dict[str, int]:
     """Return each table's number of rows. Raises `UserError` rather than leave a difference."""
     if await rooms.any_exists(target):
-        raise UserError("the PostgreSQL database already has rooms; name an empty one")
+        raise UserError(
+            "the PostgreSQL database already has rooms; if an earlier `unbraid migrate-db` put"
+            " them there, the move is done, and otherwise name an empty one"
+        )
     for table in _TABLES:
         await target.run(table.delete())  # such as its own admission code
         async for rows in _batches(source, table):

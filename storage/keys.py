@@ -52,7 +52,7 @@ def check_key_place(data_dir: Path, key_file: Path) -> None:
 def missing_key(path: Path, needed_by: str) -> UserError:
     return UserError(
         f"the key {path} is missing, and {needed_by} cannot be read without it;"
-        " restore the key, or correct UNBRAID_KEY_FILE"
+        " restore the key or copy it here, or correct UNBRAID_KEY_FILE"
     )
 
 

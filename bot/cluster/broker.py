@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import shlex
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager, suppress
 from typing import Any, TypeVar
@@ -9,6 +10,7 @@ from typing import Any, TypeVar
 import aio_pika
 from aio_pika.abc import AbstractChannel, AbstractConnection, AbstractIncomingMessage, AbstractQueue
 from aio_pika.exceptions import CONNECTION_EXCEPTIONS
+from aiormq.exceptions import InvalidFrameError, ProbableAuthenticationError
 from yarl import URL
 
 from bot.cluster import partitions
@@ -34,6 +36,12 @@ _PARTITION: dict[str, Any] = {
     "x-overflow": "reject-publish",
 }
 _DEAD_LETTERS: dict[str, Any] = {"x-queue-type": "classic", "x-max-length": 10_000}
+
+# The library's names for these say little to an operator.
+_REFUSALS: dict[type, str] = {
+    ProbableAuthenticationError: "it refused the user or the password",
+    InvalidFrameError: "it has no such virtual host for this user, or is not RabbitMQ",
+}
 
 T = TypeVar("T")
 Listener = Callable[[Any, AbstractIncomingMessage], Awaitable[None]]
@@ -87,8 +95,15 @@ class Broker:
             async with self.connected() as connection:
                 await declare(await connection.channel())
         except BrokerUnavailable as error:
-            cause = f"cannot use {self.server.name}: {describe(error.__cause__ or error)}"
+            reason = error.__cause__ or error
+            words = _REFUSALS.get(type(reason), describe(reason))
+            cause = f"cannot use {self.server.name}: {words}"
             raise UserError(f"{cause}; check the server and UNBRAID_BROKER_URL") from None
+
+    def control(self, command: str) -> str:
+        """What an operator types to run a command on this virtual host."""
+        host = URL(self.server.url).path[1:] or "/"
+        return f"`rabbitmqctl -p {shlex.quote(host)} {command}`"
 
     async def stay_connected(
         self, work: Callable[[AbstractConnection, AbstractChannel], Awaitable[None]]

@@ -29,7 +29,7 @@ async def check(broker: Broker) -> list[Finding]:
         if count := queue.declaration_result.message_count:
             oldest = "; ".join([line async for line in _oldest(broker, queue)])
             text = f"{counted(count, 'event')} kept failing: {oldest}"
-            fix = f"report the workers' logs, then `rabbitmqctl purge_queue {DEAD_LETTERS}`"
+            fix = f"report the workers' logs, then {broker.control(f'purge_queue {DEAD_LETTERS}')}"
             findings.append(Finding(False, text, fix))
     return findings
 

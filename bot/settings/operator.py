@@ -43,7 +43,7 @@ def _url(*schemes: str) -> AfterValidator:
             fits = False
         if not fits:
             form = f"{schemes[0]}://USER:PASSWORD@HOST:PORT/NAME"
-            raise ValueError(f"write {form}, with signs in the password percent-encoded")
+            raise ValueError(f"write {form}, with the password percent-encoded (%40 for @)")
         return SecretStr(text)
 
     return AfterValidator(check)
@@ -183,6 +183,7 @@ def load_settings() -> OperatorSettings:
         problem = error.errors()[0]
         path = [str(part) for part in problem["loc"]]
         cause = "no such setting" if problem["type"] == "extra_forbidden" else problem["msg"]
+        cause = cause.removeprefix("Value error, ")
         variable = "UNBRAID_" + "__".join(path).upper()
         raise UserError(f"{'.'.join(path)}: {cause}; correct {FILE} or {variable}") from None
     except SettingsError as error:

@@ -8,6 +8,7 @@ from contextlib import asynccontextmanager, suppress
 import aiohttp
 from prometheus_client.parser import text_string_to_metric_families
 
+from bot.cluster import pairing
 from bot.cluster.broker import DEAD_LETTERS, Broker, declare, partition_queues
 from storage import outbox
 from storage.database import Server, StorageUnavailable, open_database
@@ -97,6 +98,7 @@ class Cluster:
             self.broker = Broker(self.broker_server, self.database.cipher)
             async with self.channel() as channel:
                 await declare(channel)
+                await channel.queue_delete(pairing.QUEUE)
                 for queue in [
                     *await partition_queues(channel),
                     await channel.get_queue(DEAD_LETTERS),

@@ -6,11 +6,12 @@ import shutil
 import pytest
 
 from bot import doctor, moving
+from bot.cluster.pairing import pair
 from bot.settings.operator import OperatorSettings
 from engine.errors import UserError
 from engine.events import Reacted, RoomRemoved
 from storage import copying, schema
-from storage.database import open_database
+from storage.database import Server, open_database
 from storage.sqlite import FILE_NAME
 from tests import databases
 from tests.adapters import story
@@ -105,6 +106,26 @@ async def test_a_run_without_a_role_goes_with_no_other(bot):
                     pass
 
 
+async def test_a_worker_sets_up_no_database_and_makes_no_key(tmp_path, rabbitmq):
+    broker = {"UNBRAID_BROKER_URL": rabbitmq.url}
+    unbraid = Installation(tmp_path, databases.environment_for(tmp_path), broker)
+    assert (await unbraid.call("run", "--role", "worker"))[0] == 2
+    assert "start a gateway first" in unbraid.log.read_text()
+    assert not (tmp_path / "keys").exists()
+
+
+async def test_a_worker_on_another_database_gets_no_events(cluster, postgres):
+    await pair(cluster.broker, cluster.database)
+    other = Server(postgres.new_database(), PATIENCE)
+    async with open_database(cluster.folder, cluster.key_file, other):
+        worker = cluster.machine("worker", {"UNBRAID_DATABASE_URL": other.url})
+    async with asyncio.timeout(PATIENCE):
+        assert (await worker.call(*worker.run_words))[0] == 2
+    assert "serves another database" in worker.log.read_text()
+    assert "serves another database" in (await worker.call("doctor"))[1]
+    await pair(cluster.broker, cluster.database)
+
+
 async def test_the_doctor_finds_each_server_and_shows_no_password(
     tmp_path, model, rabbitmq, monkeypatch
 ):
@@ -123,7 +144,9 @@ async def test_the_doctor_finds_each_server_and_shows_no_password(
     assert not list(tmp_path.iterdir())
     urls = {"database_url": bot.server.url, "broker_url": rabbitmq.url}
     wrong = {name: url.replace(PASSWORD, "hush-wrong") for name, url in urls.items()}
-    assert list(await failures(**wrong)) == ["database", "broker"]
+    refused = await failures(**wrong)
+    assert "password" in refused["database"] and "password" in refused["broker"]
+    assert "virtual host" in (await failures(broker_url=rabbitmq.url + "other"))["broker"]
     down = {name: f"{url.rpartition(':')[0]}:{free_port()}/" for name, url in urls.items()}
     assert list(await failures(**down)) == ["database", "broker"]
     await bot.start()
