@@ -27,7 +27,7 @@ from bot.settings.role import Role
 from engine.errors import UserError
 from engine.links.linker import warm_up
 from engine.links.model import load_model
-from storage.database import Database
+from storage.database import Database, Server
 
 if TYPE_CHECKING:
     from bot.cluster.broker import Broker
@@ -72,8 +72,10 @@ async def serve(
     settings.check_role(role)
     if role is not Role.WORKER and not (platforms := platforms or configured_platforms(settings)):
         raise UserError(NO_PLATFORM)
-    if role is Role.WORKER:
-        await _check_a_gateway_came_first(settings)
+    if role is Role.WORKER and settings.database:
+        await _wait_for_a_gateway(settings.database, stop)
+        if stop.is_set():
+            return
     async with AsyncExitStack() as stack:
         database = await stack.enter_async_context(open_configured(settings))
         await stack.enter_async_context(database.running(alone=role is None))
@@ -87,16 +89,14 @@ async def serve(
     log.info("Stopped")
 
 
-async def _check_a_gateway_came_first(settings: OperatorSettings) -> None:
-    """Or the worker would make a key of its own, and lock the gateway's machine out."""
+async def _wait_for_a_gateway(server: Server, stop: asyncio.Event) -> None:
+    """A worker that set up the database would make a key that the gateway's machine lacks."""
     from storage.postgres import is_empty
 
-    assert settings.database
-    if await is_empty(settings.database):
-        raise UserError(
-            f"{settings.database.name} is empty; start a gateway first and copy its key's folder"
-            " here, or correct UNBRAID_DATABASE_URL"
-        )
+    if await is_empty(server):
+        log.warning("%s is empty; waiting for a gateway to set it up", server.name)
+        while not stop.is_set() and await is_empty(server):  # noqa: ASYNC110
+            await asyncio.sleep(_LOOK_EVERY.total_seconds())
 
 
 class _Run:

@@ -30,7 +30,6 @@ services:
 
   worker:
     <<: *unbraid
-    # On the first start it exits, and is restarted, until the gateway has set up the database.
     command: [run, --role, worker]
     deploy:
       replicas: 2

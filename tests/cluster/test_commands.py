@@ -17,7 +17,7 @@ from tests import databases
 from tests.adapters import story
 from tests.adapters.installation import WORLDS, Installation
 from tests.bot.rig import ROOM, Bot, text
-from tests.cluster.cluster import PATIENCE
+from tests.cluster.cluster import PATIENCE, eventually
 from tests.cluster.servers import PASSWORD, free_port
 from tests.storage.test_database import FORMATS
 
@@ -106,12 +106,21 @@ async def test_a_run_without_a_role_goes_with_no_other(bot):
                     pass
 
 
-async def test_a_worker_sets_up_no_database_and_makes_no_key(tmp_path, rabbitmq):
-    broker = {"UNBRAID_BROKER_URL": rabbitmq.url}
-    unbraid = Installation(tmp_path, databases.environment_for(tmp_path), broker)
-    assert (await unbraid.call("run", "--role", "worker"))[0] == 2
-    assert "start a gateway first" in unbraid.log.read_text()
-    assert not (tmp_path / "keys").exists()
+async def test_a_worker_that_comes_first_waits_and_makes_no_key(cluster, postgres):
+    new = Server(postgres.new_database(), PATIENCE)
+    early, keyless = (cluster.machine("worker", {"UNBRAID_DATABASE_URL": new.url}) for _ in "12")
+    shutil.rmtree(keyless.folder / "keys")
+    for worker in (early, keyless):
+        worker.process = await worker.launch(*worker.run_words)
+
+    async def both_wait():
+        return all("waiting for a gateway" in each.log.read_text() for each in (early, keyless))
+
+    await eventually(both_wait)
+    await keyless.stop()
+    assert not (keyless.folder / "keys").exists()
+    async with open_database(cluster.folder, cluster.key_file, new), asyncio.timeout(PATIENCE):
+        assert b"ready" in await early.process.stdout.readline()
 
 
 async def test_a_worker_on_another_database_gets_no_events(cluster, postgres):
