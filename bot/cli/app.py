@@ -1,5 +1,6 @@
 """Gathers the commands, and turns a user's mistake into one line."""
 
+import atexit
 import gc
 import os
 import sys
@@ -48,6 +49,8 @@ def main() -> None:
     os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
     # Links are many small objects without cycles, which the default would scan over and over.
     gc.set_threshold(20_000)
+    # Taking the tokenizer and the compiler apart would add half a second to every command.
+    atexit.register(gc.freeze)
     try:
         sys.exit(app(sys.argv[1:] or ["--help"], prog_name="unbraid", standalone_mode=False))
     except UserError as error:

@@ -14,7 +14,7 @@ from bot.cli.options import Encoder, LinkerName
 from engine.errors import UserError
 from engine.text.settings import DEFAULT_ENCODER
 
-EPOCHS = 26
+EPOCHS = 18
 
 
 class Part(StrEnum):

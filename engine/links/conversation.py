@@ -76,6 +76,7 @@ def describe_positions(
             pair.age[0], pair.age[1] = log_seconds(age), log_seconds(age) - pace
             pair.age[2], pair.age[3] = 8 / (8 + age), 90 / (90 + age)
             pair.age[4] = 1800 / (1800 + age)
+            pair.time_to_type = age / (age + 2 + window[size - 1].text_length / 4)
             pair.longest_pause = log_seconds(longest)
             pair.pause_after = log_seconds(age - facts.age[after])
             pair.turns_between[0], pair.turns_between[1] = 1 / (1 + turns), turns == 0

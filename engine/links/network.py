@@ -1,7 +1,7 @@
 """Scores a message's options. `engine.training.network` is the same network in torch.
 
-The first stage judges each option alone. The second sees, for each, what the first made of the
-rest of its soft thread and of all the options.
+The first stage judges each option alone. The second looks again at the likeliest. For each it sees
+what the first made of its neighbours, its soft thread, its author's messages and all the options.
 """
 
 import math
@@ -11,6 +11,7 @@ import numpy as np
 
 from engine.compiled import Array, Floats, compiled
 from engine.links.rows import GIST
+from engine.links.scene import SHORTLIST, Scenes
 from engine.text.vectors import add_product, add_scaled, dot
 
 
@@ -26,23 +27,12 @@ class NetworkWeights(NamedTuple):
     judgement: Floats
     judgement_bias: Floats
     first_score: Floats
-    own: Floats
-    thread: Floats
-    standing: Floats
+    second: Floats
     field: Floats
     second_bias: Floats
     verdict: Floats
     verdict_bias: Floats
     second_score: Floats
-
-
-@compiled
-def probabilities(
-    pairs: Floats, message: Floats, gists: Floats, together: Floats, weights: NetworkWeights
-) -> Floats:
-    judged = _first_stage(pairs, message, gists, weights)
-    first = _softmax(judged, weights.first_score)
-    return _softmax(_second_stage(judged, first, together, weights), weights.second_score)
 
 
 @compiled
@@ -59,7 +49,10 @@ def gather_gists(window: Array, options: Array) -> Floats:
 
 
 @compiled
-def _first_stage(pairs: Floats, message: Floats, gists: Floats, weights: NetworkWeights) -> Floats:
+def first_stage(
+    pairs: Floats, message: Floats, gists: Floats, weights: NetworkWeights
+) -> tuple[Floats, Floats]:
+    """A judgement of each option, and its chance."""
     shared = weights.bias.copy()
     for k in range(len(message)):
         add_scaled(shared, weights.message[k], message[k])
@@ -71,33 +64,68 @@ def _first_stage(pairs: Floats, message: Floats, gists: Floats, weights: Network
             matched[option, GIST + k] = gists[option, GIST + k] * gists[0, k]
     hidden = np.dot(pairs, weights.pair)
     add_scaled(hidden.ravel(), np.dot(matched, weights.pair_gist).ravel(), 1.0)
-    return _activate(np.dot(_activate(hidden, shared), weights.judgement), weights.judgement_bias)
+    judged = _activate(np.dot(_activate(hidden, shared), weights.judgement), weights.judgement_bias)
+    return judged, _softmax(judged, weights.first_score)
 
 
 @compiled
-def _second_stage(
-    judged: Floats, first: Floats, together: Floats, weights: NetworkWeights
+def shortlist(chances: Floats) -> Array:
+    """The options that deserve a second look. "Starts a new thread" always does, and is first."""
+    listed = np.zeros(min(SHORTLIST, len(chances)), np.int64)
+    for option in range(1, len(chances)):
+        rank = 1
+        for other in range(1, len(chances)):  # of two alike, the later message goes first
+            rank += (chances[other] > chances[option]) | (
+                (chances[other] == chances[option]) & (other < option)
+            )
+        if rank < len(listed):
+            listed[rank] = option
+    return listed
+
+
+@compiled
+def second_stage(
+    scenes: Scenes, scene: int, judged: Floats, first: Floats, weights: NetworkWeights
 ) -> Floats:
+    """The chance of each option in the scene's shortlist."""
     count, width = judged.shape
-    attention = np.empty((count, count), np.float32)
-    standing = np.empty((count, 4), np.float32)
+    listed = scenes.shortlist[scene, :count]
+    together, speakers = scenes.together[scene], scenes.speakers[scene]
+    seen = np.zeros((len(listed), len(weights.second)), np.float32)
+    thread = np.empty((len(listed), count), np.float32)
+    person = np.empty((len(listed), count), np.float32)
+    for place, option in enumerate(listed):
+        for other in range(count):
+            thread[place, other] = together[option, other] * first[other]
+            person[place, other] = (speakers[option] == speakers[other]) * first[other]
+    in_thread, by_person = np.dot(thread, judged), np.dot(person, judged)
+    for place, option in enumerate(listed):
+        masses = (first[option], thread[place].sum(), person[place].sum())
+        rest = _write(seen[place], judged[option], 1.0)
+        rest = _write(rest, judged[max(option - 1, 0)], 1.0)
+        rest = _write(rest, judged[min(option + 1, count - 1)], 1.0)
+        rest = _write(rest, in_thread[place], 1 / (masses[1] + 0.01))
+        rest = _write(rest, by_person[place], 1 / (masses[2] + 0.01))
+        rest = _write(rest, scenes.pair_matrix[scene, option], 1.0)
+        rest = _write(rest, scenes.kernels[scene, place], 1.0)
+        for k in range(3):
+            rest[k], rest[3 + k] = masses[k], math.log(masses[k] + 1e-4) / 4
     field = np.zeros(2 * width, np.float32)
     for option in range(count):
-        mass = dot(together[option, :count], first)
-        scale = np.float32(1 / (mass + 0.01))
-        for other in range(count):
-            attention[option, other] = together[option, other] * first[other] * scale
-        standing[option, 0], standing[option, 1] = first[option], mass
-        standing[option, 2] = math.log(first[option] + 1e-4) / 4
-        standing[option, 3] = math.log(mass + 1e-4) / 4
         add_scaled(field[:width], judged[option], first[option])
     add_scaled(field[width:], judged[0], 1.0)
     shared = weights.second_bias.copy()
     add_product(shared, field, weights.field)
-    hidden = np.dot(judged, weights.own)
-    add_scaled(hidden.ravel(), np.dot(np.dot(attention, judged), weights.thread).ravel(), 1.0)
-    add_scaled(hidden.ravel(), np.dot(standing, weights.standing).ravel(), 1.0)
-    return _activate(np.dot(_activate(hidden, shared), weights.verdict), weights.verdict_bias)
+    hidden = _activate(np.dot(seen, weights.second), shared)
+    verdict = _activate(np.dot(hidden, weights.verdict), weights.verdict_bias)
+    return _softmax(verdict, weights.second_score)
+
+
+@compiled
+def _write(out: Floats, values: Floats, scale: float) -> Floats:
+    """Write at the start of `out`, and return what is left of it."""
+    add_scaled(out[: len(values)], values, scale)
+    return out[len(values) :]
 
 
 @compiled

@@ -30,7 +30,7 @@ MENTIONS = 4
 CANDIDATES_SHOWN = 10
 CERTAIN = 10_000  # probabilities are whole ten-thousandths, so that storing them loses nothing
 TRAITS = 12
-GIST = 32
+GIST = 16
 
 ROW = np.dtype(
     [
@@ -44,7 +44,7 @@ ROW = np.dtype(
         ("name", "u4", NAME_CHARACTERS),
         ("name_length", "i4"),
         ("traits", "f4", TRAITS),
-        ("stems", "i4", 40),
+        ("stems", "i4", 62),
         ("stem_count", "i4"),
         ("keywords", "u8", (SIGN_WORDS, KEYWORDS)),
         ("keyword_weights", "f4", KEYWORDS),
@@ -75,7 +75,8 @@ def encode(
     if not messages:
         return rows
     texts = [message.text[:READ_CHARACTERS] for message in messages]
-    words = [_shorten(plain_words(text)) for text in texts]
+    all_words = [plain_words(text) for text in texts]
+    words = [_shorten(text) for text in all_words]
     names = [_name(message.name) for message in messages]
     rows["time"] = [message.time.timestamp() for message in messages]
     rows["author"] = [_key(message.author) for message in messages]
@@ -92,6 +93,8 @@ def encode(
     # Lower case splits into fewer tokens, and the same ones however a member types.
     found = tokens.look_up([text[:400].lower() for text in texts])
     _embed(rows, found, sign_bits(found.table), poslan, gist)
+    letters = np.frombuffer("".join(all_words).encode("utf-32-le"), np.uint32)
+    _note_stems(rows, letters, np.cumsum([0, *map(len, all_words)]))
     return rows
 
 
@@ -145,5 +148,10 @@ def _embed(rows: Array, tokens: Tokens, signs: Array, poslan: PoslanWeights, gis
             row.keywords, row.keyword_weights, signs, tokens.ids, slots
         )
         self_norms(row.kernel_norms, row.text[: row.text_length])
-        row.stem_count = hash_stems(row.stems, row.text[: row.text_length])
         row.addressee = -1
+
+
+@compiled
+def _note_stems(rows: Array, letters: Array, bounds: Array) -> None:
+    for at in range(len(rows)):
+        rows[at].stem_count = hash_stems(rows[at].stems, letters[bounds[at] : bounds[at + 1]])

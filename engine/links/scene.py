@@ -10,12 +10,13 @@ from engine.text.kernels import KERNELS
 
 # Option 0 is "starts a new thread"; the others are the candidates, latest first.
 OPTIONS = 60
+# The options that get a second look, and the string kernels: a new thread, and the likeliest.
+SHORTLIST = 12
 
 # Of the message and one option. "Own" means by the message's author, "their" by the candidate's.
 PAIR_PARTS: dict[str, list[tuple[str, int]]] = {
     "hawkes": [("prompting", 1), ("lulls_between", 1), ("opened_burst", 1)],
     "poslan": [("post_to_post", 1), ("post_to_cue", 1), ("post_to_context", 1)],
-    "kernels": [("kernels", KERNELS)],
     "wording": [
         ("cosine", 1),
         ("rare_words", 1),
@@ -28,6 +29,7 @@ PAIR_PARTS: dict[str, list[tuple[str, int]]] = {
         ("traits", TRAITS),
         ("distance", 3),
         ("age", 5),
+        ("time_to_type", 1),
         ("longest_pause", 1),
         ("pause_before", 1),
         ("pause_after", 1),
@@ -113,6 +115,9 @@ class Scenes(NamedTuple):
     counts: Array  # how many options each scene has
     distances: Array  # how many rows back each option lies
     together: Floats  # the chance that two options are in one thread
+    speakers: Array  # a number for each option's author; -1 for a new thread
+    shortlist: Array  # options; where there are too few, the last places are unused
+    kernels: Floats  # for each place in the shortlist
     pair_matrix: Floats
     message_matrix: Floats
     pairs: Array  # the two matrices again, with named fields
@@ -126,6 +131,9 @@ def empty_scenes(count: int) -> Scenes:
         np.zeros(count, np.int64),
         np.zeros((count, OPTIONS), np.int64),
         np.zeros((count, OPTIONS, OPTIONS), np.float32),
+        np.zeros((count, OPTIONS), np.int64),
+        np.zeros((count, SHORTLIST), np.int64),
+        np.zeros((count, SHORTLIST, KERNELS), np.float32),
         pair_matrix,
         message_matrix,
         pair_matrix.view(PAIR).reshape(count, OPTIONS),

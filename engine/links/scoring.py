@@ -3,8 +3,8 @@
 import numpy as np
 
 from engine.compiled import Array, Floats, compiled
-from engine.links import conversation, hawkes, pruning, thread_state, wording
-from engine.links.network import NetworkWeights, gather_gists, probabilities
+from engine.links import conversation, hawkes, network, pruning, thread_state, wording
+from engine.links.network import NetworkWeights
 from engine.links.rows import CANDIDATES_SHOWN, CERTAIN
 from engine.links.scene import Scenes
 from engine.links.settings import WINDOW
@@ -20,14 +20,18 @@ def score_rows(rows: Array, first: int, weights: NetworkWeights, scenes: Scenes)
         window = rows[max(0, at - WINDOW) : at + 1]
         scene = (at - first) % len(scenes.counts)
         options = _describe(window, scenes, scene)
-        chances = probabilities(
+        judged, rough = network.first_stage(
             scenes.pair_matrix[scene, : len(options)],
             scenes.message_matrix[scene],
-            gather_gists(window, options),
-            scenes.together[scene],
+            network.gather_gists(window, options),
             weights,
         )
-        _note_best(rows[at], chances, scenes.distances[scene])
+        listed = network.shortlist(rough)
+        for place, option in enumerate(listed):
+            scenes.shortlist[scene, place] = option
+        wording.describe_kernels(scenes.kernels[scene], options[listed], window)
+        chances = network.second_stage(scenes, scene, judged, rough, weights)
+        _note_best(rows[at], chances, scenes.distances[scene][listed])
 
 
 @compiled
@@ -40,13 +44,14 @@ def _describe(window: Array, scenes: Scenes, scene: int) -> Array:
     count = pruning.choose(scenes.distances[scene], window, facts, burst, overlap)
     scenes.counts[scene] = count
     options = len(window) - 1 - scenes.distances[scene, :count]
+    for option in range(count):
+        scenes.speakers[scene, option] = facts.speaker[options[option]] if option else -1
     scenes.pair_matrix[scene].fill(0)
     scenes.message_matrix[scene].fill(0)
     pairs, message = scenes.pairs[scene], scenes.messages[scene]
 
     pruning.describe_bursts(pairs, message, options, facts, process, rates)
     wording.describe_poslan(pairs, message, options, window)
-    wording.describe_kernels(pairs, options, window)
     wording.describe_rare_words(pairs, options, window, overlap)
     wording.describe_keywords(pairs, options, window)
     wording.describe_meaning(pairs, options, window)

@@ -8,7 +8,7 @@ from engine.compiled import Array, Floats, compiled
 from engine.links.conversation import log_seconds
 from engine.links.rows import CERTAIN
 from engine.links.window import Survey
-from engine.text.vectors import dot
+from engine.text.vectors import add_scaled, dot
 
 PARENTS_FOLLOWED = 4
 
@@ -32,9 +32,8 @@ def soft_threads(window: Array) -> Floats:
         for rank in range(PARENTS_FOLLOWED):
             parent, chance = _parent(window, at, rank)
             if chance > 0.01:
-                inherited, share = together[parent], np.float32(chance)
-                for other in range(at):
-                    own[other] += share * inherited[other]
+                # Later columns are still zero, and a whole row adds faster than a part of one.
+                add_scaled(own, together[parent], chance)
         for other in range(at):
             together[other, at] = own[other]
         own[at] = 1

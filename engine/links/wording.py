@@ -15,11 +15,11 @@ _STEM_SLOTS = 512
 
 
 @compiled
-def describe_kernels(pairs: Array, options: Array, window: Array) -> None:
+def describe_kernels(values: Floats, options: Array, window: Array) -> None:
     row = window[len(window) - 1]
     trie = build_trie(row.text[: row.text_length])
     for option in range(1, len(options)):
-        other, out = window[options[option]], pairs[option].kernels
+        other, out = window[options[option]], values[option]
         kernels(out, trie, row.kernel_norms, other.text[: other.text_length], other.kernel_norms)
         for k in range(KERNELS):
             out[k] = math.sqrt(out[k])  # long n-grams matter at values near zero

@@ -19,6 +19,7 @@ WIDTH = 384
 MAX_TOKENS = 64
 MAX_SENTENCE_TOKENS = 126  # with its two markers, the length that the encoder was trained on
 _TABLE = "embeddings.word_embeddings.weight"
+_REMEMBERED_LETTERS = 1_000_000  # about 25 MB
 _LOADING = threading.Lock()
 
 
@@ -36,6 +37,8 @@ class TokenTable:
         """`encoder` is a folder, or a name on the Hugging Face hub."""
         self.weights = _locate(encoder, "model.safetensors")
         self._start = _table_start(self.weights)
+        self._spellings: dict[str, tuple[int, ...]] = {}
+        self._letters = 0
         with _LOADING:
             self._tokenizer = _load_tokenizer(_locate(encoder, "tokenizer.json"))
 
@@ -43,8 +46,16 @@ class TokenTable:
         return self.read_rows([ids[:MAX_TOKENS] for ids in self.tokenize(texts)])
 
     def tokenize(self, texts: Sequence[str]) -> list[list[int]]:
-        encoded = self._tokenizer.encode_batch_fast(texts, add_special_tokens=False)
-        return [encoding.ids for encoding in encoded]
+        """No token spans a space, and chat repeats its words, so each word is split only once."""
+        if self._letters > _REMEMBERED_LETTERS:
+            self._spellings, self._letters = {}, 0
+        spellings, split = self._spellings, [text.split(" ") for text in texts]
+        new = list(set(chain(*split)).difference(spellings))
+        encoded = self._tokenizer.encode_batch_fast(new, add_special_tokens=False)
+        spellings.update(zip(new, [tuple(encoding.ids) for encoding in encoded], strict=True))
+        self._letters += sum(map(len, new))
+        spell = spellings.__getitem__
+        return [list(chain(*map(spell, words)))[:MAX_SENTENCE_TOKENS] for words in split]
 
     def read_rows(self, lists: Sequence[Sequence[int]]) -> Tokens:
         ids, slots = np.unique(np.fromiter(chain(*lists), np.int64), return_inverse=True)

@@ -26,7 +26,10 @@ SYSTEM_EVERY = 4  # most system lines are the same easy lesson
 class Examples(NamedTuple):
     pairs: Tensor
     message: Tensor
+    shortlist: Tensor
+    kernels: Tensor
     together: Tensor
+    same_speaker: Tensor
     counts: Tensor
     places: Tensor
     targets: Tensor  # each option's weight in the answer
@@ -44,8 +47,11 @@ class Examples(NamedTuple):
             batch = Batch(
                 self.pairs.index_select(0, chosen)[:, :width].float(),
                 self.message[chosen],
-                self.together.index_select(0, chosen)[:, :width, :width].float(),
                 torch.arange(width) < counts[:, None],
+                self.shortlist[chosen],
+                self.kernels.index_select(0, chosen),
+                self.together.index_select(0, chosen)[..., :width].float(),
+                self.same_speaker.index_select(0, chosen)[..., :width].float(),
                 self.contents.index_select(0, used),
                 places,
             )
@@ -80,10 +86,14 @@ def _observe(model: LinkModel, lesson: Lesson, first_row: int) -> Examples:
     numbers = np.array([thread_of.get(message.id, -1) for message in messages])
     in_thread = (numbers[places] == numbers[:, None]) & present
     in_thread[:, 0] = False
+    listed = kept[:, None], scenes.shortlist[kept]
     return Examples(
         torch.from_numpy(scenes.pair_matrix[kept]).half(),
         torch.from_numpy(scenes.message_matrix[kept]),
-        torch.from_numpy(scenes.together[kept]).half(),
+        torch.from_numpy(scenes.shortlist[kept]),
+        torch.from_numpy(scenes.kernels[kept]),
+        torch.from_numpy(scenes.together[listed]).half(),
+        torch.from_numpy(scenes.speakers[listed][..., None] == scenes.speakers[kept, None]),
         torch.from_numpy(scenes.counts[kept]),
         torch.from_numpy(places[kept] + first_row),
         torch.from_numpy(targets[kept]),

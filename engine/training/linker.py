@@ -1,30 +1,26 @@
 """Trains the default linker: POSLAN first, then the network on freshly rewritten logs."""
 
-import copy
 import math
 from collections.abc import Callable, Collection, Iterator, Sequence
 from random import Random
 
 import torch
 from threadpoolctl import threadpool_limits
-from torch import Tensor
 
 from engine.links.model import LinkModel
 from engine.messages import Kind
 from engine.text.encoder import TokenTable
 from engine.text.vectors import PoslanWeights
 from engine.training import rewriting
-from engine.training.examples import Examples, gather
+from engine.training.examples import gather
+from engine.training.learner import Learner
 from engine.training.lessons import Lesson, self_labelled
 from engine.training.network import Network
 from engine.training.poslan import train_poslan
+from engine.training.turns import without_address
 
 POSLAN_EPOCHS = 3
 LOGS_AT_ONCE = 32
-BATCH = 96
-LEARNING_RATE, WEIGHT_DECAY = 4e-3, 0.08
-AVERAGING = 0.005  # each step's share in the averaged weights, which are the ones kept
-THREAD_LOSS = 0.5
 LEAD_IN = 70  # unlabelled lines kept before the labelled ones
 SELF_LABEL_AT = 0.25  # of the way through
 
@@ -57,7 +53,7 @@ def train_network(
     torch.manual_seed(seed)
     torch.set_flush_denormal(True)
     threadpool_limits(1, user_api="blas")
-    random, learner = Random(seed), _Learner(Network(without))
+    random, learner = Random(seed), Learner(Network(without))
 
     def model() -> LinkModel:
         return LinkModel(tokens, poslan, learner.averaged.export())
@@ -78,36 +74,6 @@ def train_network(
             examples = gather(model(), [lesson for lesson in chosen if lesson.messages])
             learner.study(examples, (epoch + start / len(order)) / epochs)
     return model()
-
-
-class _Learner:
-    def __init__(self, network: Network) -> None:
-        self.network, self.averaged = network, copy.deepcopy(network)
-        self.optimiser = torch.optim.AdamW(
-            network.parameters(), weight_decay=WEIGHT_DECAY, fused=True
-        )
-        self.steps = 0
-
-    def study(self, examples: Examples, progress: float) -> None:
-        for batch, targets, in_thread in examples.batches(BATCH):
-            self.steps += 1
-            warm = min(1.0, self.steps / 50)
-            self.optimiser.param_groups[0]["lr"] = LEARNING_RATE * warm * (1 - progress)
-            self.optimiser.zero_grad()
-            first, second = self.network(batch)
-            _loss(first, second, targets, in_thread).backward()
-            self.optimiser.step()
-            with torch.no_grad():
-                for kept, now in zip(
-                    self.averaged.parameters(), self.network.parameters(), strict=True
-                ):
-                    kept.lerp_(now, max(AVERAGING, 5 / (self.steps + 4)))
-
-
-def _loss(first: Tensor, second: Tensor, targets: Tensor, in_thread: Tensor) -> Tensor:
-    links = -(targets * (0.5 * first + second)).sum(1)
-    right_thread = second.masked_fill(~in_thread, -1e4).logsumexp(1)
-    return (links - THREAD_LOSS * right_thread * in_thread.any(1)).mean()
 
 
 def _variant(labelled: Lesson, whole: Lesson | None, random: Random) -> Lesson:
@@ -136,4 +102,4 @@ def _posts(lessons: Sequence[Lesson]) -> Iterator[str]:
         nicks = {message.author for message in messages}
         for message in messages:
             if message.kind is not Kind.SYSTEM:
-                yield rewriting.without_address(message.text, nicks)[0]
+                yield without_address(message.text, nicks)[0]

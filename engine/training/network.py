@@ -6,15 +6,17 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import dropout, relu
+from torch.nn.functional import dropout, embedding, relu
 
 from engine.links.network import NetworkWeights
 from engine.links.rows import GIST
 from engine.links.scene import MESSAGE_PARTS, MESSAGE_WIDTH, PAIR_PARTS, PAIR_WIDTH, columns
 from engine.text.encoder import WIDTH
+from engine.text.kernels import KERNELS
 from engine.text.vectors import POSLAN_WIDTH
 
-HIDDEN, JUDGEMENT, SECOND, VERDICT = 96, 48, 64, 32
+HIDDEN, JUDGEMENT, SECOND, VERDICT = 64, 32, 96, 48
+NEVER = -1e4  # the log-probability of an option that is absent, or not in the shortlist
 GIST_SCALE = 4  # the vectors have unit length, so their entries are small
 # Often training without the gists keeps the rest able to work alone, as in a new language.
 GISTLESS_SHARE = 0.3
@@ -23,8 +25,11 @@ GISTLESS_SHARE = 0.3
 class Batch(NamedTuple):
     pairs: Tensor
     message: Tensor
-    together: Tensor
     present: Tensor  # which options exist
+    shortlist: Tensor  # the options that the serving linker gave a second look
+    kernels: Tensor  # this and the next two have a row for each of those
+    together: Tensor
+    same_speaker: Tensor
     contents: Tensor  # the vectors of the messages in this batch
     places: Tensor  # each option's row in `contents`
 
@@ -33,6 +38,10 @@ class Network(nn.Module):
     def __init__(self, without: Collection[str] = ()) -> None:
         """`without` names parts whose weights stay zero, to measure what they add."""
         super().__init__()
+        threads = "threads" not in without
+        pair_parts = [part not in without for part in columns(PAIR_PARTS)]
+        second = [True] * 3 * JUDGEMENT + [threads] * JUDGEMENT + [True] * JUDGEMENT
+        second += pair_parts + ["kernels" not in without] * KERNELS + [True, threads, True] * 2
         shapes = {
             "gist": (WIDTH + POSLAN_WIDTH, 2 * GIST),
             "pair": (PAIR_WIDTH, HIDDEN),
@@ -43,9 +52,7 @@ class Network(nn.Module):
             "judgement": (HIDDEN, JUDGEMENT),
             "judgement_bias": (JUDGEMENT,),
             "first_score": (JUDGEMENT,),
-            "own": (JUDGEMENT, SECOND),
-            "thread": (JUDGEMENT, SECOND),
-            "standing": (4, SECOND),
+            "second": (len(second), SECOND),
             "field": (2 * JUDGEMENT, SECOND),
             "second_bias": (SECOND,),
             "verdict": (SECOND, VERDICT),
@@ -55,13 +62,11 @@ class Network(nn.Module):
         self.free = nn.ParameterDict(
             {name: torch.randn(shape) / math.sqrt(2 * shape[0]) for name, shape in shapes.items()}
         )
-        threads = "threads" not in without
         scales = {
-            "pair": [part not in without for part in columns(PAIR_PARTS)],
+            "pair": pair_parts,
             "message": [part not in without for part in columns(MESSAGE_PARTS)],
             "gist": [GIST_SCALE] * WIDTH + [GIST_SCALE * ("poslan" not in without)] * POSLAN_WIDTH,
-            "thread": [threads] * JUDGEMENT,
-            "standing": [True, threads, True, threads],
+            "second": second,
         }
         self.scales = {name: torch.tensor(rows).float()[:, None] for name, rows in scales.items()}
 
@@ -76,10 +81,15 @@ class Network(nn.Module):
 
     def forward(self, batch: Batch) -> tuple[Tensor, Tensor]:
         """The log-probability of each option after the first stage, and after the second."""
-        w, present = self.weights(), batch.present
-        absent = torch.where(present, 0.0, -1e4)
-        projected = dropout(batch.contents, 0.2, self.training) @ w["gist"]
-        gists = nn.functional.embedding(batch.places, projected)
+        weights = self.weights()
+        judged, log_first = self._first_stage(batch, weights)
+        first = log_first.detach().clamp(min=-20).exp() * batch.present
+        return log_first, _second_stage(batch, judged, first, weights)
+
+    def _first_stage(self, batch: Batch, w: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
+        present, contents = batch.present, batch.contents
+        contents = contents * dropout(torch.ones(contents.shape[1]), 0.2, self.training)
+        gists = embedding(batch.places, contents @ w["gist"])
         shares = present / (present.sum(1, keepdim=True) + 4)
         gists = gists - shares[:, None] @ gists
         if self.training:
@@ -89,17 +99,31 @@ class Network(nn.Module):
         shared = batch.message[:, None] @ w["message"] + as_reply @ w["message_gist"] + w["bias"]
         hidden = relu(batch.pairs @ w["pair"] + matched @ w["pair_gist"] + shared)
         judged = relu(hidden @ w["judgement"] + w["judgement_bias"])
-        log_first = (judged @ w["first_score"] + absent).log_softmax(-1)
+        return judged, (judged @ w["first_score"]).masked_fill(~present, NEVER).log_softmax(-1)
 
-        first = log_first.detach().clamp(min=-20).exp() * present
-        attention = batch.together * first[:, None]
-        mass = attention.sum(-1)
-        chances = torch.stack([first, mass], -1)
-        standing = torch.cat([chances, (chances + 1e-4).log() / 4], -1)
-        thread = (attention / (mass[..., None] + 0.01)) @ judged
-        field = torch.cat([first[:, None] @ judged, judged[:, :1]], -1)
-        own = torch.cat([judged, thread, standing], -1)
-        hidden = own @ torch.cat([w["own"], w["thread"], w["standing"]])
-        hidden = relu(hidden + (field @ w["field"] + w["second_bias"]))
-        verdict = relu(hidden @ w["verdict"] + w["verdict_bias"])
-        return log_first, (verdict @ w["second_score"] + absent).log_softmax(-1)
+
+def _second_stage(batch: Batch, judged: Tensor, first: Tensor, w: dict[str, Tensor]) -> Tensor:
+    listed, counts = batch.shortlist, batch.present.sum(1, keepdim=True)
+    thread, person = batch.together * first[:, None], batch.same_speaker * first[:, None]
+    masses = torch.stack([first.gather(1, listed), thread.sum(-1), person.sum(-1)], -1)
+    seen = [
+        _rows(judged, listed),
+        _rows(judged, (listed - 1).clamp(min=0)),
+        _rows(judged, torch.minimum(listed + 1, counts - 1)),
+        (thread / (masses[..., 1:2] + 0.01)) @ judged,
+        (person / (masses[..., 2:] + 0.01)) @ judged,
+        _rows(batch.pairs, listed),
+        batch.kernels,
+        masses,
+        (masses + 1e-4).log() / 4,
+    ]
+    field = torch.cat([first[:, None] @ judged, judged[:, :1]], -1)
+    hidden = relu(torch.cat(seen, -1) @ w["second"] + (field @ w["field"] + w["second_bias"]))
+    scores = relu(hidden @ w["verdict"] + w["verdict_bias"]) @ w["second_score"]
+    scores = scores.masked_fill(torch.arange(listed.shape[1]) >= counts, NEVER).log_softmax(-1)
+    return torch.full_like(first, NEVER).scatter_reduce(1, listed, scores, "amax")
+
+
+def _rows(matrices: Tensor, rows: Tensor) -> Tensor:
+    starts = torch.arange(len(matrices))[:, None] * matrices.shape[1]
+    return embedding(starts + rows, matrices.flatten(0, 1))

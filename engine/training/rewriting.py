@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from random import Random
 from string import ascii_lowercase
@@ -10,34 +10,24 @@ from string import ascii_lowercase
 from engine.messages import Kind, Message
 from engine.training import timing
 from engine.training.lessons import Lesson
+from engine.training.turns import answering_the_point, with_long_messages, without_address
+from engine.training.visits import by_visits
 
-_OPENING = re.compile(r"@?([^\s:,;>]+)([\s:,;>]*)")
 _LONG_WORD = re.compile(r"\w{6,}")
 _NICK = re.compile(r"[\w\[\]\\`^{|}-]{3,}")
 
 # Each made-up room draws one value from each of these.
-SMALL_THREAD_SHARES = (0.15, 0.4, 1)  # kept
-PASSER_BY_SHARES = (0, 0.1, 0.25, 0.4)  # of turns
-CUT_SHARES = (0, 0.05, 0.12)  # of messages, dropped with all that answers them
+SMALL_THREAD_SHARES = (0.05, 0.15, 0.5)  # kept
+PASSER_BY_SHARES = (0, 0.2, 0.4, 0.6)  # of turns
+CUT_SHARES = (0, 0.04, 0.08)  # of messages, dropped with all that answers them
 BUTTON_SHARES = (0, 0, 0.15, 0.3, 0.45, 0.6)  # of addresses, turned into native replies
 NAME_SHARES = (0.02, 0.05, 0.1, 0.25)  # of the other addresses, kept
 REGULARS = (4, 8, 16, 30)
 
-POINT_SHARE = 0.6  # of replies, moved to the point of the turn that they answer
-OPENER_SHARE = 0.5  # of passers-by, who answer the thread's first message
-ECHO_SHARE = 0.2  # of replies, which repeat a word of their parent
-
-
-def without_address(text: str, nicks: Collection[str]) -> tuple[str, bool]:
-    """The text less a leading nick, and whether it had one."""
-    opening = _OPENING.match(text)
-    if opening is None:
-        return text, False
-    word = opening[1].lower()
-    shortened = len(word) > 2 and ":" in opening[2] and any(n.startswith(word) for n in nicks)
-    if word in nicks or shortened:
-        return text[opening.end() :], True
-    return text, False
+REGULAR_SHARE = 0.8  # of rooms, recast with regulars
+VISIT_SHARE = 0.65  # of rooms, whose members come and go
+OPENER_SHARE = 0.6  # of passers-by, who answer the thread's first message
+ECHO_SHARE = 0.25  # of replies, which repeat a word of their parent
 
 
 def as_slower_irc(lesson: Lesson, random: Random) -> Lesson:
@@ -54,14 +44,16 @@ def as_messenger(lesson: Lesson, random: Random) -> Lesson:
     """The same talk where most addresses are gone or have become native replies."""
     messages = [m for m in lesson.messages if m.kind is not Kind.SYSTEM]
     nicks = {message.author for message in messages}
-    lesson = _answering_the_point(Lesson(messages, lesson.answers), random)
+    lesson = with_long_messages(Lesson(messages, lesson.answers), nicks, random)
+    lesson = answering_the_point(lesson, random)
     if random.random() < 0.1:
-        messages = timing.stretched(messages, random)
+        messages = timing.stretched(list(lesson.messages), random)
     else:
         threads, lesson = _as_group_threads(lesson, random)
-        if random.random() < 0.6:
+        if random.random() < REGULAR_SHARE:
             threads = _with_regulars(threads, random)
-        messages = timing.rearranged(threads, lesson, random)
+        lay_out = by_visits if random.random() < VISIT_SHARE else timing.rearranged
+        messages = lay_out(threads, lesson, random)
         nicks |= {message.author for message in messages}
     return Lesson(_with_reply_button(lesson, messages, nicks, random), lesson.answers)
 
@@ -93,24 +85,6 @@ def _as_group_threads(lesson: Lesson, random: Random) -> tuple[list[list[Message
             thread.append(_renamed(message, roles) if roles else message)
         threads.append(thread)
     return threads, Lesson(lesson.messages, answers)
-
-
-def _answering_the_point(lesson: Lesson, random: Random) -> Lesson:
-    """Annotators link to the last line of a turn; a reply button goes to the one with the point."""
-    by_id, answers = {message.id: message for message in lesson.messages}, dict(lesson.answers)
-    for message in lesson.messages:
-        turn = [by_id.get(lesson.parent(message.id), message)]
-        if turn[0].author == message.author or random.random() > POINT_SHARE:
-            continue
-        while len(turn) < 4:
-            earlier = by_id.get(lesson.parent(turn[-1].id), turn[-1])
-            if earlier is turn[-1] or earlier.author != turn[0].author:
-                break
-            turn.append(earlier)
-        if len(turn) > 1:
-            shares = [(len(line.text) + 30 * ("?" in line.text) + 1) ** 2 for line in turn]
-            answers[message.id] = {m.id: s / sum(shares) for m, s in zip(turn, shares, strict=True)}
-    return Lesson(lesson.messages, answers)
 
 
 def _threads(lesson: Lesson, messages: Sequence[Message]) -> list[list[Message]]:

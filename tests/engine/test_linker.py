@@ -7,9 +7,11 @@ from hypothesis import strategies as st
 
 from engine.links import chat as whole_chats
 from engine.links.linker import Linker, link_lanes
+from engine.links.model import LinkModel
 from engine.links.scene import empty_scenes
 from engine.links.settings import WINDOW
 from engine.messages import Link, Source
+from engine.training.network import Network
 from tests.engine.chats import chat, random_chat
 
 SIZE = 2 * WINDOW + 50
@@ -126,3 +128,10 @@ def test_pruning_keeps_the_author_and_the_addressee_however_long_the_lull(model)
     Linker(model).link_encoded(messages, model.encode(messages), scenes)
     kept = {len(messages) - 1 - back for back in scenes.distances[-1]}
     assert kept & {0, 1, 2} == {0, 2}
+
+
+def test_a_lane_goes_on_from_links_that_other_weights_made(model):
+    other = LinkModel(model.tokens, model.poslan, Network().export())
+    asked = chat("Mira: how do I mount the usb disk?", "Kofi: lunch?", "Ines: Mira: try sudo mount")
+    history = list(zip(asked, Linker(other).link(asked[:2]), strict=False))
+    assert Linker(model, history).link(asked[2:])[0].parent == "0"

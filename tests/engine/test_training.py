@@ -7,12 +7,13 @@ import torch
 from engine.links.linker import Linker
 from engine.links.model import LinkModel, load_model
 from engine.messages import Message
-from engine.training import rewriting
+from engine.training import rewriting, turns
 from engine.training.examples import gather
 from engine.training.lessons import Lesson, from_labels
 from engine.training.linker import train_linker
 from engine.training.network import Network
 from engine.training.poslan import Poslan, padded_tokens
+from engine.training.visits import by_visits
 from tests.engine.chats import TEXTS, chat, random_chat
 
 
@@ -58,7 +59,7 @@ def test_training_learns_repeats_with_its_seed_and_saves(model, tmp_path):
 
 
 def test_a_part_left_out_has_no_weight():
-    whole, ablated = (np.abs(Network(w).export().pair).sum(1) for w in ((), ("kernels",)))
+    whole, ablated = (np.abs(Network(w).export().second).sum(1) for w in ((), ("kernels",)))
     assert ((whole == 0).sum(), (ablated == 0).sum()) == (0, 15)
 
 
@@ -75,3 +76,22 @@ def test_rewriting_removes_addresses_and_keeps_parents_earlier():
             addresses += message.text.startswith(("user", "@user"))
     assert natives > 50
     assert 0 < addresses < 20 * 60 / 4
+
+
+def test_a_turns_lines_become_one_message_that_keeps_their_answers(monkeypatch):
+    monkeypatch.setattr(turns, "JOINED_SHARES", (1,))
+    messages = chat("mira: kofi: it fails", "ines: hi", "mira: kofi: at boot", "kofi: since when?")
+    lesson = from_labels(messages, {"0": ["0"], "1": ["1"], "2": ["0"], "3": ["2"]})
+    joined = turns.with_long_messages(lesson, {"mira", "ines", "kofi"}, Random(0))
+    assert [m.text for m in joined.messages] == ["kofi: it fails. at boot", "hi", "since when?"]
+    assert joined.answers == {"0": {"0": 1}, "1": {"1": 1}, "3": {"0": 1}}
+
+
+def test_visits_lose_no_message_and_put_no_reply_before_its_parent():
+    lesson = two_back_lesson()
+    threads = [lesson.messages[0::2], lesson.messages[1::2]]
+    for seed in range(10):
+        timed = by_visits(threads, lesson, Random(seed))
+        assert [m.time for m in timed] == sorted(m.time for m in timed)
+        for parity, thread in enumerate(threads):
+            assert [m.id for m in timed if int(m.id) % 2 == parity] == [m.id for m in thread]

@@ -11,7 +11,7 @@ from engine.links.published.linker import ACTS
 from engine.links.scene import MESSAGE, PAIR
 from engine.links.settings import WINDOW
 from engine.links.window import survey
-from engine.text.kernels import RANGES
+from engine.text.kernels import KERNELS, RANGES
 
 KERNEL_REACH = 20  # holds 98% of the links in the string-kernel paper's corpus
 KERNEL_NAMES = tuple(
@@ -35,6 +35,7 @@ class Past(NamedTuple):
     speakers: Array  # 0 for the message's own author; -1 where there is no predecessor
     seconds: Array
     described: Array  # `PAIR` records, of which only some fields are filled in
+    kernels: Floats
     addresses: Array  # for each message: whether it names anyone
 
     @property
@@ -52,13 +53,14 @@ def look_back(rows: Array, places: Array, reach: int, read_texts: bool) -> Past:
     seconds, addresses = np.zeros(shape), np.zeros(len(places), bool)
     # The default linker's first option is "a new thread", and stands at the message's own row.
     described, unused = np.zeros((len(places), reach + 1), PAIR), np.zeros(1, MESSAGE)[0]
+    kernels = np.zeros((len(places), reach + 1, KERNELS), np.float32)
     for n, at in enumerate(places.tolist()):
         window, pairs = rows[max(0, at - WINDOW) : at + 1], described[n]
         facts = survey(window)
         options = facts.spoken[: -reach - 2 : -1].copy()
         conversation.describe_addresses(pairs, options, window, facts)
         if read_texts:
-            wording.describe_kernels(pairs, options, window)
+            wording.describe_kernels(kernels[n], options, window)
             wording.describe_meaning(pairs, options, window)
             wording.describe_poslan(pairs, unused, options, window)
         earlier = options[1:]
@@ -66,7 +68,7 @@ def look_back(rows: Array, places: Array, reach: int, read_texts: bool) -> Past:
         speakers[n, : len(earlier)] = facts.speaker[earlier]
         seconds[n, : len(earlier)] = facts.age[earlier]
         addresses[n] = facts.addressee[-1] >= 0
-    return Past(distances, speakers, seconds, described[:, 1:], addresses)
+    return Past(distances, speakers, seconds, described[:, 1:], kernels[:, 1:], addresses)
 
 
 def kernel_pairs(rows: Array, acts: Array, places: Array, names: tuple[str, ...]) -> Pairs:
@@ -81,7 +83,7 @@ def kernel_pairs(rows: Array, acts: Array, places: Array, names: tuple[str, ...]
         "parent is a question": acts[places[:, None] - past.distances] == ACTS.index(Act.QUESTION),
         "word vectors": past.described["cosine"],
         "reply LSTM": past.described["post_to_cue"],
-        **{name: past.described["kernels"][..., k] for k, name in enumerate(KERNEL_NAMES)},
+        **{name: past.kernels[..., k] for k, name in enumerate(KERNEL_NAMES)},
     }
     return Pairs(past.distances, stack([columns[name] for name in names]))
 
