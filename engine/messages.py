@@ -59,6 +59,12 @@ class Link:
         candidates = () if parent is None else (Candidate(parent, 1.0),)
         return cls(message_id, parent, source, 1.0, candidates)
 
+    @classmethod
+    def unguessed(cls, message: Message) -> "Link":
+        """For a message that no linker scores: its native reply, if it has one."""
+        source = Source.NONE if message.reply_to is None else Source.NATIVE
+        return cls.given(message.id, message.reply_to, source)
+
     def at(self, threshold: float) -> "Link":
         """This link as a room with that `link_threshold` sees it."""
         if self.source is not Source.INFERRED or self.confidence >= threshold:

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import IO, TYPE_CHECKING, Annotated
@@ -12,6 +13,7 @@ from typing import IO, TYPE_CHECKING, Annotated
 import typer
 
 from adapters.exports.chat import Origin
+from bot.cli.file_links import link_talk
 from bot.cli.options import CHAT_FILE_HELP
 from bot.cli.reading import open_chat
 from engine.errors import UserError
@@ -93,7 +95,7 @@ def _of_file(
     from engine.links.model import load_model
 
     model = load_model(encoder, weights)
-    linked = as_one_room(list(link_chat(model, latest)))
+    linked = as_one_room(list(link_talk(latest, partial(link_chat, model))))
     title = room or origin.title
     return Conversation(title, linked, DEFAULT_THRESHOLD, model, encoder, total - len(latest))
 

@@ -3,12 +3,14 @@
 import shutil
 import sys
 from collections.abc import Iterable
+from functools import partial
 from tempfile import SpooledTemporaryFile
 from typing import IO, Annotated
 
 import orjson
 import typer
 
+from bot.cli.file_links import link_talk
 from bot.cli.linkers import load_linkers
 from bot.cli.options import ChatFile, Encoder, Format, LinkerName, OutputFormat, Threshold, Weights
 from bot.cli.reading import open_chat, reads_chat
@@ -43,9 +45,10 @@ def threads(
 
             model, methods = load_linkers([linker], encoder, weights)
             if two_sided:
-                placed = place(link_two_sided(model, messages), threshold)
+                link = partial(link_two_sided, model)
             else:
-                placed = place(link_chat(model, messages, methods[linker]), threshold)
+                link = partial(link_chat, model, method=methods[linker])
+            placed = place(link_talk(messages, link), threshold)
             if output is Format.JSONL:
                 _write_jsonl(placed, lines)
             else:

@@ -4,11 +4,13 @@ import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 import orjson
 import typer
 
+from bot.cli.file_links import link_talk
 from bot.cli.options import ChatFile, Encoder, Format, OutputFormat, TopicThreshold, Weights
 from bot.cli.reading import open_chat, reads_chat
 from bot.cli.transcript import printable
@@ -50,7 +52,8 @@ def topics(
         from engine.text.sentences import ALL_CORES, SentenceEncoder
         from engine.topics.meanings import Meanings
 
-        placed = list(place(link_chat(load_model(encoder, weights), messages), DEFAULT_THRESHOLD))
+        linked = link_talk(messages, partial(link_chat, load_model(encoder, weights)))
+        placed = list(place(linked, DEFAULT_THRESHOLD))
     sentences = SentenceEncoder(encoder, threads=ALL_CORES)
     rooms = defaultdict(list)
     for each in placed:

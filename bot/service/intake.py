@@ -10,7 +10,7 @@ from bot.service import admission
 from bot.service.consent import may_read
 from bot.service.context import STALE_AFTER, Context
 from bot.service.duty import ATTEMPTS
-from bot.service.lanes import LaneBatch, LaneKey, without_model
+from bot.service.lanes import LaneBatch, LaneKey
 from bot.settings.policy import Policy
 from bot.settings.room import RoomSettings
 from engine.messages import Link, Message
@@ -177,7 +177,7 @@ async def _link(session: Session, linking: Linking, incoming: list[_Incoming]) -
             batches.setdefault((room.key, lane), empty).messages.append(each.message)
     links = {key: iter(found) for key, found in (await linking(session, batches)).items()}
     return [
-        next(links[each.room.key, each.message.lane]) if each.kept else without_model(each.message)
+        next(links[each.room.key, each.message.lane]) if each.kept else Link.unguessed(each.message)
         for each in incoming
     ]
 

@@ -13,7 +13,7 @@ from engine.links.model import LinkModel
 from engine.links.published.catalog import load_method
 from engine.links.published.linker import start_linker
 from engine.links.settings import WINDOW
-from engine.messages import Link, Message, Source
+from engine.messages import Link, Message
 from storage import messages
 from storage.rooms import Room
 from storage.session import Session
@@ -122,7 +122,7 @@ class Lanes:
         for message in batch.messages:
             if link := self._try(batch.linker, history, message):
                 history.append((message, link))
-            links.append(link or without_model(message))
+            links.append(link or Link.unguessed(message))
         return links
 
     def _try(self, linker: str, history: History, message: Message) -> Link | None:
@@ -130,8 +130,3 @@ class Lanes:
             return self._start(linker, history).link([message])[0]
         except Exception:
             return None
-
-
-def without_model(message: Message) -> Link:
-    source = Source.NONE if message.reply_to is None else Source.NATIVE
-    return Link.given(message.id, message.reply_to, source)

@@ -60,6 +60,20 @@ def test_jsonl_follows_the_contract(unbraid, file):
     }
 
 
+def test_commands_change_no_other_link(unbraid, tmp_path):
+    def links(lines):
+        _, out, _ = unbraid("threads", write(tmp_path / "chat.jsonl", lines), "--format", "jsonl")
+        return [json.loads(line) for line in out.splitlines()]
+
+    before, after = [("Ines", "/find mount my usb disk", None)], [("Kofi", "/thread", "1")]
+    first, *talk, last = links(before + LINES[:3] + after)
+    assert [link["confidence"] for link in talk] == [
+        link["confidence"] for link in links(LINES[:3])
+    ]
+    assert (first["source"], first["candidates"]) == ("none", [])
+    assert (last["source"], last["parent"]) == ("native", "1")
+
+
 def test_the_highest_threshold_leaves_only_native_replies(unbraid, file):
     _, out, _ = unbraid("threads", file, "--format", "jsonl", "--threshold", "1")
     links = [json.loads(line) for line in out.splitlines()]
