@@ -1,10 +1,23 @@
 """What members marked as solved or unhelpful, and the queries that find a question's replies."""
 
 from collections.abc import Collection
-from datetime import datetime
+from datetime import datetime, timedelta
 
-from sqlalchemy import ColumnElement, FromClause, and_, bindparam, delete, exists, func, select
+from sqlalchemy import (
+    BigInteger,
+    ColumnElement,
+    FromClause,
+    and_,
+    bindparam,
+    delete,
+    exists,
+    func,
+    select,
+    type_coerce,
+)
 
+from engine.messages import Source
+from storage.columns import TICK
 from storage.messages import Stored, kept_in, load, numbered
 from storage.rooms import Room
 from storage.schema import messages, solutions, unhelpful
@@ -32,9 +45,11 @@ _IN_SEQUEL = _follows_first(_later) & (
     _later.c.number < func.coalesce(_END.correlate(_first).scalar_subquery(), bindparam("before"))
 )
 _SEQUELS = select(_later.c.number).where(_CHOSEN, _IN_SEQUEL)
+_PAUSE = type_coerce(_later.c.time, BigInteger) - type_coerce(_first.c.time, BigInteger)
+_BELIEVED = (_later.c.source != Source.INFERRED) | (bindparam("guessed_within") > _PAUSE)
 _REPLIED = select(_first.c.number, _first.c.time).where(
     _CHOSEN,
-    exists().where(_IN_SEQUEL, _later.c.parent == _first.c.number)
+    exists().where(_IN_SEQUEL, _later.c.parent == _first.c.number, _BELIEVED)
     | exists().where(solutions.c.room == _first.c.room, solutions.c.number == _first.c.number),
 )
 
@@ -67,10 +82,19 @@ async def are_unhelpful(session: Session, room: Room, numbers: Collection[int]) 
 
 
 async def replied_to(
-    session: Session, room: Room, numbers: Collection[int], since: datetime, before: int
+    session: Session,
+    room: Room,
+    numbers: Collection[int],
+    since: datetime,
+    before: int,
+    guessed_within: timedelta = timedelta(days=36_500),
 ) -> set[int]:
-    """Those of these messages that are solved, or have a reply in their thread."""
+    """Those of these messages that are solved, or have a reply in their thread.
+
+    An inferred reply counts only if it came within `guessed_within`.
+    """
     parameters = {"room": room.key, "numbers": list(numbers), "before": before}
+    parameters["guessed_within"] = guessed_within // TICK
     rows = await session.connection.execute(_REPLIED, parameters)
     return {number for number, time in rows if time >= since}
 

@@ -10,7 +10,7 @@ from bot.service.context import Context
 from bot.suggestions.questions import questions_among
 from engine.answers.index import unpack
 from engine.answers.matching import LEAST_COSINE, RIVAL_COSINE, Asked, chances
-from engine.answers.questions import is_fresh_start, is_worth_repeating
+from engine.answers.questions import FRESH_START, is_fresh_start, is_worth_repeating
 from engine.compiled import Floats
 from storage import answers, messages, vectors
 from storage.messages import Stored
@@ -22,7 +22,7 @@ _PAGE = 64  # near questions that are checked for a reply at a time
 _MOST_NEAR = 5000
 _LARGEST_GROUP = 16
 _MOST_THREADS = 28  # read in search of a first answer
-_RIVAL_THREADS = 8  # read in all, once there is one
+_RIVAL_PAGE = 128  # questions after that one, among which its rivals are sought
 
 
 class Recalled(NamedTuple):
@@ -39,16 +39,7 @@ async def recall(
     Answers are worked out from the threads as they stand, so an erasure, an edit or a correction
     counts at once.
     """
-    shortlist: list[tuple[Stored, Stored]] = []
-    read = 0
-    async with aclosing(_replied(context, session, room, new, vector, since)) as groups:
-        async for cosine, numbers in groups:
-            if not shortlist and (cosine < LEAST_COSINE or read >= _MOST_THREADS):
-                return None
-            shortlist += await _answered(context, session, room, new, numbers, since)
-            read += len(numbers)
-            if shortlist and (len(shortlist) >= SHORTLIST or read >= _RIVAL_THREADS or not numbers):
-                break
+    shortlist = await _shortlist(context, session, room, new, vector, since)
     packed = await vectors.load(session, room, [question.number for question, _ in shortlist])
     shortlist = [pair for pair in shortlist if pair[0].number in packed]
     if not shortlist:
@@ -76,26 +67,44 @@ async def _own_thread(session: Session, room: Room, new: Stored) -> int:
     return new.number if is_own else new.thread
 
 
-async def _replied(
+async def _shortlist(
     context: Context, session: Session, room: Room, new: Stored, vector: Floats, since: datetime
-) -> AsyncGenerator[tuple[float, list[int]], None]:
-    """Near questions that have a reply, a few at first and then more at a time.
-
-    A group comes with its best cosine, and is empty where a whole page has no reply.
-    """
+) -> list[tuple[Stored, Stored]]:
+    """The nearest question that has an answer, and its rivals, each with that answer."""
     index = await context.vectors.index(session, room)
-    numbers, cosines = await asyncio.to_thread(index.nearest, vector, RIVAL_COSINE, new.number)
-    size = SHORTLIST
-    for start in range(0, min(len(numbers), _MOST_NEAR), _PAGE):
-        page = slice(start, start + _PAGE)
-        near = dict(zip(numbers[page].tolist(), cosines[page].tolist(), strict=True))
-        found = await answers.replied_to(session, room, near, since, new.number)
-        replied = [number for number in near if number in found]
-        if not replied:
-            yield float(cosines[page][-1]), []
+    found, cosines = await asyncio.to_thread(index.nearest, vector, RIVAL_COSINE, new.number)
+    numbers = found[: _MOST_NEAR + _RIVAL_PAGE].tolist()
+    close = numbers[: int((cosines[:_MOST_NEAR] >= LEAST_COSINE).sum())]
+    async with aclosing(_replied(session, room, new, close, since)) as groups:
+        async for group in groups:
+            if shortlist := await _answered(context, session, room, new, group, since):
+                break
+        else:
+            return []
+    if len(shortlist) >= SHORTLIST:
+        return shortlist
+    # Unanswered repeats, which the linker likes to join to each other, must not crowd rivals out.
+    next_nearest = numbers[numbers.index(group[-1]) + 1 :][:_RIVAL_PAGE]
+    firm = await answers.replied_to(session, room, next_nearest, since, new.number, FRESH_START)
+    rivals = [number for number in next_nearest if number in firm][:SHORTLIST]
+    return shortlist + await _answered(context, session, room, new, rivals, since)
+
+
+async def _replied(
+    session: Session, room: Room, new: Stored, numbers: list[int], since: datetime
+) -> AsyncGenerator[list[int], None]:
+    """Those of these questions that have a reply, a few at first and then more at a time."""
+    size, read = SHORTLIST, 0
+    for start in range(0, len(numbers), _PAGE):
+        page = numbers[start : start + _PAGE]
+        found = await answers.replied_to(session, room, page, since, new.number)
+        replied = [number for number in page if number in found]
         while replied:
-            yield near[replied[0]], replied[:size]
-            replied, size = replied[size:], min(2 * size, _LARGEST_GROUP)
+            group, replied = replied[:size], replied[size:]
+            yield group
+            size, read = min(2 * size, _LARGEST_GROUP), read + len(group)
+            if read >= _MOST_THREADS:
+                return
 
 
 async def _answered(

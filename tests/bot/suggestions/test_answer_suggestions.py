@@ -8,7 +8,7 @@ import pytest
 from sqlalchemy import event
 
 from bot.replay.player import replay
-from bot.suggestions import indexing
+from bot.suggestions import indexing, recall
 from engine.events import Deleted, Edited, MemberJoined
 from engine.messages import Kind
 from engine.views import PostKind
@@ -62,6 +62,24 @@ async def test_unanswered_twins_do_not_hide_the_answered_question(bot):
     await bot.submit(*twins)
     await bot.ask("ada", "/config answer_threshold reset")
     assert quoted(await ask(bot))[0] == answer
+
+
+async def test_unanswered_twins_do_not_hide_a_rival_question(bot, monkeypatch):
+    rival = "How do I change the wifi channel of my router?"
+    await answered(bot)
+    await answered(bot, rival, "Open the wireless page and pick channel 6")
+    await bot.ask("ada", "/config answer_threshold 1")
+    for n in range(11):
+        await ask(bot, f"member{n}")
+        bot.clock.now += timedelta(minutes=11)
+        await bot.say(f"member{n}", "anyone?")
+    weighed, chances = [], recall.chances
+    monkeypatch.setattr(
+        recall, "chances", lambda new, earlier: weighed.extend(earlier) or chances(new, earlier)
+    )
+    await bot.ask("ada", "/config answer_threshold reset")
+    await ask(bot)
+    assert {each.text for each in weighed} == {QUESTION, rival}
 
 
 async def test_keeps_quiet_where_it_should(bot):
