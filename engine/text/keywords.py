@@ -33,7 +33,8 @@ def pick_keywords(signs: Array, weights: Floats, table: Array, ids: Array, slots
             break
         for word in range(SIGN_WORDS):
             signs[word, count] = table[rarest, word]
-        weights[count] = (math.log(ids[rarest] + 20.0) - 3) / 8
+        # Never below zero, as it would be for "<s>", the token with id 0.
+        weights[count] = max(0.0, math.log(ids[rarest] + 20.0) - 3) / 8
         count, below = count + 1, rarest
     return count
 

@@ -34,7 +34,10 @@ class Learner:
             self.steps += 1
             self.network.zero_grad()
             first, second = self.network(batch)
-            _loss(first, second, targets, in_thread).backward()
+            loss = _loss(first, second, targets, in_thread)
+            if not loss.isfinite():  # one such step would spoil every weight, unnoticed
+                raise FloatingPointError(f"the loss is {loss.item()} at step {self.steps}")
+            loss.backward()
             self._step(min(1.0, self.steps / 50) * (1 - progress))
 
     @torch.no_grad()

@@ -1,8 +1,10 @@
 from dataclasses import replace
+from datetime import timedelta
 from itertools import pairwise
 
+import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from engine.links import chat as whole_chats
@@ -10,7 +12,7 @@ from engine.links.linker import Linker, link_lanes
 from engine.links.model import LinkModel
 from engine.links.scene import empty_scenes
 from engine.links.settings import WINDOW
-from engine.messages import Link, Source
+from engine.messages import Kind, Link, Source
 from engine.training.network import Network
 from tests.engine.chats import chat, random_chat
 
@@ -63,6 +65,31 @@ def test_links_are_well_formed(model):
         assert all(int(candidate) < int(message.id) for candidate, _ in link.candidates)
         assert (link.parent is None) == (link.source is Source.NONE)
         assert link.parent is None or (link.parent, link.confidence) in link.candidates
+
+
+ODD_WORDS = ["<s>", "</s>", "<pad>", "<unk>", "<mask>", "?", ",", " ", "\0", "Mira", "x" * 1200]
+ODD_TEXTS = st.lists(st.sampled_from(ODD_WORDS) | st.text(max_size=6), max_size=5).map("".join)
+
+
+@settings(max_examples=150)
+@example([("?", 0, Kind.MESSAGE), ("is up north...<s>", 1, Kind.MESSAGE)])
+@given(
+    st.lists(
+        st.tuples(ODD_TEXTS, st.integers(-(10**9), 10**9), st.sampled_from(Kind)),
+        min_size=1,
+        max_size=8,
+    )
+)
+def test_no_text_or_time_makes_a_feature_infinite_or_undefined(model, lines):
+    plain = chat(*(f"{'Mira' if n % 3 else 'Kofi'}: hi" for n in range(len(lines))))
+    messages = [
+        replace(message, text=text, time=plain[0].time + timedelta(seconds=seconds), kind=kind)
+        for message, (text, seconds, kind) in zip(plain, lines, strict=True)
+    ]
+    scenes = empty_scenes(len(messages))
+    Linker(model).link_encoded(messages, model.encode(messages), scenes)
+    for features in (scenes.pair_matrix, scenes.message_matrix, scenes.kernels):
+        assert np.isfinite(features).all()
 
 
 def test_a_native_reply_far_outside_the_window_is_taken_as_given(model):
