@@ -96,11 +96,7 @@ def link_rows(
         if message.reply_to is None and message.kind is not Kind.SYSTEM
     ]
     inferred = _links(method.rank(rows, acts, np.array(places)), ids, places) if places else {}
-    return [
-        inferred.get(at)
-        or Link.given(m.id, m.reply_to, Source.NATIVE if m.reply_to else Source.NONE)
-        for at, m in enumerate(messages, first)
-    ]
+    return [inferred.get(at) or Link.unguessed(m) for at, m in enumerate(messages, first)]
 
 
 def _links(ranking: Ranking, ids: Sequence[str], places: list[int]) -> dict[int, Link]:
