@@ -13,7 +13,7 @@ from itertools import count
 from pathlib import Path
 
 PASSWORD = "hush-0123456789"
-START_SECONDS = 180
+WAIT_SECONDS = 180
 
 
 def free_port():
@@ -59,11 +59,8 @@ class _Server:
 
     def start(self):
         self.process = self._spawn(*self._command())
-        deadline = time.monotonic() + START_SECONDS
-        while not self._answers():
-            alive = self.process.poll() is None and time.monotonic() < deadline
-            assert alive, (self.folder / "log").read_text()
-            time.sleep(0.05)
+        self._wait_until(lambda: self._answers() or self.process.poll() is not None)
+        assert self.process.poll() is None, (self.folder / "log").read_text()
 
     def stop(self):
         """Without any chance to tidy up, as in a power cut."""
@@ -71,6 +68,15 @@ class _Server:
             with suppress(ProcessLookupError):
                 os.killpg(self.process.pid, self.stop_signal)
             self.process.wait()
+            # RabbitMQ's script dies before the server that it ran, whose port `start` would take
+            # for the new one's.
+            self._wait_until(lambda: not self._answers())
+
+    def _wait_until(self, condition):
+        deadline = time.monotonic() + WAIT_SECONDS
+        while not condition():
+            assert time.monotonic() < deadline, (self.folder / "log").read_text()
+            time.sleep(0.05)
 
     def _spawn(self, *command):
         environment = {"PATH": os.defpath, "HOME": str(self.folder), "LANG": "C.UTF-8"}
