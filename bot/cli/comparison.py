@@ -3,8 +3,10 @@
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from adapters.exports.irc_labels import LabelledLog
+from bot.cli.file_links import Linked, link_talk
 from bot.cli.tables import Row
 from engine.links.chat import link_chat
 from engine.links.hidden_replies import mean_scores, score_hidden_replies
@@ -27,10 +29,7 @@ class Contestant:
     def on_labels(self, logs: Sequence[LabelledLog]) -> Row:
         speed = self._stopwatch([messages for messages, _ in logs])
         found = [
-            {
-                m.id: link.at(self.threshold).parent
-                for m, link in link_chat(self.model, chat, self.method)
-            }
+            {m.id: link.at(self.threshold).parent for m, link in self._link(chat)}
             for chat, _ in logs
         ]
         timed = speed()
@@ -40,7 +39,7 @@ class Contestant:
         """Empty when there are too few native replies to hide any."""
         speed = self._stopwatch([messages] * seeds)
         draws = [
-            score_hidden_replies(self.model, messages, self.threshold, seed, self.method)
+            score_hidden_replies(self._link, messages, self.threshold, seed)
             for seed in range(seeds)
         ]
         usable = [draw for draw in draws if draw]
@@ -51,13 +50,16 @@ class Contestant:
         bare = [replace(message, reply_to=None) for message in messages]
         best = {
             link.id: link.candidates[0].id if link.candidates else None
-            for _, link in link_chat(self.model, bare, self.method)
+            for _, link in self._link(bare)
         }
         return _against_references(messages, best)
 
+    def _link(self, messages: Sequence[Message]) -> Linked:
+        return link_talk(messages, partial(link_chat, self.model, method=self.method))
+
     def _stopwatch(self, chats: Sequence[Sequence[Message]]) -> Callable[[], Row]:
         """Counts CPU time, which a busy machine disturbs less than the clock's."""
-        list(link_chat(self.model, chats[0][:WARM_UP], self.method))
+        list(self._link(chats[0][:WARM_UP]))
         count, started = sum(map(len, chats)), time.process_time()
         return lambda: {"speed": round(count / max(time.process_time() - started, 1e-6))}
 

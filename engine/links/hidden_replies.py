@@ -1,15 +1,12 @@
 """Scores the linker on any chat with native replies, by hiding some and asking for them back."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from statistics import fmean
 from typing import NamedTuple
 
-from engine.links.chat import link_chat
-from engine.links.model import LinkModel
-from engine.links.published.linker import Method
-from engine.messages import Kind, Message
+from engine.messages import Kind, Link, Message
 
 HIDDEN_SHARE = 0.25
 
@@ -32,11 +29,10 @@ def hide_replies(messages: Sequence[Message], seed: int) -> tuple[list[Message],
 
 
 def score_hidden_replies(
-    model: LinkModel,
+    link_all: Callable[[Sequence[Message]], Iterable[tuple[Message, Link]]],
     messages: Sequence[Message],
     threshold: float,
     seed: int = 0,
-    method: Method | None = None,
 ) -> HiddenReplyScores | None:
     """Score one room. None when it has too few native replies to hide any."""
     chat, hidden = hide_replies(messages, seed)
@@ -44,7 +40,7 @@ def score_hidden_replies(
     count = accurate = chosen = baseline = 0
     # For each lane: its latest message, and the latest by anyone other than that one's author.
     latest: dict[str, tuple[str, str]] = {}
-    for message, link in link_chat(model, chat, method):
+    for message, link in link_all(chat):
         previous, before = latest.get(message.lane, ("", ""))
         by_another = before if authors.get(previous) == message.author else previous
         if message.kind is not Kind.SYSTEM:

@@ -132,6 +132,17 @@ def test_evaluate_hides_a_quarter_of_the_replies(unbraid, tmp_path):
     assert (row["hidden"], row["accuracy"], row["chosen"], row["baseline"]) == (4, 100, 100, 0)
 
 
+def test_evaluate_scores_the_links_that_threads_gives_where_there_are_commands(unbraid, tmp_path):
+    said = [LINES[0][:2], ("Ines", "/find Mira: mount the usb disk"), LINES[2][:2]]
+    (tmp_path / "a.ascii.txt").write_text("\n".join(f"[10:00] <{a}> {text}" for a, text in said))
+    _, out, _ = unbraid("threads", tmp_path / "a.ascii.txt", "--format", "jsonl")
+    links = map(json.loads, out.splitlines())
+    labels = "".join(f"{link['parent'] or link['id']} {link['id']} -\n" for link in links)
+    (tmp_path / "a.annotation.txt").write_text(labels)
+    _, out, _ = unbraid("evaluate", tmp_path, "--format", "jsonl", "--linker", "default")
+    assert json.loads(out.splitlines()[0])["link_f1"] == 100
+
+
 def test_evaluate_says_when_there_is_nothing_to_measure(unbraid, tmp_path):
     code, _, err = unbraid("evaluate", write(tmp_path / "room.jsonl", LINES[:3]))
     assert code == 2
