@@ -136,9 +136,7 @@ async def _edit(context: Context, session: Session, room: Room, edit: Edited) ->
     await messages.rewrite(session, room, stored.number, edited, edit.time)
     if edited != stored.message:
         await vectors.remove(session, room, stored.number)
-        context.lanes.drop({room.key})
-        context.vectors.drop({room.key})
-        context.searches.drop({room.key})
+        context.forget_texts(room.key)
     return False
 
 

@@ -8,6 +8,7 @@ from adapters.platform import Informant
 from bot.service.duty import Duty, Outlet
 from bot.service.eraser import Eraser
 from bot.service.fits import Fits
+from bot.service.known_words import KnownWords
 from bot.service.lanes import Lanes
 from bot.service.platforms import Platforms
 from bot.service.regrouping import Regrouper
@@ -42,7 +43,13 @@ class Context:
     analyst: Executor  # the one thread on which topics and digests are worked out
     searches: SearchIndexes
     regrouper: Regrouper
+    words: KnownWords
 
     @property
     def courier(self) -> Outlet:
         return self.duty.courier
+
+    def forget_texts(self, room_key: int) -> None:
+        """After an edit or an expiry, which the eraser does not see."""
+        for memory in (self.lanes, self.vectors, self.searches, self.words):
+            memory.drop({room_key})

@@ -21,6 +21,7 @@ from bot.service.eraser import open_eraser
 from bot.service.fits import Fits
 from bot.service.host import STOP_GRACE_SECONDS, HostBase
 from bot.service.intake import take_messages
+from bot.service.known_words import KnownWords
 from bot.service.lanes import Lanes
 from bot.service.platforms import Platforms
 from bot.service.regrouping import Regrouper
@@ -132,7 +133,8 @@ async def open_service(
         Fits(),
     )
     searches = SearchIndexes(database, model.tokens, policy.index_megabytes << 20)
-    eraser = await open_eraser(database, key_file, lanes, vectors, fits, searches)
+    words = KnownWords(model.tokens.speller)
+    eraser = await open_eraser(database, key_file, lanes, vectors, fits, searches, words)
     duty = duty or Duty(Courier(database, platforms, clock))
 
     async def forget(session: Session, scopes: Collection[str]) -> None:
@@ -143,7 +145,7 @@ async def open_service(
         database, policy, clock, platforms, lanes, eraser, duty,
         model, ActTagger(model.tokens), vectors, fits,
         Schedule(clock), encoder, ThreadPoolExecutor(1), searches,
-        Regrouper(database, policy, duty),
+        Regrouper(database, policy, duty), words,
     )  # fmt: skip
     service = Service(context, arrival_time or (lambda _: clock()))
     try:

@@ -24,9 +24,7 @@ async def tidy(context: Context, now: datetime) -> datetime:
         async with database.write(known.id) as session:
             room = await rooms.by_key(session, key := known.key)
             if room and await erasing.expire(session, room, context.policy.cutoff(room, now)):
-                context.lanes.drop({key})
-                context.vectors.drop({key})
-                context.searches.drop({key})
+                context.forget_texts(key)
     async with database.write() as session:
         await session.take_turn("pruning")
         await calls.prune(session, now - _MEMORY)

@@ -10,17 +10,16 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from tokenizers import Tokenizer
 
 from engine.errors import UserError
 from engine.text.settings import DEFAULT_ENCODER
+from engine.text.spelling import Speller
 
 WIDTH = 384
 MAX_TOKENS = 64
-MAX_SENTENCE_TOKENS = 126  # with its two markers, the length that the encoder was trained on
 _TABLE = "embeddings.word_embeddings.weight"
-_REMEMBERED_LETTERS = 1_000_000  # about 25 MB
 _LOADING = threading.Lock()
+_load_speller = cache(Speller)  # it is large, so the linker and the sentence encoder share one
 
 
 class Tokens(NamedTuple):
@@ -37,25 +36,11 @@ class TokenTable:
         """`encoder` is a folder, or a name on the Hugging Face hub."""
         self.weights = _locate(encoder, "model.safetensors")
         self._start = _table_start(self.weights)
-        self._spellings: dict[str, tuple[int, ...]] = {}
-        self._letters = 0
         with _LOADING:
-            self._tokenizer = _load_tokenizer(_locate(encoder, "tokenizer.json"))
+            self.speller = _load_speller(_locate(encoder, "tokenizer.json"))
 
     def look_up(self, texts: Sequence[str]) -> Tokens:
-        return self.read_rows([ids[:MAX_TOKENS] for ids in self.tokenize(texts)])
-
-    def tokenize(self, texts: Sequence[str]) -> list[list[int]]:
-        """No token spans a space, and chat repeats its words, so each word is split only once."""
-        if self._letters > _REMEMBERED_LETTERS:
-            self._spellings, self._letters = {}, 0
-        spellings, split = self._spellings, [text.split(" ") for text in texts]
-        new = list(set(chain(*split)).difference(spellings))
-        encoded = self._tokenizer.encode_batch_fast(new, add_special_tokens=False)
-        spellings.update(zip(new, [tuple(encoding.ids) for encoding in encoded], strict=True))
-        self._letters += sum(map(len, new))
-        spell = spellings.__getitem__
-        return [list(chain(*map(spell, words)))[:MAX_SENTENCE_TOKENS] for words in split]
+        return self.read_rows([ids[:MAX_TOKENS] for ids in self.speller.tokenize(texts)])
 
     def read_rows(self, lists: Sequence[Sequence[int]]) -> Tokens:
         ids, slots = np.unique(np.fromiter(chain(*lists), np.int64), return_inverse=True)
@@ -66,14 +51,6 @@ class TokenTable:
                 file.seek(self._start + token * row.nbytes)
                 file.readinto(row.data)
         return Tokens(table, ids, slots, np.cumsum([0, *map(len, lists)]))
-
-
-@cache  # the tokenizer is large, so the linker and the sentence encoder share one
-def _load_tokenizer(path: Path) -> Tokenizer:
-    tokenizer = Tokenizer.from_file(str(path))
-    tokenizer.no_padding()
-    tokenizer.enable_truncation(MAX_SENTENCE_TOKENS)
-    return tokenizer
 
 
 def _locate(encoder: str, name: str) -> Path:

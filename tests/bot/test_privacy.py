@@ -8,7 +8,7 @@ from adapters.commands import as_command
 from adapters.platform import RetryLater
 from bot.service import courier
 from bot.settings.policy import Policy
-from engine.events import Deleted, LaneRemoved, MemberBanned, Reacted, RoomRemoved
+from engine.events import Deleted, Edited, LaneRemoved, MemberBanned, Reacted, RoomRemoved
 from storage import erasing
 from tests import databases
 from tests.bot.rig import ROOM, quoted, text
@@ -25,6 +25,10 @@ ERASURES = {
 }
 
 
+def known_words(bot):
+    return bot.service.context.model.tokens.speller.spellings
+
+
 @pytest.mark.parametrize("how", ERASURES)
 async def test_an_erasure_removes_all_that_derives_from_it_even_after_a_restore(bot, tmp_path, how):
     first = await bot.say("ben", "a question")
@@ -37,8 +41,10 @@ async def test_an_erasure_removes_all_that_derives_from_it_even_after_a_restore(
     await bot.ask("ben", "/threads")
     assert "pills" in bot.platform.visible_text()
     assert await bot.rows("reactions")
+    assert "pills" in known_words(bot)
 
     await ERASURES[how](bot, spam.id)
+    assert "pills" not in known_words(bot)
     assert "pills" not in bot.platform.visible_text()
     assert "Cy" not in bot.platform.visible_text()
     assert (await bot.rows("reactions"), len(bot.service.context.lanes)) == ([], 0)
@@ -51,6 +57,19 @@ async def test_an_erasure_removes_all_that_derives_from_it_even_after_a_restore(
         await bot.submit(spam)  # as a platform's history would offer it again
         assert "buy pills" not in await bot.texts()
         assert "a question" in await bot.texts()
+
+
+async def test_an_edit_or_an_expiry_leaves_no_word_with_the_tokenizer(bot):
+    slip = await bot.say("ben", "my password is hunter2")
+    await asyncio.to_thread(bot.service.context.encoder.encode, ["hunter3"])
+    assert {"hunter2", "hunter3"} <= known_words(bot).keys()
+    await bot.submit(Edited(ROOM, slip, bot.clock.now, "ben", "never mind"))
+    assert not {"hunter2", "hunter3"} & known_words(bot).keys()
+
+    await bot.say("ben", "ephemeral")
+    assert "ephemeral" in known_words(bot)
+    await bot.wait(days=91)
+    assert "ephemeral" not in known_words(bot)
 
 
 async def test_no_plaintext_lies_on_disk(bot):

@@ -2,7 +2,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from tokenizers import Tokenizer
 
-from engine.text import encoder
+from engine.text import spelling
 from tests.engine.chats import TEXTS
 
 # Spaces beside marks, joiners and other white space are where splitting by word could go wrong.
@@ -12,14 +12,14 @@ PIECES = st.sampled_from([" ", "  ", "\n", "\u00a0", "\u200d", "\u0301", "▁", 
 def test_remembered_words_give_the_tokenizers_own_tokens(model, monkeypatch):
     plain = Tokenizer.from_file(str(model.tokens.weights.with_name("tokenizer.json")))
     plain.no_padding()
-    plain.enable_truncation(encoder.MAX_SENTENCE_TOKENS)
-    monkeypatch.setattr(encoder, "_REMEMBERED_LETTERS", 200)
+    plain.enable_truncation(spelling.MAX_SENTENCE_TOKENS)
+    monkeypatch.setattr(spelling, "_REMEMBERED_LETTERS", 200)
 
     @settings(max_examples=200)
     @example(["a b " * 200])
     @given(st.lists(st.lists(PIECES | st.text(max_size=3), max_size=8).map("".join), max_size=3))
     def check(texts):
         expected = [plain.encode(text, add_special_tokens=False).ids for text in texts]
-        assert model.tokens.tokenize(texts) == expected
+        assert model.tokens.speller.tokenize(texts) == expected
 
     check()
