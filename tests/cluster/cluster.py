@@ -10,6 +10,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from bot.cluster import pairing
 from bot.cluster.broker import DEAD_LETTERS, Broker, declare, partition_queues
+from bot.settings.policy import platform_name
 from storage import outbox
 from storage.database import Server, StorageUnavailable, open_database
 from storage.keys import create_key
@@ -113,9 +114,10 @@ class Cluster:
             assert PASSWORD not in log
             assert " ERROR bot." not in log, log
 
-    async def has_delivered_all(self):
+    async def has_delivered_to_telegram(self):
+        """An earlier test may have left posts for a platform whose gateways have stopped."""
         async with self.database.read() as session:
-            return not await outbox.rooms_with_work(session)
+            return "telegram" not in map(platform_name, await outbox.rooms_with_work(session))
 
     @asynccontextmanager
     async def channel(self):

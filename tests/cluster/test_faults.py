@@ -74,7 +74,7 @@ class Trial:
         assert texts_in(found) == crowd.texts
         assert found == await contents(self._single)
         assert any(size > 1 for _, threads in found.values() for _, size in threads)
-        await eventually(self.cluster.has_delivered_all)
+        await eventually(self.cluster.has_delivered_to_telegram)
         calls, self._checked_calls = crowd.calls[self._checked_calls :], len(crowd.calls)
         # A command that only shows something is answered after its acknowledgement, or not at all.
         answers = crowd.answers()

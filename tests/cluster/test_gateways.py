@@ -121,7 +121,7 @@ async def test_a_standby_takes_over_telegrams_webhook_from_a_frozen_gateway(clus
         await standby.start()
         await until(lambda: "standing by" in standby.log.read_text(), PATIENCE)
         await push(holders_url, "/status")
-        await eventually(cluster.has_delivered_all)
+        await eventually(cluster.has_delivered_to_telegram)
         holder.pause()
         await push(standbys_url, "/help")
         holder.resume()
