@@ -3,7 +3,6 @@
 import asyncio
 import logging
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
 from functools import partial
@@ -72,10 +71,9 @@ class Gateway(HostBase):
             await self._sender.tasks.cancel()
 
     async def finish(self) -> None:
-        """Give posts under way a moment to be recorded, or the next run would repeat them."""
-        with suppress(TimeoutError):
-            async with asyncio.timeout(STOP_GRACE_SECONDS):
-                await self.courier.tasks.drain()
+        """Give waiting posts a moment to go out. The outbox keeps the rest."""
+        await self.courier.tasks.drain_for(STOP_GRACE_SECONDS)
+        await self.courier.finish()
 
     def _with_links(self, event: Event) -> Event:
         if not isinstance(event, Command):

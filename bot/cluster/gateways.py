@@ -50,6 +50,9 @@ class Gateways:
     async def wake_all(self) -> None:
         self.tasks.start(self._wake(GATEWAYS, None))
 
+    async def finish(self) -> None:
+        """Nothing to wait for, as the gateways go on delivering."""
+
     async def ask(self, question: Question) -> Any:
         name = secrets.token_hex(8)
         answered = self._asked[name] = asyncio.get_running_loop().create_future()

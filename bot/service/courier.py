@@ -17,6 +17,7 @@ log = logging.getLogger(__name__)
 
 FIRST_PAUSE = 1.0
 LONGEST_PAUSE = 60.0
+LAST_POST_SECONDS = 2.0
 
 
 class Courier:
@@ -26,6 +27,7 @@ class Courier:
         self._clock = clock
         self.tasks = Tasks()
         self._look_again: dict[str, bool] = {}  # the rooms being served
+        self._finishing = False
 
     def wake(self, room_id: str) -> None:
         """Call after the commit that gave this room work."""
@@ -40,10 +42,15 @@ class Courier:
             if room_id in self._platforms:
                 self.wake(room_id)
 
+    async def finish(self) -> None:
+        """Begin no more posts. The next run would repeat one that was cut off unrecorded."""
+        self._finishing = True
+        await self.tasks.drain_for(LAST_POST_SECONDS)
+
     async def _serve(self, room_id: str) -> None:
         pause = FIRST_PAUSE
         try:
-            while self._look_again[room_id]:
+            while self._look_again[room_id] and not self._finishing:
                 self._look_again[room_id] = False
                 try:
                     delivered = await self._deliver_next(room_id)

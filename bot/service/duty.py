@@ -20,6 +20,8 @@ class Outlet(Protocol):
 
     async def wake_all(self) -> None: ...
 
+    async def finish(self) -> None: ...
+
 
 class Duty:
     """That of the only process."""

@@ -77,6 +77,7 @@ class Service(HostBase):
         with suppress(TimeoutError):
             async with asyncio.timeout(STOP_GRACE_SECONDS):
                 await self.settle()
+        await self.context.courier.finish()
 
     async def stop(self) -> None:
         await self._stream.close()

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Coroutine
+from contextlib import suppress
 from typing import Any
 
 from storage.database import StorageUnavailable
@@ -25,6 +26,10 @@ class Tasks:
     async def drain(self) -> None:
         while self._running:
             await asyncio.wait(self._running)
+
+    async def drain_for(self, seconds: float) -> None:
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self.drain(), seconds)
 
     async def cancel(self) -> None:
         for task in self._running:

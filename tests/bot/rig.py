@@ -1,5 +1,6 @@
 """The real service on a real database, with a platform that only takes notes."""
 
+import asyncio
 from contextlib import AsyncExitStack
 from datetime import UTC, datetime, timedelta
 from itertools import count
@@ -64,6 +65,17 @@ class NotingPlatform:
     def parse_link(self, text):
         room, slash, message_id = text.removeprefix("link://").partition("/")
         return MessageRef(room, message_id) if text.startswith("link://") and slash else None
+
+    def slow_to_confirm(self):
+        """Returns what the posts answer, each listed a while before its sending returns."""
+        seen = []
+
+        async def show(post):
+            seen.append(post.in_reply_to)
+            await asyncio.sleep(0.1)
+
+        self.before_send = show
+        return seen
 
     def visible_text(self):
         return "\n".join(post.view.plain_text() for post in self.showing.values())

@@ -16,6 +16,7 @@ from engine.links.linker import Linker
 from engine.links.model import LinkModel
 from storage import messages, schema, sqlite, threads
 from storage.database import StorageUnavailable
+from tests.adapters.recording_host import until
 from tests.bot import feeder
 from tests.bot.feeder import ROOMS, busy_chat, started
 from tests.bot.rig import ROOM, text
@@ -132,6 +133,19 @@ async def test_redelivered_events_change_nothing(bot):
     await bot.submit(*events)
     assert await state() == once
     assert await bot.texts() == ["edited", "three"]
+
+
+async def test_a_clean_stop_amid_posts_repeats_none(bot, monkeypatch):
+    monkeypatch.setattr("bot.service.service.STOP_GRACE_SECONDS", 0.01)
+    monkeypatch.setattr("bot.service.courier.LAST_POST_SECONDS", 60)
+    seen = bot.platform.slow_to_confirm()
+    calls = [as_command(bot.message(f"member{n}", "/optin")) for n in range(5)]
+    await bot.service.submit(calls)
+    await until(lambda: seen)
+    await bot.service.finish()
+    await bot.start()
+    await bot.service.settle()
+    assert seen == [call.id for call in calls]
 
 
 @pytest.mark.sqlite

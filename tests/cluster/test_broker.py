@@ -22,6 +22,7 @@ from bot.settings.policy import Policy
 from engine.events import Deleted, RoomMoved, RoomRemoved, RoomSeen
 from storage import erasing, messages, rooms
 from storage.database import StorageUnavailable
+from storage.outbox import State
 from tests.adapters.recording_host import until
 from tests.bot.rig import Bot, NotingPlatform
 from tests.cluster.cluster import PATIENCE, eventually
@@ -226,3 +227,15 @@ async def test_two_gateways_that_reach_one_room_post_once(pair):
     await until(lambda: calls[-1].id in [post.in_reply_to for post in twin.sent], PATIENCE)
     await asyncio.gather(other.finish(), pair.gateway.finish())
     assert [post.in_reply_to for post in twin.sent] == [None, *(call.id for call in calls)]
+
+
+async def test_a_gateway_that_stops_amid_posts_leaves_none_to_be_repeated(pair, monkeypatch):
+    monkeypatch.setattr("bot.cluster.gateway.STOP_GRACE_SECONDS", 0.01)
+    monkeypatch.setattr("bot.service.courier.LAST_POST_SECONDS", 60)
+    seen = pair.platform.slow_to_confirm()
+    await pair.start_worker()
+    await pair.gateway.submit([as_command(pair.line("/optin")) for _ in range(5)])
+    await until(lambda: seen, PATIENCE)
+    await pair.gateway.finish()
+    await pair.stop()
+    assert sum(post.state == State.SETTLED for post in await pair.rows("posts")) == len(seen)
