@@ -3,7 +3,9 @@
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import timedelta
 from functools import partial
+from itertools import pairwise
 
 from adapters.exports.irc_labels import LabelledLog
 from bot.cli.file_links import Linked, link_talk
@@ -14,9 +16,12 @@ from engine.links.measures import previous_message_baseline, score
 from engine.links.model import LinkModel
 from engine.links.published.linker import Method
 from engine.links.published.measures import match_references, pairwise_f1
+from engine.links.stretches import Stretch, score_conversations
+from engine.links.threads import place
 from engine.messages import Message
 
 Parents = Mapping[str, str | None]
+LONG_PAUSE = timedelta(minutes=30)
 WARM_UP = 20  # messages, so that loading compiled code is not timed
 
 
@@ -34,6 +39,13 @@ class Contestant:
         ]
         timed = speed()
         return _against_labels(logs, found) | timed
+
+    def on_conversations(self, stretches: Sequence[Stretch]) -> Row:
+        found = []
+        for stretch in stretches:
+            placed = place(self._link(stretch.messages), self.threshold)
+            found.append((stretch, {message.id: thread for message, _, thread in placed}))
+        return score_conversations(found)._asdict()
 
     def on_hidden_replies(self, messages: Sequence[Message], seeds: int) -> Row:
         """Empty when there are too few native replies to hide any."""
@@ -66,6 +78,18 @@ class Contestant:
 
 def baseline_on_labels(logs: Sequence[LabelledLog]) -> Row:
     return _against_labels(logs, [previous_message_baseline(messages) for messages, _ in logs])
+
+
+def baseline_on_conversations(stretches: Sequence[Stretch]) -> Row:
+    """Native replies, and otherwise the previous message unless a long pause has passed."""
+    found = []
+    for stretch in stretches:
+        threads = {message.id: message.id for message in stretch.messages}
+        for before, message in pairwise(stretch.messages):
+            if message.reply_to or message.time - before.time <= LONG_PAUSE:
+                threads[message.id] = threads[message.reply_to or before.id]
+        found.append((stretch, threads))
+    return score_conversations(found)._asdict()
 
 
 def baseline_on_references(messages: Sequence[Message]) -> Row:

@@ -1,7 +1,7 @@
-"""`unbraid evaluate`: compares the linkers on labelled logs, or on a chat's own native replies."""
+"""`unbraid evaluate`: compares the linkers on labels, or on a chat's own native replies."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from statistics import fmean
 from typing import TYPE_CHECKING, Annotated
@@ -18,6 +18,7 @@ from bot.cli.tables import Row, Section, print_comparison
 from bot.cli.topic_comparison import LABEL_COLUMNS, compare_on_labels
 from engine.errors import UserError
 from engine.links.settings import DEFAULT_THRESHOLD, LINKERS, SHIPPED_WEIGHTS
+from engine.links.stretches import Stretch, read_stretches
 from engine.messages import Message
 from engine.text.settings import DEFAULT_ENCODER
 
@@ -27,6 +28,10 @@ if TYPE_CHECKING:
 Rooms = dict[str, list[Message]]
 BASELINE = "previous line"
 _MEASURES = {
+    "conversation_f1": "F1",
+    "right_thread": "Right thread",
+    "pure": "Pure",
+    "whole": "Whole",
     "link_f1": "Link F1",
     "scaled_vi": "VI",
     "one_to_one": "One-to-one",
@@ -39,6 +44,12 @@ _MEASURES = {
     "speed": "Speed",
 }
 _LEGENDS = {
+    "pure": """\
+Pure         the share of a message's thread that is in its conversation.
+Whole        the share of its conversation that is in its thread.
+F1           the harmonic mean of those two averages (B-cubed).
+Right thread messages for which both are at least 80%. The previous line here
+             keeps native replies, and starts a thread after half an hour.""",
     "pairwise_f1": """\
 Pairwise F1  of the links between messages at most 129 s apart. Masala et al.
              report 65 on other labels of #linux, trained on that log itself
@@ -73,6 +84,10 @@ def evaluate(
         typer.Option(help=f"Only this one, or repeat for several: {', '.join(LINKERS)}."),
     ] = None,
     threshold: Threshold = DEFAULT_THRESHOLD,
+    labels: Annotated[
+        Path | None,
+        typer.Option(help="A folder of labelled conversations in these chats, to score threads."),
+    ] = None,
     seeds: Annotated[int, typer.Option(min=1, help="How many draws of replies to hide.")] = 1,
     encoder: Encoder = DEFAULT_ENCODER,
     weights: Weights = SHIPPED_WEIGHTS,
@@ -80,6 +95,11 @@ def evaluate(
     """Compare the linkers on labelled logs or on your own chat."""
     if unknown := [name for name in linker or () if name not in LINKERS]:
         raise UserError(f"there is no linker {unknown[0]!r}; choose from {', '.join(LINKERS)}")
+    if labels is not None:
+        stretches = read_stretches(labels, _chats_by_name(paths))
+        field = _field(linker or LINKERS, threshold, encoder, weights)
+        print_comparison([_score_stretches(field, labels, stretches)], _MEASURES, output, _LEGENDS)
+        return
     if tables := list(filter(_has_topic_labels, paths)):
         if len(paths) > 1:
             raise UserError(f"{tables[0]} holds topic labels; evaluate it by itself")
@@ -87,10 +107,9 @@ def evaluate(
         return
     labelled = {p: list(map(read_labelled, found)) for p in paths if (found := labelled_logs(p))}
     rooms, debates = _read([f for path in paths if path not in labelled for f in _chat_files(path)])
-    from bot.cli.comparison import Contestant, baseline_on_labels
+    from bot.cli.comparison import baseline_on_labels
 
-    model, methods = load_linkers(linker or LINKERS, encoder, weights)
-    field = {name: Contestant(model, method, threshold) for name, method in methods.items()}
+    field = _field(linker or LINKERS, threshold, encoder, weights)
     sections = []
     for path, logs in labelled.items():
         rows = {name: contestant.on_labels(logs) for name, contestant in field.items()}
@@ -105,6 +124,33 @@ def evaluate(
     for name in (rooms | debates).keys() - {section.data for section in sections}:
         typer.echo(f"unbraid: {name} is left out, having too few native replies", err=True)
     print_comparison(sections, _MEASURES, output, _LEGENDS)
+
+
+def _field(
+    names: Sequence[str], threshold: float, encoder: str, weights: Path
+) -> dict[str, "Contestant"]:
+    from bot.cli.comparison import Contestant
+
+    model, methods = load_linkers(names, encoder, weights)
+    return {name: Contestant(model, method, threshold) for name, method in methods.items()}
+
+
+def _chats_by_name(paths: Sequence[Path]) -> Rooms:
+    chats = {}
+    for file in (file for path in paths for file in _chat_files(path)):
+        with open_chat(file) as messages:
+            chats[file.stem] = list(messages)
+    return chats
+
+
+def _score_stretches(
+    field: Mapping[str, "Contestant"], labels: Path, stretches: Sequence[Stretch]
+) -> Section:
+    from bot.cli.comparison import baseline_on_conversations
+
+    rows = {name: contestant.on_conversations(stretches) for name, contestant in field.items()}
+    note = f"{sum(len(stretch.conversations) for stretch in stretches):,} labelled conversations"
+    return Section(str(labels), note, rows | {BASELINE: baseline_on_conversations(stretches)})
 
 
 def _has_topic_labels(path: Path) -> bool:

@@ -196,3 +196,15 @@ def test_weights_go_to_the_linker_that_they_were_trained_for(unbraid, file):
     code, _, err = unbraid("threads", file, "--weights", weights)
     assert code == 2
     assert "add --linker kernel-mlp" in err
+
+
+def test_evaluate_scores_labelled_conversations(unbraid, file, tmp_path):
+    conversations = [{"messages": [0, 2, 4]}, {"messages": [1, 3, 5]}]
+    labels = {"room": "chat", "first": 0, "last": 5, "conversations": conversations}
+    (tmp_path / "a.json").write_text(json.dumps(labels))
+    arguments = "evaluate", file, "--labels", tmp_path, "--linker", "default"
+    _, out, _ = unbraid(*arguments, "--format", "jsonl")
+    ours, baseline = map(json.loads, out.splitlines())
+    assert (ours["conversation_f1"], ours["right_thread"]) == (100, 100)
+    assert (baseline["pure"], baseline["whole"], baseline["right_thread"]) == (50, 100, 0)
+    assert "Right thread" in unbraid(*arguments)[1]
