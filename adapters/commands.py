@@ -31,6 +31,7 @@ def as_command(message: Message, prefixes: str = "/", bot_name: str = "") -> Mes
         lane=message.lane,
         mentions=message.mentions,
         admin=message.admin,
+        spoilers=message.spoilers,
     )
     if bot_name and call["bot"] and call["bot"].lower() != bot_name.lower():
         return replace(command, name=f"{command.name}@{call['bot']}")

@@ -51,6 +51,7 @@ class Edited:
     author: str
     text: str
     mentions: tuple[str, ...] = ()
+    spoilers: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,6 +111,7 @@ class Command:
     handle: str | None = None  # opaque: what the adapter needs to answer this very call
     # The permalinks in the argument, where only the process that holds the connection knows them.
     links: tuple[tuple[str, MessageRef], ...] = ()
+    spoilers: tuple[str, ...] = ()  # of the argument, as in a message
 
 
 @dataclass(frozen=True, slots=True)

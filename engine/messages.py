@@ -18,13 +18,14 @@ class Message:
     time: datetime  # timezone-aware
     author: str  # a stable id; in a file that has none, the name
     name: str  # what the room calls the author
-    text: str
+    text: str  # with a placeholder for each spoiler
     reply_to: str | None = None  # a native reply
     room: str = "main"
     lane: str = ""  # a native thread or forum topic; empty for the room's main flow
     kind: Kind = Kind.MESSAGE
     mentions: tuple[str, ...] = ()  # authors whom the platform says the text names
     admin: bool = False  # set by files; a live platform is asked at the time of each command
+    spoilers: tuple[str, ...] = ()  # their hidden words; see `engine.spoilers`
 
 
 class Source(StrEnum):

@@ -26,6 +26,7 @@ class Span:
     text: str
     style: Style = Style.PLAIN
     link: MessageRef | None = None  # shown as a permalink where the platform has them
+    hidden: str = ""  # a spoiler's words, shown instead of `text` where they can wait for a tap
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,6 +9,7 @@ import orjson
 from sqlalchemy import ColumnElement, Select, bindparam, func, insert, select, update
 
 from engine.messages import Candidate, Kind, Link, Message, Source
+from engine.spoilers import conceal, mark_bars
 from storage.keys import Cipher
 from storage.rooms import Room
 from storage.schema import messages, rooms
@@ -104,7 +105,16 @@ def _row(cipher: Cipher, arrival: Arrival, model: str) -> dict[str, Any]:
 
 def _body(cipher: Cipher, message: Message, name: str) -> bytes:
     fields = (message.author, message.name, message.text, message.reply_to, message.mentions)
-    return cipher.seal(fields, name)
+    return cipher.seal((*fields, message.spoilers), name)
+
+
+def words_in(room: Room, fields: Sequence[Any]) -> tuple[str, tuple[str, ...]]:
+    """The text and the spoilers in an opened body."""
+    text = fields[2]
+    if len(fields) > 5:
+        return text, tuple(fields[5])
+    # Formats 0001 and 0002 keep no spoilers apart, but Discord's marks are still in the text.
+    return conceal(mark_bars(text)) if room.id.startswith("discord:") else (text, ())
 
 
 def _link_text(link: Link) -> str:
@@ -124,10 +134,13 @@ async def load(session: Session, room: Room, query: Select[Any]) -> list[Stored]
 def _stored(cipher: Cipher, room: Room, row: Any) -> Stored:
     number, thread, parent, name, lane, time, kind, source, confidence, link_text, body = row
     message_id = name.partition(":")[2]
-    author, called, text, reply_to, mentions = cipher.open(body, name)
+    fields = cipher.open(body, name)
+    author, called, _, reply_to, mentions = fields[:5]
+    text, spoilers = words_in(room, fields)
     message = Message(
-        message_id, time, author, called, text, reply_to, room.id, lane, Kind(kind), tuple(mentions)
-    )
+        message_id, time, author, called, text, reply_to, room.id, lane, Kind(kind),
+        tuple(mentions), spoilers=spoilers,
+    )  # fmt: skip
     parent_id, candidates = orjson.loads(link_text)
     ranked = tuple(map(Candidate._make, candidates))
     link = Link(message_id, parent_id, Source(source), confidence, ranked)

@@ -7,7 +7,7 @@ from sqlalchemy import BigInteger, Text, cast, func, select, type_coerce
 
 from engine.messages import Kind
 from storage.keys import Cipher
-from storage.messages import KEPT
+from storage.messages import KEPT, words_in
 from storage.rooms import Room
 from storage.schema import messages
 from storage.session import Session, in_lists
@@ -50,10 +50,12 @@ async def sealed(session: Session, room: Room, numbers: Sequence[int]) -> list[A
     return rows
 
 
-def unseal(cipher: Cipher, rows: Sequence[Any]) -> Iterator[tuple[int, int, str, float, str]]:
+def unseal(
+    cipher: Cipher, room: Room, rows: Sequence[Any]
+) -> Iterator[tuple[int, int, str, float, str]]:
     """Each message's number, version, lane, Unix time and text."""
     for number, version, lane, time, address, body in rows:
-        _, _, text, *_ = cipher.open(body, address)
+        text, _ = words_in(room, cipher.open(body, address))
         yield number, version, lane, time, text
 
 

@@ -128,7 +128,9 @@ async def _edit(context: Context, session: Session, room: Room, edit: Edited) ->
     stored = await messages.find(session, room, edit.id)
     if stored is None or stored.message.author != edit.author:
         return False
-    edited = replace(stored.message, text=storable(edit.text), mentions=edit.mentions)
+    edited = replace(
+        stored.message, text=storable(edit.text), mentions=edit.mentions, spoilers=edit.spoilers
+    )
     if edited != stored.message and not await _reads(context, session, room, edit.author):
         # The room has turned to opt-in. The new text may not be read, and the old is withdrawn.
         await context.eraser.erase(session, Erasure(room.id, (room.id,), ids=(edit.id,)))

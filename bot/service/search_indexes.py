@@ -98,7 +98,7 @@ class SearchIndexes:
             rows = await searching.sealed(session, room, missing if adding else [])
 
         def add() -> SearchIndex:
-            opened = searching.unseal(self._database.cipher, rows)
+            opened = searching.unseal(self._database.cipher, room, rows)
             return index.plus(list(map(Entry._make, opened)), self._table)
 
         return Warm(room, await self.off_loop(add), whole)
