@@ -29,8 +29,8 @@ from engine.links.model import load_model
 from engine.messages import Link, Message, Source
 from engine.text.sentences import SentenceEncoder
 from storage import messages, rooms, vectors
-from storage.database import open_database
 from storage.messages import Arrival, Place, Stored
+from storage.opening import open_database
 from storage.rooms import Room
 from storage.session import Session
 

@@ -37,7 +37,8 @@ from engine.events import Command, RoomSeen
 from engine.messages import Message
 from engine.views import Post
 from storage import schema
-from storage.database import Database, open_database
+from storage.database import Database
+from storage.opening import open_database
 from tests.cluster.cluster import Cluster, Machine
 from tests.cluster.servers import Postgres, RabbitMQ
 

@@ -37,7 +37,7 @@ from engine.events import Event, RoomSeen
 from engine.links.model import LinkModel, load_model
 from engine.messages import Kind, Message
 from engine.views import Post, PostKind
-from storage.database import open_database
+from storage.opening import open_database
 
 UNLABELLED_LINES = 1000  # each log opens with these
 SPAN = timedelta(weeks=4)

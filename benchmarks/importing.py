@@ -20,7 +20,7 @@ from bot.service.schedule import wall_clock
 from engine.events import RoomSeen
 from engine.messages import Message
 from storage import rooms
-from storage.database import open_database
+from storage.opening import open_database
 
 ROOM = "telegram:-1001234567890"
 

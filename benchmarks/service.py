@@ -31,7 +31,7 @@ from engine.links.model import load_model
 from engine.messages import Message
 from engine.views import Post
 from storage import listing, rooms
-from storage.database import open_database
+from storage.opening import open_database
 
 Corpus = list[Message]
 Talker = Iterator[Message]

@@ -6,8 +6,9 @@ from contextlib import asynccontextmanager
 from bot.settings.operator import OperatorSettings
 from engine.errors import UserError
 from storage import rooms
-from storage.database import Database, StorageUnavailable, open_database
+from storage.database import Database, StorageUnavailable
 from storage.keys import check_key_place
+from storage.opening import open_database
 from storage.sqlite import FILE_NAME
 
 

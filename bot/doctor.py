@@ -13,8 +13,9 @@ from bot.settings.role import Role
 from engine.errors import UserError
 from engine.links.linker import warm_up
 from engine.links.model import load_model
-from storage.database import Server, StorageUnavailable, open_database
+from storage.database import Server, StorageUnavailable
 from storage.keys import Cipher, check_key_place, missing_key, read_key
+from storage.opening import open_database
 from storage.sqlite import FILE_NAME
 
 

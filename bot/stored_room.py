@@ -9,7 +9,7 @@ from bot.settings.operator import OperatorSettings
 from engine.errors import UserError
 from storage import rooms
 from storage.database import Database
-from storage.ledger import Ledger
+from storage.erasure_log import ErasureLog
 from storage.rooms import Room
 from storage.sqlite import FILE_NAME
 
@@ -25,7 +25,7 @@ async def open_room(
         )
     async with open_configured(settings) as database:
         # A restored backup still holds what was erased after it was made.
-        if Ledger(settings.key_file).path.exists():
+        if ErasureLog(settings.key_file).path.exists():
             await open_eraser(database, settings.key_file)
         async with database.read() as session:
             room = await rooms.find(session, room_id)

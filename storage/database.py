@@ -91,19 +91,6 @@ class Database(ABC):
         """Raises `StorageUnavailable` for a failure that is not a fault of a query."""
 
 
-def open_database(
-    data_dir: Path, key_file: Path, server: Server | None = None
-) -> AbstractAsyncContextManager[Database]:
-    """Checks its version and key, and migrates it. Only the driver in use is imported."""
-    if server:
-        from storage.postgres import open_postgres
-
-        return open_postgres(server, key_file)
-    from storage.sqlite import open_sqlite
-
-    return open_sqlite(data_dir, key_file)
-
-
 def format_of(connection: Connection) -> str | None:
     """None for an empty database."""
     return MigrationContext.configure(connection).get_current_revision()

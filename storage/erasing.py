@@ -5,8 +5,8 @@ from datetime import datetime
 
 from sqlalchemy import ColumnElement, delete, exists, func, select, update
 
-from storage import barriers, members, outbox, rooms, threads
-from storage.ledger import Erasure
+from storage import members, outbox, rooms, threads, tombstones
+from storage.erasure_log import Erasure
 from storage.members import Consent
 from storage.messages import KEPT, STEP, address
 from storage.rooms import Room
@@ -32,7 +32,7 @@ DERIVED = (reactions, quotes, vectors, solutions, unhelpful, votes, topic_labels
 async def apply(session: Session, erasure: Erasure) -> Mapping[int, int]:
     """Return how many messages went, by room key. Applying an erasure twice does no harm."""
     await session.claim([erasure.scope, *erasure.rooms])
-    await barriers.raise_for(session, erasure)
+    await tombstones.add_for(session, erasure)
     if erasure.opted_out and erasure.member:
         refusal = Consent(agreed=False, time=erasure.opted_out)
         await members.set_consent(session, erasure.scope, erasure.member, refusal)

@@ -1,28 +1,88 @@
-"""On PostgreSQL, the erasures that the database has undergone, for every machine to copy."""
+"""The record of erasures. It lies beside the key, where restoring a backup cannot undo it."""
 
-from collections.abc import Sequence
+import fcntl
+import hashlib
+import logging
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from datetime import datetime
+from pathlib import Path
 
-from sqlalchemy import select
+from pydantic import TypeAdapter, ValidationError
 
-from storage.ledger import Erasure, from_line, to_line
-from storage.schema import erasures
-from storage.session import Session
+from storage.keys import sync_folder
 
-Logged = tuple[int, Erasure]  # with its serial
-
-
-async def add(session: Session, entries: Sequence[Erasure]) -> None:
-    # Then serials become visible in their order, and whoever follows them misses none.
-    await session.take_turn("erasures")
-    rows = [{"id": erasure.id, "entry": to_line(erasure).decode()} for erasure in entries]
-    await session.run_many(session.upsert(erasures).on_conflict_do_nothing(), rows)
-
-
-async def holds(session: Session, erasure: Erasure) -> bool:
-    return await session.value(select(erasures.c.serial).filter_by(id=erasure.id)) is not None
+log = logging.getLogger(__name__)
 
 
-async def starting_at(session: Session, serial: int, count: int) -> list[Logged]:
-    query = select(erasures.c.serial, erasures.c.entry).where(erasures.c.serial >= serial)
-    rows = await session.rows(query.order_by(erasures.c.serial).limit(count))
-    return [(number, from_line(entry.encode())) for number, entry in rows]
+@dataclass(frozen=True, slots=True)
+class Erasure:
+    """Which messages must go. With no `ids`, `member`, `lane` or `through`: all of them."""
+
+    scope: str  # a room's or a group's id
+    rooms: tuple[str, ...] = ()  # the scope's rooms at the time
+    ids: tuple[str, ...] = ()
+    member: str | None = None  # a digest
+    lane: str | None = None
+    through: datetime | None = None  # spare what was sent later
+    bar_before: datetime | None = None  # refuse what was sent earlier, should it arrive again
+    opted_out: datetime | None = None
+    removed: bool = False  # the bot has left, so the rooms go too
+    id: str = ""  # tells machines that share a database whether they have it
+
+
+_LINE = TypeAdapter(Erasure)
+
+
+def to_line(erasure: Erasure) -> bytes:
+    return _LINE.dump_json(erasure, exclude_defaults=True)
+
+
+def from_line(line: bytes) -> Erasure:
+    erasure = _LINE.validate_json(line)
+    # One that was made on SQLite is known by its content.
+    return erasure if erasure.id else replace(erasure, id=hashlib.sha256(line).hexdigest()[:24])
+
+
+class ErasureLog:
+    """One line of JSON for each erasure. Its methods block."""
+
+    def __init__(self, key_file: Path) -> None:
+        self.path = key_file.with_name(key_file.name + ".erasures")
+
+    def create(self) -> None:
+        self.path.touch(mode=0o600)
+        sync_folder(self.path.parent)
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        with self.path.open("ab") as file:
+            fcntl.flock(file, fcntl.LOCK_EX)
+            yield
+
+    def append(self, *erasures: Erasure) -> int:
+        """Return where they end."""
+        with self.path.open("ab") as file:
+            # The line feed comes first, so that a line torn by a crash cannot spoil the next.
+            file.writelines(b"\n" + to_line(erasure) for erasure in erasures)
+            file.flush()
+            os.fsync(file.fileno())
+            return file.tell()
+
+    def read(self, start: int) -> tuple[list[Erasure], int]:
+        """The erasures from byte `start` on, and where they end."""
+        with self.path.open("rb") as file:
+            file.seek(start)
+            lines = file.read().splitlines()
+            end = file.seek(0, os.SEEK_END)
+        if end < start:
+            log.warning("%s has lost entries; older backups may hold erased messages", self.path)
+        erasures = []
+        for line in filter(None, lines):
+            try:
+                erasures.append(from_line(line))
+            except ValidationError:
+                log.warning("skipped an unfinished line of %s", self.path)
+        return erasures, end

@@ -124,8 +124,8 @@ joins = Table(
 )
 
 # Keeps erased messages out when a platform's history or an import offers them again.
-barriers = Table(
-    "barriers",
+tombstones = Table(
+    "barriers",  # its name since format 0001
     metadata,
     Column("subject", Id, primary_key=True),
     Column("before", Time, nullable=False),
@@ -252,7 +252,7 @@ digests = Table(
     Column("posted", Time),
 )
 
-# The last two are used on PostgreSQL alone. See `sequences` and `erasure_log`.
+# The last two are used on PostgreSQL alone. See `sequences` and `erasure_table`.
 sequences = Table(
     "sequences",
     metadata,

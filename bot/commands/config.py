@@ -13,7 +13,7 @@ from bot.views.text import bold, code, italic, line
 from engine.errors import UserError
 from engine.views import Paragraph, View
 from storage import digests, rooms
-from storage.ledger import Erasure
+from storage.erasure_log import Erasure
 from storage.rooms import Room
 
 _RESET = "reset"
@@ -105,7 +105,7 @@ async def _take_effect(call: Call, old: Room, new: Room) -> None:
     if was.link_threshold != settings.link_threshold:
         await call.context.regrouper.start(call.session, new)
     if was.retention_days != settings.retention_days:
-        # Through the ledger, since a backup holds the old setting and would keep these messages.
+        # Logged as an erasure, since a backup holds the old setting and would keep these messages.
         cutoff = max(policy.cutoff(old, now), policy.cutoff(new, now))
         expired = Erasure(new.id, (new.id,), through=cutoff - timedelta(microseconds=1))
         await call.context.eraser.erase(call.session, expired)

@@ -9,8 +9,8 @@ from bot.views.privacy import privacy_view
 from bot.views.text import code, counted, line, say
 from engine.errors import UserError
 from engine.views import View
-from storage import barriers, members, messages
-from storage.ledger import Erasure
+from storage import members, messages, tombstones
+from storage.erasure_log import Erasure
 from storage.members import Consent
 from storage.messages import Stored
 
@@ -47,7 +47,7 @@ async def _optin(call: Call) -> View:
     choice = await members.find_consent(call.session, group, call.member)
     if choice is None or not choice.agreed:
         if choice is not None:
-            await barriers.bar_member(call.session, group, call.member, time)
+            await tombstones.add_for_member(call.session, group, call.member, time)
         await members.set_consent(call.session, group, call.member, Consent(True, time))
     kept = counted(call.settings.retention_days, "day")
     return say(f"You have opted in: I read your messages from now on, and keep them for {kept}.")

@@ -20,7 +20,7 @@ from engine.errors import UserError
 from engine.links.model import LinkModel
 from engine.links.settings import WINDOW
 from engine.messages import Kind, Message
-from storage import barriers, history, members, messages, rooms
+from storage import history, members, messages, rooms, tombstones
 from storage.database import Database
 from storage.messages import address
 from storage.rooms import Room
@@ -96,7 +96,7 @@ class Loader:
         room = await rooms.find(session, self._room.id)
         if room is None:
             raise UserError(f"the bot was removed from {self._room.id}; add it again first")
-        if not self._fit.known_authors and await barriers.names_a_member(session, room):
+        if not self._fit.known_authors and await tombstones.names_a_member(session, room):
             raise UserError(
                 f"a member of {room.id} has opted out or been erased, and without ids the file"
                 " cannot show which messages are theirs; export the chat as JSON"
@@ -117,11 +117,11 @@ class Loader:
         settings = self._policy.settings(room)
         authors = [(room.group, session.cipher.digest(message.author)) for message in batch]
         choices = await members.find_consents(session, authors)
-        barred = await barriers.barred(session, [(room, message) for message in batch])
+        refused = await tombstones.refuse(session, [(room, message) for message in batch])
         known = await messages.places(session, [address(room, message.id) for message in batch])
         posts = await history.posts_among(session, room, [message.id for message in batch])
         fates = []
-        for message, author, erased in zip(batch, authors, barred, strict=True):
+        for message, author, erased in zip(batch, authors, refused, strict=True):
             choice = choices.get(author)
             if message.id in posts:
                 fates.append(Fate.NO_TALK)

@@ -18,7 +18,7 @@ from engine.messages import Message
 from engine.stream import BATCH_SIZE
 from engine.text.sentences import ALL_CORES
 from engine.views import Post
-from storage.database import open_database
+from storage.opening import open_database
 
 # Views never show an expired message, so tidying less often changes only the speed.
 _TIDY_EVERY = timedelta(days=7)

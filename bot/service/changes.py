@@ -23,7 +23,7 @@ from engine.events import (
 )
 from engine.views import View
 from storage import members, messages, reactions, rooms, vectors
-from storage.ledger import Erasure
+from storage.erasure_log import Erasure
 from storage.rooms import Room
 from storage.session import Session
 

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Protocol, TypeVar
 
 from engine.errors import UserError
-from storage import erasing, erasure_log, rooms, values
+from storage import erasing, erasure_table, rooms, values
 from storage.database import Database, StorageUnavailable
-from storage.ledger import Erasure, Ledger
+from storage.erasure_log import Erasure, ErasureLog
 from storage.session import Session
 
 T = TypeVar("T")
@@ -34,7 +34,7 @@ class _TooLarge(Exception):
 
 
 class Eraser(ABC):
-    def __init__(self, database: Database, ledger: Ledger, memories: Sequence[Memory]) -> None:
+    def __init__(self, database: Database, ledger: ErasureLog, memories: Sequence[Memory]) -> None:
         self._database = database
         self._ledger = ledger
         self._memories = memories
@@ -126,7 +126,7 @@ class _SharedEraser(Eraser):
 
     _compared: bool  # whether the database is known to have all that the ledger has
 
-    def __init__(self, database: Database, ledger: Ledger, memories: Sequence[Memory]) -> None:
+    def __init__(self, database: Database, ledger: ErasureLog, memories: Sequence[Memory]) -> None:
         super().__init__(database, ledger, memories)
         self._turn = asyncio.Lock()
         self._start_over()
@@ -141,13 +141,13 @@ class _SharedEraser(Eraser):
 
     async def _record_and_apply(self, session: Session, erasure: Erasure) -> int:
         count = await self._apply(session, erasure)
-        await erasure_log.add(session, [replace(erasure, id=secrets.token_hex(12))])
+        await erasure_table.add(session, [replace(erasure, id=secrets.token_hex(12))])
         session.after_commit.append(self.catch_up)
         return count
 
     def _start_over(self) -> None:
         self._compared = False
-        self._latest: list[erasure_log.Logged] = []  # the last entry copied, if any
+        self._latest: list[erasure_table.Logged] = []  # the last entry copied, if any
         self._end = 0  # of what was read of the ledger
         self._unmatched: dict[str, Erasure] = {}  # in the ledger, and not yet seen in the log
 
@@ -155,7 +155,7 @@ class _SharedEraser(Eraser):
         """False when nothing was left."""
         serial = self._latest[0][0] if self._latest else 0
         async with self._database.read() as session:
-            page = await erasure_log.starting_at(session, serial, _PAGE)
+            page = await erasure_table.starting_at(session, serial, _PAGE)
         known, new = page[: len(self._latest)], page[len(self._latest) :]
         if known != self._latest:  # the database was restored under us
             self._start_over()
@@ -179,14 +179,14 @@ class _SharedEraser(Eraser):
         async with self._database.write() as session:
             await session.take_turn("erasures")
             for erasure in self._unmatched.values():
-                if not await erasure_log.holds(session, erasure):
+                if not await erasure_table.holds(session, erasure):
                     await self._apply(session, erasure)
-                    await erasure_log.add(session, [erasure])
+                    await erasure_table.add(session, [erasure])
 
 
 async def open_eraser(database: Database, key_file: Path, *memories: Memory) -> Eraser:
     """Returns once the database holds nothing that the record says was erased."""
-    ledger = Ledger(key_file)
+    ledger = ErasureLog(key_file)
     try:
         ledger.create()
     except OSError as error:

@@ -14,7 +14,7 @@ from bot.service.lanes import LaneBatch, LaneKey
 from bot.settings.policy import Policy
 from bot.settings.room import RoomSettings
 from engine.messages import Link, Message
-from storage import barriers, members, messages, rooms, threads
+from storage import members, messages, rooms, threads, tombstones
 from storage.database import StorageUnavailable
 from storage.messages import Arrival, Place, address
 from storage.rooms import Room
@@ -154,8 +154,8 @@ def _new_ones(incoming: list[_Incoming], places: Mapping[str, Place]) -> list[_I
 async def _mark_unread(session: Session, incoming: list[_Incoming]) -> None:
     authors = [(each.room.group, session.cipher.digest(each.message.author)) for each in incoming]
     choices = await members.find_consents(session, authors)
-    barred = await barriers.barred(session, [(each.room, each.message) for each in incoming])
-    for each, author, erased in zip(incoming, authors, barred, strict=True):
+    refused = await tombstones.refuse(session, [(each.room, each.message) for each in incoming])
+    for each, author, erased in zip(incoming, authors, refused, strict=True):
         each.kept = not erased and may_read(each.settings, choices.get(author), each.message.time)
 
 

@@ -17,7 +17,7 @@ from engine.events import ButtonPressed, RoomSeen
 from engine.messages import Message
 from engine.views import MessageRef, PostKind
 from storage import messages, rooms, schema
-from storage.database import open_database
+from storage.opening import open_database
 from tests import databases
 
 ROOM = "chat:main"

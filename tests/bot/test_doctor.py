@@ -2,8 +2,8 @@ import pytest
 
 from bot import doctor
 from bot.settings.operator import OperatorSettings
-from storage.database import open_database
 from storage.keys import create_key
+from storage.opening import open_database
 from storage.sqlite import FILE_NAME
 from tests.adapters.installation import WORLDS, Installation
 

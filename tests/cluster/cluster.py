@@ -12,8 +12,9 @@ from bot.cluster import pairing
 from bot.cluster.broker import DEAD_LETTERS, Broker, declare, partition_queues
 from bot.settings.policy import platform_name
 from storage import outbox
-from storage.database import Server, StorageUnavailable, open_database
+from storage.database import Server, StorageUnavailable
 from storage.keys import create_key
+from storage.opening import open_database
 from tests.adapters.installation import Installation
 from tests.cluster.servers import PASSWORD, free_port
 

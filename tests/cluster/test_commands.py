@@ -11,7 +11,8 @@ from bot.settings.operator import OperatorSettings
 from engine.errors import UserError
 from engine.events import Reacted, RoomRemoved
 from storage import copying, schema
-from storage.database import Server, open_database
+from storage.database import Server
+from storage.opening import open_database
 from storage.sqlite import FILE_NAME
 from tests import databases
 from tests.adapters import story

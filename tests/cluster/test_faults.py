@@ -14,7 +14,7 @@ from adapters.telegram.ids import room_of
 from bot.cluster.partitions import COUNT
 from bot.service.schedule import wall_clock
 from storage import schema
-from storage.database import open_database
+from storage.opening import open_database
 from tests.adapters.installation import Installation
 from tests.adapters.telegram.world import open_world
 from tests.cluster.cluster import Cluster, eventually

@@ -9,7 +9,7 @@ from adapters.commands import as_command
 from bot.settings.policy import Policy
 from engine.links.linker import Linker
 from storage.database import StorageUnavailable
-from storage.ledger import Ledger
+from storage.erasure_log import ErasureLog
 from tests import databases
 from tests.bot.feeder import ROOMS, busy_chat
 from tests.bot.rig import Bot
@@ -81,7 +81,7 @@ async def test_any_machine_repairs_a_restored_backup_once(bot, other, tmp_path, 
     await other.say("ben", "something new")
     await bot.start()
     assert await bot.texts() == ["hello", "something new"]
-    assert [len(Ledger(each.key_file).read(0)[0]) for each in (bot, other)] == [1, 1]
+    assert [len(ErasureLog(each.key_file).read(0)[0]) for each in (bot, other)] == [1, 1]
 
 
 async def test_processes_that_share_a_ledger_write_each_erasure_once(bot, other):
@@ -90,4 +90,4 @@ async def test_processes_that_share_a_ledger_write_each_erasure_once(bot, other)
     for each in (bot, other, bot):
         await each.ask("ben", "/forget")
     await other.service.context.eraser.catch_up()
-    assert len(Ledger(bot.key_file).read(0)[0]) == 3
+    assert len(ErasureLog(bot.key_file).read(0)[0]) == 3

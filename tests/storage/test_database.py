@@ -15,9 +15,10 @@ from sqlalchemy import text
 from engine.errors import UserError
 from storage import messages, rooms, schema, values
 from storage.backup import back_up
-from storage.database import READERS, format_of, open_database
+from storage.database import READERS, format_of
+from storage.erasure_log import Erasure, ErasureLog
 from storage.keys import Cipher
-from storage.ledger import Erasure, Ledger
+from storage.opening import open_database
 from storage.sqlite import FILE_NAME
 from tests import databases
 
@@ -149,7 +150,7 @@ def test_a_sealed_value_opens_only_in_its_own_place():
 
 
 def test_a_torn_line_of_the_ledger_spoils_no_other(tmp_path):
-    ledger = Ledger(tmp_path / "key")
+    ledger = ErasureLog(tmp_path / "key")
     first, second = Erasure("a", ids=("1",), id="1"), Erasure("b", lane="", id="2")
     ledger.append(first)
     with ledger.path.open("ab") as file:

@@ -6,30 +6,30 @@ from datetime import datetime
 from sqlalchemy import or_, select
 
 from engine.messages import Message
-from storage.ledger import Erasure
+from storage.erasure_log import Erasure
 from storage.rooms import FOREVER, Room
-from storage.schema import barriers
+from storage.schema import tombstones
 from storage.session import Session, in_lists
 
 # No platform has longer ones. A made-up one could outgrow PostgreSQL's index, and fail for ever.
 _LONGEST_ID = 512
 
 
-async def raise_for(session: Session, erasure: Erasure) -> None:
+async def add_for(session: Session, erasure: Erasure) -> None:
     if erasure.ids:
         real = [each for each in erasure.ids if len(each) <= _LONGEST_ID]
-        await _raise(session, [_message(erasure.scope, each) for each in real], FOREVER)
+        await _add(session, [_message(erasure.scope, each) for each in real], FOREVER)
     elif erasure.bar_before and erasure.member:
-        await bar_member(session, erasure.scope, erasure.member, erasure.bar_before)
+        await add_for_member(session, erasure.scope, erasure.member, erasure.bar_before)
     elif erasure.bar_before:
-        await _raise(session, [_everyone(erasure.scope)], erasure.bar_before)
+        await _add(session, [_everyone(erasure.scope)], erasure.bar_before)
 
 
-async def bar_member(session: Session, scope: str, member: str, before: datetime) -> None:
-    await _raise(session, [_member(scope, member)], before)
+async def add_for_member(session: Session, scope: str, member: str, before: datetime) -> None:
+    await _add(session, [_member(scope, member)], before)
 
 
-async def barred(session: Session, arriving: Sequence[tuple[Room, Message]]) -> list[bool]:
+async def refuse(session: Session, arriving: Sequence[tuple[Room, Message]]) -> list[bool]:
     asked = []
     for room, message in arriving:
         member = session.cipher.digest(message.author)
@@ -37,7 +37,7 @@ async def barred(session: Session, arriving: Sequence[tuple[Room, Message]]) -> 
         asked.append((_message(room.id, message.id), _everyone(room.id), *own))
     found: dict[str, datetime] = {}
     for part in in_lists({subject for subjects in asked for subject in subjects}):
-        found.update(await session.rows(select(barriers).where(barriers.c.subject.in_(part))))
+        found.update(await session.rows(select(tombstones).where(tombstones.c.subject.in_(part))))
     return [
         any(subject in found and message.time < found[subject] for subject in subjects)
         for (_, message), subjects in zip(arriving, asked, strict=True)
@@ -47,13 +47,13 @@ async def barred(session: Session, arriving: Sequence[tuple[Room, Message]]) -> 
 async def names_a_member(session: Session, room: Room) -> bool:
     """Whether anyone has opted out of the room, or had all their messages there erased."""
     scopes = (_member(scope, "") for scope in (room.id, room.group))
-    anyone = or_(*(barriers.c.subject.startswith(scope, autoescape=True) for scope in scopes))
-    return await session.value(select(barriers.c.subject).where(anyone).limit(1)) is not None
+    anyone = or_(*(tombstones.c.subject.startswith(scope, autoescape=True) for scope in scopes))
+    return await session.value(select(tombstones.c.subject).where(anyone).limit(1)) is not None
 
 
-async def _raise(session: Session, subjects: Sequence[str], before: datetime) -> None:
-    insert = session.upsert(barriers).on_conflict_do_update(
-        index_elements=["subject"], set_={"before": before}, where=barriers.c.before < before
+async def _add(session: Session, subjects: Sequence[str], before: datetime) -> None:
+    insert = session.upsert(tombstones).on_conflict_do_update(
+        index_elements=["subject"], set_={"before": before}, where=tombstones.c.before < before
     )
     await session.run_many(insert, [{"subject": each, "before": before} for each in subjects])
 
