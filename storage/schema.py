@@ -15,6 +15,7 @@ from sqlalchemy import (
     MetaData,
     Table,
     Text,
+    false,
 )
 
 from storage.columns import Id, Serial, Time
@@ -48,6 +49,7 @@ rooms = Table(
     Column("announced", Boolean, nullable=False),
     Column("moved", Boolean, nullable=False),
     Column("hidden_until", Time),  # what was said before this is hidden from later members
+    Column("tracked_since", Time),  # before this, members may have joined without the bot knowing
     Column("last_number", BigInteger, nullable=False),
     Column("searched", BigInteger, nullable=False),  # for questions, up to this number
     Column("regrouped", BigInteger),  # while a new threshold is applied: up to this number
@@ -121,6 +123,7 @@ joins = Table(
     Column("room", Integer, primary_key=True),
     Column("member", Id, primary_key=True),
     Column("time", Time, nullable=False),
+    Column("departed", Boolean, nullable=False, server_default=false()),
 )
 
 # Keeps erased messages out when a platform's history or an import offers them again.
