@@ -5,8 +5,10 @@ import os
 from collections.abc import AsyncIterator
 from pathlib import Path
 
+from adapters.clock import clock
 from adapters.platform import Finding
 from bot.databases import open_configured
+from bot.service.timekeeping import CLOCK_FIX, describe_error
 from bot.serving import NO_PLATFORM, configured_platforms
 from bot.settings.operator import OperatorSettings
 from bot.settings.role import Role
@@ -39,8 +41,18 @@ async def examine(settings: OperatorSettings) -> AsyncIterator[tuple[str, Findin
     elif not platforms:
         yield "platforms", _failure(NO_PLATFORM)
     for platform in platforms:
-        for finding in await platform.check():
+        for finding in (findings := await platform.check()):
             yield platform.name, finding
+        if (seconds := clock.errors().get(platform.name)) is not None:
+            yield "clock", _clock(platform.name, seconds)
+        elif all(finding.ok for finding in findings):
+            yield "clock", Finding(True, f"not checked, as {platform.name.title()} sent no time")
+
+
+def _clock(platform: str, seconds: float) -> Finding:
+    if error := describe_error(platform, seconds):
+        return Finding(False, error, CLOCK_FIX)
+    return Finding(True, f"this machine's clock agrees with {platform.title()}'s")
 
 
 def _failure(error: object) -> Finding:

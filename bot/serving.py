@@ -9,6 +9,7 @@ from datetime import datetime, timedelta
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from adapters.clock import clock
 from adapters.platform import LivePlatform, Platform
 from bot.connections import Connections
 from bot.databases import open_configured
@@ -19,14 +20,16 @@ from bot.service.duty import Duty, Outlet
 from bot.service.eraser import Eraser, open_eraser
 from bot.service.metrics import Metrics
 from bot.service.platforms import ByPrefix, Platforms
-from bot.service.schedule import Schedule, wall_clock
+from bot.service.schedule import Schedule
 from bot.service.service import Service, open_service
 from bot.service.tasks import Tasks
+from bot.service.timekeeping import SAVE_SECONDS, Timekeeper
 from bot.settings.operator import FILE, OperatorSettings
 from bot.settings.role import Role
 from engine.errors import UserError
 from engine.links.linker import warm_up
 from engine.links.model import load_model
+from storage import digests
 from storage.database import Database, Server
 
 if TYPE_CHECKING:
@@ -80,6 +83,7 @@ async def serve(
         database = await stack.enter_async_context(open_configured(settings))
         await stack.enter_async_context(database.running(alone=role is None))
         run = _Run(settings, say, database, stack, stop)
+        await run.timekeeper.start()
         if role is Role.WORKER:
             await run.as_worker()
         elif role is Role.GATEWAY:
@@ -112,9 +116,11 @@ class _Run:
     ) -> None:
         self._settings, self._say, self._database = settings, say, database
         self._stack, self._stop = stack, stop
+        self.timekeeper = Timekeeper(database, clock)
 
     async def alone(self, platforms: Sequence[Platform]) -> None:
         service = await self._service(ByPrefix(platforms), duty=None)
+        self._in_background(self.timekeeper.lead(SAVE_SECONDS))
         await self._print_the_code()
         connections = Connections(service, service.metrics, len(platforms))
         self._stack.push_async_callback(connections.close)
@@ -131,8 +137,10 @@ class _Run:
         await self._monitor(gateway.metrics)
         await self._print_the_code()
         self._in_background(gateway.run())
-        schedule = Schedule(wall_clock)
+        self._in_background(self.timekeeper.lead(save_seconds=1))  # the workers go by it
+        schedule = Schedule(clock)
         schedule.add(partial(_keep_up, eraser, gateway.courier))
+        self.timekeeper.on_change.append(schedule.wake_all)
         self._in_background(schedule.follow_clock())
         await self._until_stopped(gateway.connections.watch())
         await gateway.finish()
@@ -144,6 +152,8 @@ class _Run:
         self._in_background(worker.gateways.run())
         service = await self._service(worker.gateways.platforms, worker)
         self._stack.push_async_callback(service.finish)
+        self._in_background(self.timekeeper.follow())
+        await self.timekeeper.wait_for_a_gateway()
         self._in_background(worker.run(service))
 
         async def report() -> None:
@@ -159,9 +169,10 @@ class _Run:
         warm_up(model)
         service = await self._stack.enter_async_context(
             open_service(
-                self._database, settings.key_file, model, platforms, settings.policy, duty=duty
+                self._database, settings.key_file, model, platforms, settings.policy,
+                clock, lambda _: clock.at_latest(), duty,
             )
-        )
+        )  # fmt: skip
         await self._monitor(service.metrics)
         context = service.context
         service.schedule.add(partial(watch_approvals, context))
@@ -170,6 +181,7 @@ class _Run:
             service.schedule.add(
                 partial(_keep_up, context.eraser, None if duty else context.courier)
             )
+        self.timekeeper.on_change.append(partial(_follow_correction, service))
         self._in_background(service.schedule.follow_clock())
         return service
 
@@ -205,6 +217,14 @@ class _Run:
         for task in pending:
             task.cancel()
         await asyncio.gather(*done)
+
+
+async def _follow_correction(service: Service) -> None:
+    service.publisher.take_over()  # as after downtime, messages may still be on their way
+    if clock.sources:
+        async with service.context.database.write() as session:
+            await digests.rewind(session, clock())
+    await service.schedule.wake_all()
 
 
 async def _keep_up(eraser: Eraser, courier: Outlet | None, now: datetime) -> datetime:

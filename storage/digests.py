@@ -1,6 +1,6 @@
 """Where each room's digests go and how far they have come, and the queries behind one."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, func, select, update
@@ -39,6 +39,13 @@ async def start_plans(session: Session, plans: dict[int, str], now: datetime) ->
     change = {"plan": row.excluded.plan, "settled": row.excluded.settled}
     rows = [{"room": key, "plan": plan, "settled": now} for key, plan in plans.items()]
     await session.run_many(row.on_conflict_do_update(index_elements=["room"], set_=change), rows)
+
+
+async def rewind(session: Session, now: datetime) -> None:
+    """Undo progress that a clock far ahead has made, which would hold back every digest."""
+    future = now + timedelta(days=1)
+    await session.run(update(digests).where(digests.c.settled > future).values(settled=now))
+    await session.run(update(digests).where(digests.c.posted > future).values(posted=None))
 
 
 async def claim(session: Session, room_key: int, plan: str, due: datetime, posted: bool) -> bool:

@@ -189,6 +189,11 @@ async def latest(
     return (await load(session, room, query))[::-1]
 
 
+async def newest_time(session: Session) -> datetime | None:
+    newest: datetime | None = await session.value(select(func.max(messages.c.time)))
+    return newest
+
+
 async def latest_ids(session: Session, room: Room) -> dict[str, str]:
     """Where a platform's history is to be taken up again. An import says nothing about that."""
     here = (messages.c.room == room.key) & messages.c.live

@@ -10,6 +10,14 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+@pytest.fixture(autouse=True)
+def unchecked_clock():
+    """The process has one clock, which an earlier test's servers may have set."""
+    from adapters.clock import clock
+
+    clock.reset()
+
+
 @pytest.fixture(scope="session")
 def model():
     from engine.links.model import load_model

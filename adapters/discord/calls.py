@@ -8,6 +8,7 @@ from typing import Any
 
 import discord
 
+from adapters.clock import clock
 from adapters.discord import ids
 from adapters.discord.recent import Recent
 from adapters.discord.rendering import Part
@@ -41,7 +42,7 @@ class Call:
 
     @property
     def expired(self) -> bool:
-        return discord.utils.utcnow() - discord.utils.snowflake_time(self.id) > LIFETIME
+        return clock() - discord.utils.snowflake_time(self.id) > LIFETIME
 
 
 @dataclass

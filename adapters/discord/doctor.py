@@ -5,7 +5,14 @@ from collections.abc import AsyncIterator
 import discord
 
 from adapters.discord.settings import DiscordSettings
-from adapters.discord.transport import INTENT_FIX, TOKEN_FIX, log_in, prepare_library, send_errors
+from adapters.discord.transport import (
+    INTENT_FIX,
+    TOKEN_FIX,
+    checking_the_clock,
+    log_in,
+    prepare_library,
+    send_errors,
+)
 from adapters.platform import Finding, SendError
 from engine.errors import UserError
 
@@ -23,7 +30,8 @@ async def check(settings: DiscordSettings) -> list[Finding]:
     prepare_library(settings)
     findings = []
     try:
-        async with discord.Client(intents=discord.Intents(guilds=True)) as client:
+        intents = discord.Intents(guilds=True)
+        async with discord.Client(intents=intents, http_trace=checking_the_clock()) as client:
             await log_in(client, settings)
             with send_errors():
                 async for finding in _examine(client):

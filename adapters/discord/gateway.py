@@ -6,6 +6,7 @@ from typing import Any
 
 import discord
 
+from adapters.clock import clock
 from adapters.discord import ids, translation
 from adapters.discord.calls import Calls
 from adapters.discord.channels import Channels
@@ -16,6 +17,7 @@ from adapters.discord.interactions import Interactions
 from adapters.discord.rooms import Rooms
 from adapters.discord.settings import DiscordSettings
 from adapters.discord.tasks import Tasks, log_failure
+from adapters.discord.transport import checking_the_clock
 from adapters.platform import Host
 from engine.events import Deleted, LaneRemoved, MemberBanned, Reacted
 
@@ -41,6 +43,7 @@ class Gateway(discord.AutoShardedClient):
             shard_ids=settings.shard_ids,  # type: ignore[arg-type]  # None stands for all
             shard_count=settings.shard_count,
             max_messages=None,
+            http_trace=checking_the_clock(),
             max_ratelimit_timeout=30,
             guild_ready_timeout=0.1,  # servers are handled one by one, whenever they arrive
         )
@@ -99,7 +102,7 @@ class Gateway(discord.AutoShardedClient):
         self._rooms.review_server(after.guild)
 
     async def on_member_ban(self, guild: discord.Guild, user: discord.abc.User) -> None:
-        self.intake.ban(MemberBanned(ids.group_id(guild.id), str(user.id), discord.utils.utcnow()))
+        self.intake.ban(MemberBanned(ids.group_id(guild.id), str(user.id), clock.at_latest()))
 
     # Channels and threads
 
@@ -144,6 +147,7 @@ class Gateway(discord.AutoShardedClient):
     # Messages
 
     async def on_message(self, message: discord.Message) -> None:
+        clock.witness(ids.NAME, message.created_at, live=True)
         self.deletions.saw(message.id)
         guild = message.guild.id if message.guild else None
         place = await self._rooms.enter(guild, message.channel.id)
@@ -172,6 +176,7 @@ class Gateway(discord.AutoShardedClient):
     on_raw_reaction_remove = on_raw_reaction_add
 
     async def on_interaction(self, interaction: discord.Interaction) -> None:
+        clock.witness(ids.NAME, interaction.created_at, live=True)
         await self._interactions.receive(interaction)
 
     async def _deleted(self, guild: int | None, channel: int, messages: Iterable[int]) -> None:

@@ -4,8 +4,9 @@ Such a member sees only what arrives while they watch, as if they had joined a m
 """
 
 from collections.abc import Awaitable, Callable, Sequence
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 
+from adapters.clock import clock
 from adapters.platform import SendError
 from engine.events import ButtonPressed, Command, Event, MemberJoined
 
@@ -25,4 +26,4 @@ async def as_joins(room: str, events: Sequence[Event], can_read: CanRead) -> lis
             allowed = False
         if not allowed:
             denied.append(caller)
-    return [MemberJoined(room, member, datetime.now(UTC) + _CLOCK_SKEW) for member in denied]
+    return [MemberJoined(room, member, clock.at_latest() + _CLOCK_SKEW) for member in denied]

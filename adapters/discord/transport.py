@@ -13,6 +13,8 @@ from discord.gateway import DiscordWebSocket
 from discord.http import MultipartParameters, Route
 from discord.webhook.async_ import async_context
 
+from adapters.clock import clock
+from adapters.discord.ids import NAME
 from adapters.discord.settings import DiscordSettings
 from adapters.platform import Refused, RetryLater
 from engine.errors import UserError
@@ -81,6 +83,17 @@ def prepare_library(settings: DiscordSettings) -> None:
     discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
     if settings.api_url:
         Route.BASE = f"{settings.api_url.rstrip('/')}/api/v10"
+
+
+def checking_the_clock() -> aiohttp.TraceConfig:
+    """For a client's `http_trace`."""
+
+    async def read_date(_: object, __: object, request: aiohttp.TraceRequestEndParams) -> None:
+        clock.read_header(NAME, request.response.headers.get("Date"))
+
+    trace = aiohttp.TraceConfig()
+    trace.on_request_end.append(read_date)
+    return trace
 
 
 async def log_in(client: discord.Client, settings: DiscordSettings) -> None:

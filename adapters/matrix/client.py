@@ -2,6 +2,8 @@
 
 import logging
 import re
+from datetime import timedelta
+from time import monotonic
 from typing import Any
 from urllib.parse import quote, urlencode
 
@@ -9,8 +11,11 @@ import aiohttp
 import nio
 import orjson
 
-from adapters.matrix.translation import Json, object_at, text_at
+from adapters.clock import clock
+from adapters.matrix.translation import Json, object_at, text_at, time_of
 from adapters.platform import Refused, RetryLater, SendError
+
+_PROMPT_SECONDS = 40  # longer than a quiet sync; Synapse dates an answer when it is asked for
 
 
 class Rejected(Refused):
@@ -34,6 +39,7 @@ class Client(nio.AsyncClient):  # type: ignore[misc]
     """
 
     closed = False
+    _sends_dates = False
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
         # nio logs whole events, even in its warnings.
@@ -80,14 +86,33 @@ class Client(nio.AsyncClient):  # type: ignore[misc]
                 return events
             query = {**query, "from": page["next_batch"]}
 
+    def read_time(self, sync: Json) -> None:
+        """For a homeserver that sends no `Date`: an event's date plus its age is the time now.
+
+        Only the bot's own events count, as any other's may come from a server that lies.
+        """
+        if self._sends_dates:
+            return
+        for room in object_at(sync, "rooms", "join").values():
+            for part in ("timeline", "state"):
+                for event in object_at(room, part).get("events", []):
+                    age = object_at(event, "unsigned").get("age")
+                    if text_at(event, "sender") == self.user_id and isinstance(age, int):
+                        clock.read("matrix", time_of(event) + timedelta(milliseconds=age))
+                        return
+
     async def send(self, *arguments: Any, **options: Any) -> aiohttp.ClientResponse:
         if self.closed:
             raise RetryLater("the Matrix connection is closed")
+        asked = monotonic()
         try:
             response: aiohttp.ClientResponse = await super().send(*arguments, **options)
             await response.read()
         except (aiohttp.ClientError, TimeoutError) as error:
             raise RetryLater(f"no answer from the Matrix server ({type(error).__name__})") from None
+        self._sends_dates = bool(response.headers.get("Date"))
+        if monotonic() - asked < _PROMPT_SECONDS:
+            clock.read_header("matrix", response.headers.get("Date"))
         if not response.ok:
             raise _failure(response, object_at(await self.parse_body(response)))
         return response

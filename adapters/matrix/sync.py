@@ -89,6 +89,7 @@ class Sync:
         batch = object_at(await self._client.request("GET", "sync", query=query, seconds=seconds))
         if "next_batch" not in batch:
             raise RetryLater("the Matrix server's sync had no cursor")
+        self._client.read_time(batch)
         return batch
 
     async def _update_rooms(self, batch: Json) -> None:

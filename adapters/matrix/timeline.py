@@ -1,10 +1,10 @@
 """Reads a room's events: decrypts, translates, and follows up on late keys and withdrawn edits."""
 
-import time
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from functools import partial
 
+from adapters.clock import clock
 from adapters.matrix.client import Client
 from adapters.matrix.edits import current_text
 from adapters.matrix.encryption import decrypt, has_key
@@ -98,7 +98,7 @@ class Timeline:
 
 def _not_from_the_future(event: Json) -> Json:
     """The sender's server sets the date, and a false one would outlast retention and bans."""
-    now = int(time.time() * 1000)
+    now = int(clock.at_latest().timestamp() * 1000)
     if event.get("origin_server_ts", 0) > now + _CLOCK_SKEW_MS:
         return {**event, "origin_server_ts": now}
     return event

@@ -1,11 +1,11 @@
 """Inline keyboards, and the presses that come back from them."""
 
 import asyncio
-from datetime import UTC, datetime
 
 import telegram
 from telegram import CallbackQuery, Chat, InlineKeyboardButton, InlineKeyboardMarkup
 
+from adapters.clock import clock
 from adapters.platform import SendError
 from adapters.telegram.background import Background
 from adapters.telegram.connection import Connection
@@ -86,7 +86,7 @@ class Buttons:
             lane = lane_of(message) if isinstance(message, telegram.Message) else ""
         post = part_id(room, message.chat.id, message.message_id)
         # Telegram does not say when a button was pressed.
-        now = datetime.now(UTC)
+        now = clock.at_latest()
         return ButtonPressed(room, query.id, now, member, post, action, lane, handle=query.id)
 
     async def _private_origin(self, member: str, data: str) -> tuple[str, str, str] | None:

@@ -1,9 +1,8 @@
 """Telegram's lines of `unbraid doctor`."""
 
-import time
-
 from telegram import User
 
+from adapters.clock import clock
 from adapters.platform import Finding, SendError
 from adapters.telegram.connection import BadToken, Connection
 from adapters.telegram.settings import TelegramSettings
@@ -65,7 +64,7 @@ async def _webhook(connection: Connection, settings: TelegramSettings) -> Findin
         mode = "set its webhook" if settings.webhook_url else "poll"
         return Finding(True, f"No webhook is set; `unbraid run` will {mode}.")
     failed = state.last_error_date
-    if state.pending_update_count and failed and time.time() - failed.timestamp() < 3600:
+    if state.pending_update_count and failed and (clock() - failed).total_seconds() < 3600:
         return Finding(
             False,
             f"Telegram cannot deliver to the webhook: {state.last_error_message}",

@@ -8,10 +8,12 @@ from datetime import timedelta
 from typing import TypeVar
 
 import httpx
-from telegram import Bot, error
+from telegram import Bot, Message, error
 from telegram.request import HTTPXRequest
 
+from adapters.clock import clock
 from adapters.platform import MaybeSent, Refused, RetryLater, SendError
+from adapters.telegram.ids import NAME
 from adapters.telegram.settings import TelegramSettings
 
 Result = TypeVar("Result")
@@ -49,9 +51,8 @@ class Connection:
         # Updates are fetched raw on purpose: see `polling`.
         warnings.filterwarnings("ignore", "Please use 'Bot.get_updates'")
         # Loading the certificates is slow, so every reopening shares them.
-        self._request = HTTPXRequest(
-            read_timeout=15, httpx_kwargs={"verify": httpx.create_ssl_context()}
-        )
+        options = {"verify": httpx.create_ssl_context(), "event_hooks": {"response": [_read_date]}}
+        self._request = HTTPXRequest(read_timeout=15, httpx_kwargs=options)
         self._bot = Bot(
             settings.token.get_secret_value(),
             base_url=f"{settings.api_url.rstrip('/')}/bot",
@@ -78,13 +79,21 @@ class Connection:
         """Raises only `SendError`. `repeatable` says that doing it twice would be harmless."""
         async with self.held_open():
             try:
-                return await method(self._bot)
+                result = await method(self._bot)
+                if isinstance(result, Message):
+                    clock.witness(NAME, result.edit_date or result.date, live=True)
+                return result
             except error.TelegramError as cause:
                 failure = _sorted(cause)
             except (AttributeError, KeyError, TypeError, ValueError):
                 failure = MaybeSent("Telegram's answer could not be read")
         # Raised out here so that the library's error, which may hold the token, is not chained.
         raise RetryLater(str(failure)) if repeatable and isinstance(failure, MaybeSent) else failure
+
+
+async def _read_date(response: httpx.Response) -> None:
+    """A self-hosted Bot API server sends none, which leaves only the dates of messages."""
+    clock.read_header(NAME, response.headers.get("Date"))
 
 
 def _sorted(cause: error.TelegramError) -> SendError:

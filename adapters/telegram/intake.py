@@ -7,11 +7,12 @@ from typing import Any
 
 from telegram import Chat, Update, User
 
+from adapters.clock import clock
 from adapters.platform import Host
 from adapters.telegram.background import Background
 from adapters.telegram.buttons import Buttons
 from adapters.telegram.deletions import FirstMessages
-from adapters.telegram.ids import room_of
+from adapters.telegram.ids import NAME, room_of
 from adapters.telegram.notices import Notices
 from adapters.telegram.rooms import Rooms
 from adapters.telegram.translation import Translator
@@ -33,6 +34,7 @@ class Intake:
         background: Background,
     ) -> None:
         self.me = me
+        self.live = False  # the backlog is worked off, so updates come as they happen
         self.first_messages = FirstMessages(host)
         self._host = host
         self._rooms = rooms
@@ -45,6 +47,8 @@ class Intake:
     async def take(self, payloads: Sequence[dict[str, Any]]) -> None:
         """Returns once the host has committed the updates. If it raises, take them again."""
         updates = [update for payload in payloads if (update := _parse(payload))]
+        if dates := [update.message.date for update in updates if update.message]:
+            clock.witness(NAME, max(dates), self.live)
         # After downtime one batch holds many unknown groups: ask about them all at once.
         groups = {chat.id: chat for update in updates if (chat := _group(update))}
         await asyncio.gather(*map(self._rooms.describe, groups.values()))

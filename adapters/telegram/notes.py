@@ -2,11 +2,13 @@
 
 import asyncio
 import json
-import time
+import os
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
+
+from adapters.clock import clock
 
 LIFETIME = 7 * 24 * 3600
 
@@ -31,6 +33,8 @@ class Notes:
         self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         draft = self._path(name).with_suffix(".new")
         draft.write_text(json.dumps(value))
+        now = clock.at_latest().timestamp()
+        os.utime(draft, (now, now))  # so that it expires by the checked clock
         draft.replace(self._path(name))
 
     def remove(self, name: str) -> None:
@@ -44,7 +48,7 @@ class Notes:
     def _expire(self) -> None:
         for path in self._folder.glob("*"):
             with suppress(FileNotFoundError):
-                if path.stat().st_mtime < time.time() - LIFETIME:
+                if path.stat().st_mtime < clock().timestamp() - LIFETIME:
                     path.unlink()
 
     def _path(self, name: str) -> Path:

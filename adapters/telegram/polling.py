@@ -14,6 +14,7 @@ log = logging.getLogger(__name__)
 
 POLL_SECONDS = 25
 RETRY_SECONDS = 1.0
+FULL_BATCH = 100  # more may be waiting
 # After a quiet week Telegram numbers updates afresh, and an old offset could confirm them unread.
 OFFSET_LIFETIME = 24 * 3600
 
@@ -28,23 +29,26 @@ async def poll(connection: Connection, intake: Intake) -> None:
     last_update = monotonic()
     while True:
         try:
-            updates = await _fetch(connection, offset)
+            updates = await _fetch(connection, offset, POLL_SECONDS if intake.live else 0)
         except RetryLater as failure:
             log.warning("Polling Telegram failed, and will be tried again: %s", failure)
+            intake.live = False
             await asyncio.sleep(failure.seconds or RETRY_SECONDS)
             continue
         if updates:
             await intake.take(updates)
             offset, last_update = updates[-1]["update_id"] + 1, monotonic()
+        intake.live = len(updates) < FULL_BATCH
+        if updates:
             continue
         if monotonic() - last_update > OFFSET_LIFETIME:
             offset = None
         await asyncio.sleep(0.01)  # a server that does not hold the request must not make us spin
 
 
-async def _fetch(connection: Connection, offset: int | None) -> list[dict[str, Any]]:
+async def _fetch(connection: Connection, offset: int | None, seconds: int) -> list[dict[str, Any]]:
     """Raw, because the library would give up on a whole batch for one update it cannot parse."""
-    query = {"offset": offset, "timeout": POLL_SECONDS, "allowed_updates": UPDATE_KINDS}
+    query = {"offset": offset, "timeout": seconds, "allowed_updates": UPDATE_KINDS}
     updates: list[dict[str, Any]] = await connection.call(
         lambda bot: bot.do_api_request("get_updates", query, read_timeout=POLL_SECONDS + 10)
     )

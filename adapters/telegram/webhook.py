@@ -3,9 +3,11 @@
 import asyncio
 import logging
 import secrets
+from contextlib import suppress
 
 from aiohttp import web
 
+from adapters.platform import SendError
 from adapters.telegram.connection import Connection, Rejected
 from adapters.telegram.intake import Intake
 from adapters.telegram.settings import TelegramSettings
@@ -15,6 +17,7 @@ from engine.errors import UserError
 log = logging.getLogger(__name__)
 
 SECRET_HEADER = "X-Telegram-Bot-Api-Secret-Token"
+LOOK_SECONDS = 30
 
 
 async def serve(connection: Connection, intake: Intake, settings: TelegramSettings) -> None:
@@ -44,9 +47,18 @@ async def serve(connection: Connection, intake: Intake, settings: TelegramSettin
     try:
         await _listen(runner, settings)
         await _register(connection, settings.webhook_url, secret)
-        await asyncio.Event().wait()
+        await _watch_backlog(connection, intake)
     finally:
         await runner.cleanup()
+
+
+async def _watch_backlog(connection: Connection, intake: Intake) -> None:
+    """Each answer also lets the clock be checked, however quiet the groups are."""
+    while True:
+        with suppress(SendError):
+            state = await connection.call(lambda bot: bot.get_webhook_info())
+            intake.live = not state.pending_update_count
+        await asyncio.sleep(LOOK_SECONDS)
 
 
 async def _listen(runner: web.AppRunner, settings: TelegramSettings) -> None:

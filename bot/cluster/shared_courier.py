@@ -4,10 +4,10 @@ import secrets
 from collections.abc import Iterable
 from datetime import timedelta
 
+from adapters.clock import clock
 from adapters.platform import LivePlatform
 from bot.service.courier import Courier
 from bot.service.platforms import ByPrefix
-from bot.service.schedule import wall_clock
 from storage import outbox
 from storage.database import Database
 from storage.outbox import Entry
@@ -30,7 +30,7 @@ class SharedCourier(Courier):
     """Takes each post on for a while, in case two gateways believe that they reach its room."""
 
     def __init__(self, database: Database, served: Served, patience: timedelta) -> None:
-        super().__init__(database, served, wall_clock)
+        super().__init__(database, served, clock)
         self._patience = patience
         self._name = secrets.token_hex(8)
 

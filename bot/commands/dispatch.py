@@ -17,6 +17,7 @@ from bot.commands.limits import Limits, Verdict
 from bot.service import changes
 from bot.service.context import STALE_AFTER, Context
 from bot.service.intake import storable
+from bot.service.schedule import at_latest
 from bot.service.tasks import Tasks
 from engine.errors import UserError
 from engine.events import ButtonPressed, Command, Event
@@ -83,7 +84,7 @@ class Dispatcher:
             await self._change(request, silent=False)
 
     async def _request(self, event: Command | ButtonPressed) -> Request | None:
-        stale = self._context.clock() - event.time > STALE_AFTER
+        stale = at_latest(self._context.clock) - event.time > STALE_AFTER
         if isinstance(event, Command):
             command = replace(event, argument=storable(event.argument, MAX_ARGUMENT).strip())
             return Request(command, COMMANDS[event.name].for_call(command), stale)

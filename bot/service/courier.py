@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from adapters.platform import NoPrivateChannel, Platform, RetryLater, SendError
 from bot.service.platforms import Platforms
-from bot.service.schedule import Clock
+from bot.service.schedule import Clock, at_latest
 from bot.service.tasks import Tasks
 from storage import outbox
 from storage.database import Database, StorageUnavailable
@@ -98,6 +98,8 @@ class Courier:
         if self._clock() > entry.expires:
             log.info("Dropped a post that waited too long for %s", post.room)
             return entry.parts
+        if at_latest(self._clock) > entry.expires:
+            raise RetryLater("no platform has confirmed the time yet", FIRST_PAUSE)
         if entry.parts:
             return await platform.edit(entry.parts, post)
         return await platform.send(post)

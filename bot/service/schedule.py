@@ -1,10 +1,11 @@
-"""Time, and work that waits for it. Nothing else in the bot reads the system's clock."""
+"""Time, and work that waits for it."""
 
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable
 from datetime import UTC, datetime, timedelta
 
+from adapters.clock import CheckedClock
 from storage.database import StorageUnavailable
 
 log = logging.getLogger(__name__)
@@ -22,6 +23,11 @@ _RETRY_STORAGE = timedelta(seconds=10)
 
 def wall_clock() -> datetime:
     return datetime.now(UTC)
+
+
+def at_latest(clock: Clock) -> datetime:
+    """The latest that it can be. A checked clock may lag until a platform has confirmed it."""
+    return clock.at_latest() if isinstance(clock, CheckedClock) else clock()
 
 
 class SetClock:
@@ -51,6 +57,10 @@ class Schedule:
         """Run a job sooner than it asked for, since what it waits for has changed."""
         job = self._named[name]
         self._due[job] = min(self._due[job], self._clock() + within)
+
+    async def wake_all(self) -> None:
+        """After the clock was corrected, when the times that the jobs asked for mean nothing."""
+        self._due = dict.fromkeys(self._due, self._clock())
 
     @property
     def next_due(self) -> datetime:

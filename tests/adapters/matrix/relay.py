@@ -11,6 +11,7 @@ from yarl import URL
 class Relay:
     def __init__(self, upstream, session):
         self.url = ""
+        self.sends_dates = True
         self._upstream = upstream
         self._session = session
         self._plans = {}
@@ -31,7 +32,10 @@ class Relay:
             body = await answer.read()
         if outcome == "lose answer":
             request.transport.abort()
-        return web.Response(body=body, status=answer.status, content_type="application/json")
+        response = web.Response(body=body, status=answer.status, content_type="application/json")
+        if not self.sends_dates:
+            response.headers["Date"] = ""  # aiohttp would fill in a missing one
+        return response
 
 
 @asynccontextmanager

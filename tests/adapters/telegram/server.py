@@ -35,6 +35,7 @@ def flood(seconds):
 class Server:
     def __init__(self):
         self.url = None
+        self.sends_dates = True  # a self-hosted Bot API server sends no Date header
         self.methods = {
             "getUpdates": self._get_updates,
             "setWebhook": self._set_webhook,
@@ -113,6 +114,8 @@ class Server:
             response = web.json_response({"ok": True, "result": result})
         except ApiError as error:
             response = web.json_response(error.body, status=error.status)
+        if not self.sends_dates:
+            response.headers["Date"] = ""  # aiohttp would fill in a missing one
         # Updates were checked as they were pushed, and some are malformed on purpose.
         checked = None if method == "getUpdates" else result
         self._violations += spec.call_faults(method, parameters, checked)
