@@ -23,14 +23,15 @@ def split(paragraphs: Sequence[Paragraph], fits: Fits) -> list[list[Paragraph]]:
 
 def _pieces(paragraph: Paragraph, fits: Fits) -> Iterator[Paragraph]:
     spans = paragraph.spans
-    if fits([paragraph]) or sum(len(span.text) for span in spans) <= 1:
+    if fits([paragraph]) or sum(len(span.hidden or span.text) for span in spans) <= 1:
         yield paragraph
         return
     if len(spans) == 1:
-        text = spans[0].text
+        field = "hidden" if spans[0].hidden else "text"
+        text = getattr(spans[0], field)
         middle = len(text) // 2
         cut = text.rfind(" ", middle // 2, middle) + 1 or middle
-        spans = (replace(spans[0], text=text[:cut]), replace(spans[0], text=text[cut:]))
+        spans = tuple(replace(spans[0], **{field: half}) for half in (text[:cut], text[cut:]))
     half = len(spans) // 2
     yield from _pieces(replace(paragraph, spans=spans[:half]), fits)
     yield from _pieces(replace(paragraph, spans=spans[half:]), fits)

@@ -18,6 +18,7 @@ from adapters.discord.translation import Channel
 from adapters.discord.transport import send_errors
 from adapters.platform import Host, SendError
 from engine.events import ButtonPressed, Command
+from engine.spoilers import conceal, mark_bars
 
 log = logging.getLogger(__name__)
 
@@ -64,18 +65,20 @@ class Interactions:
         handle = await self._defer(interaction, call)
         if place := self._rooms.enter_channel(channel):
             typed = _typed(data)
+            argument, spoilers = conceal(_with_names(mark_bars(typed), data).strip())
             command = Command(
                 room=place.room,
                 id=str(interaction.id),
                 time=interaction.created_at,
                 author=call.member,
                 name=name,
-                argument=_with_names(typed, data).strip(),
+                argument=argument,
                 target=data.get("target_id"),
                 lane=place.lane,
                 mentions=tuple(dict.fromkeys(_MENTION.findall(typed))),
                 admin=administers(interaction.permissions),
                 handle=handle,
+                spoilers=spoilers,
             )
             self._intake.put(command)
 

@@ -16,6 +16,8 @@ _BLOCK_START = re.compile(r"^(\s*(?:[0-9]+(?=\.(?:\s|$))|(?=[#>+-])))")
 _PING_OR_INVITE = re.compile(r"@(?=everyone|here)|discord(?=\.gg/|(?:app)?\.com/invite)", re.I)
 # Discord shows a link's label raw if it holds an emoji or an address, and keeps its backslashes.
 _SAFE_LABEL = re.compile(r"(?:[^\W_]|[ :,#()·…→-])+")
+# Discord would take a spoiler that follows directly for the rest of the address.
+_OPEN_ADDRESS = re.compile(r"://[^\s<>]*\Z")
 _MARKS = {Style.PLAIN: "", Style.BOLD: "**", Style.ITALIC: "*"}
 
 
@@ -25,7 +27,10 @@ def markdown(paragraphs: Sequence[Paragraph]) -> str:
 
 def _paragraph(paragraph: Paragraph) -> str:
     text = ""
-    for piece in map(_span, paragraph.spans):
+    for span in paragraph.spans:
+        piece = _span(span)
+        if span.hidden and _OPEN_ADDRESS.search(text):
+            text += " "
         touching = text.endswith(("*", "`")) and piece.startswith(text[-1])
         text += INVISIBLE + piece if touching else piece
     if not paragraph.quote:
@@ -34,13 +39,19 @@ def _paragraph(paragraph: Paragraph) -> str:
 
 
 def _span(span: Span) -> str:
-    if span.link and span.text.strip() and _SAFE_LABEL.fullmatch(span.text):
+    if span.link and not span.hidden and span.text.strip() and _SAFE_LABEL.fullmatch(span.text):
         return f"[{_marked(span.text, span.style)}](<{ids.permalink(span.link)}>)"
-    lines = re.split(r"\r\n|\r|\n", span.text)
-    if span.style is not Style.CODE:
+    lines = re.split(r"\r\n|\r|\n", span.hidden or span.text)
+    if span.hidden or span.style is not Style.CODE:
         lines = [_escaped(line) for line in lines]
-    text = "\n".join(_marked(line, span.style) for line in lines)
+    text = "\n".join(_hidden(line) if span.hidden else _marked(line, span.style) for line in lines)
     return f"{text} [→](<{ids.permalink(span.link)}>)" if span.link else text
+
+
+def _hidden(line: str) -> str:
+    # Discord ends a spoiler at the first two bars, even if one of them is escaped.
+    padding = INVISIBLE if line.endswith("|") else ""
+    return f"||{line}{padding}||" if line.strip() else line
 
 
 def _marked(line: str, style: Style) -> str:

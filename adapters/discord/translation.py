@@ -1,5 +1,6 @@
 """Turns discord.py's objects into events."""
 
+import copy
 import re
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from adapters.commands import as_command
 from adapters.discord import ids
 from engine.events import Command, Edited, RoomSeen
 from engine.messages import Kind, Message
+from engine.spoilers import Concealed, conceal, mark_bars
 
 # Everything in a server that holds messages, or posts that do.
 Channel = (
@@ -68,17 +70,19 @@ def spoken(message: discord.Message, place: Place) -> Message | Command | None:
         return None
     # Pins, crossposts and forwards have a reference too.
     reference = message.reference if message.type is discord.MessageType.reply else None
+    text, spoilers = _text(message)
     said = Message(
         id=str(message.id),
         time=message.created_at,
         author=_author(message),
         name=message.author.display_name,
-        text=_text(message),
+        text=text,
         reply_to=str(reference.message_id) if reference and reference.message_id else None,
         room=place.room,
         lane=place.lane,
         kind=_kind(message),
         mentions=_mentions(message),
+        spoilers=spoilers,
     )
     # Anyone can take a bridged name, and a forward holds somebody else's words.
     return said if message.webhook_id or message.message_snapshots else as_command(said)
@@ -88,13 +92,15 @@ def edited(message: discord.Message, place: Place) -> Edited | None:
     # Pins and link previews update a message too, but leave it without a time of editing.
     if not _counts(message) or message.edited_at is None:
         return None
+    text, spoilers = _text(message)
     return Edited(
         room=place.room,
         id=str(message.id),
         time=message.edited_at,
         author=_author(message),
-        text=_text(message),
+        text=text,
         mentions=_mentions(message),
+        spoilers=spoilers,
     )
 
 
@@ -122,15 +128,19 @@ def _kind(message: discord.Message) -> Kind:
     return Kind.BOT if message.author.bot else Kind.MESSAGE
 
 
-def _text(message: discord.Message) -> str:
-    lines = [message.clean_content, *(forward.content for forward in message.message_snapshots)]
+def _text(message: discord.Message) -> Concealed:
+    # Spoilers are marked before mentions become names, since a name can hold bars.
+    marked = copy.copy(message)
+    marked.content = mark_bars(message.content)
+    lines = [forward.content for forward in message.message_snapshots]
     if message.poll:
         lines.append(message.poll.question)
     if message.author.bot and not message.content:
         lines += [
             text for card in message.embeds for text in (card.title, card.description) if text
         ]
-    return _CUSTOM_EMOJI.sub(r"\1", "\n".join(filter(None, lines)))
+    lines = [marked.clean_content, *map(mark_bars, lines)]
+    return conceal(_CUSTOM_EMOJI.sub(r"\1", "\n".join(filter(None, lines))))
 
 
 def _mentions(message: discord.Message) -> tuple[str, ...]:

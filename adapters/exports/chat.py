@@ -94,7 +94,9 @@ def checked(reading: Reading, lines: Iterable[Numbered]) -> Iterator[Message]:
     latest: dict[str, datetime] = {}
     for line, message in lines:
         room = seen[message.room]
-        content = hash((message.time, message.author, message.text, message.reply_to))
+        content = hash(
+            (message.time, message.author, message.text, message.spoilers, message.reply_to)
+        )
         content %= 1 << _DIGEST_BITS
         is_dangling = message.reply_to is not None and room.get(message.reply_to) is None
         if (first := room.add(message.id, line << _DIGEST_BITS | content)) is not None:

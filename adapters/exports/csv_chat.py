@@ -8,6 +8,7 @@ from adapters.exports import jsonl, tables
 from adapters.exports.chat import BadLine, Numbered, Reading
 from adapters.exports.times import read_times
 from engine.errors import UserError
+from engine.spoilers import mark_bars
 
 # The rows are held in memory, since the last of them can change how the first is read.
 MAX_ROWS = 1_048_576  # as many as a spreadsheet holds
@@ -33,6 +34,9 @@ _COLUMNS = {
     "lane": ("lane",),
     "kind": ("kind",),
     "admin": ("admin",),
+    # Only to know a table of DiscordChatExporter's by.
+    "author id": ("author id",),
+    "attachments": ("attachments",),
 }
 _REQUIRED = ("time", "author", "text")
 _WHOLE_NUMBER = re.compile(r"(\d+)[.,]0+")
@@ -59,6 +63,8 @@ def read(reading: Reading, lines: Iterable[str]) -> Iterator[Numbered]:
         reading.oddities.add("the newest message comes first, so read from the end", rows[0][0])
         numbered.reverse()
     for number, ((line, cells), time) in numbered:
+        if "author id" in cells and "attachments" in cells:
+            cells["text"] = mark_bars(cells["text"])
         try:
             ids = {"id": _id(cells.get("id", str(number))), "reply_to": _id(cells.get("reply_to"))}
             yield line, jsonl.message_of(cells | ids, time)

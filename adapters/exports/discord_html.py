@@ -9,8 +9,10 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from adapters.discord import ids
 from adapters.exports.chat import Numbered, Reading
 from adapters.exports.discord import oldest_first, speaker, time_of
-from adapters.exports.html_stream import attribute, entries, text_of
+from adapters.exports.html_stream import entries
+from adapters.html_text import attribute, text_of
 from engine.messages import Kind, Message
+from engine.spoilers import conceal
 
 # Older exports name the author and the parent in a group's heading, before its first message.
 _START = re.compile(rb"""<div\s[^<>]{0,300}?(?:chatlog__message-group|data-message-id=)""")
@@ -51,8 +53,12 @@ def _messages(reading: Reading) -> Iterator[Numbered]:
         number += 1
         message_id = attribute(node, "data-message-id")
         if time := time_of(message_id):
-            text, kind = _content(node, author)
-            yield number, Message(message_id, time, author.id, author.name, text, parent, kind=kind)
+            marked, kind = _content(node, author)
+            text, spoilers = conceal(marked)
+            message = Message(
+                message_id, time, author.id, author.name, text, parent, kind=kind, spoilers=spoilers
+            )
+            yield number, message
         else:
             reading.skipped["unreadable message"] += 1
         parent = None

@@ -10,6 +10,7 @@ from adapters.exports.chat import Numbered, Reading
 from adapters.exports.discord import oldest_first, speaker, time_of
 from adapters.exports.json_stream import JsonExport, objects, part, string
 from engine.messages import Kind, Message
+from engine.spoilers import conceal, mark_bars
 
 # The exporter writes a type's name if it knows one, and otherwise Discord's number for it.
 _REPLY = {"Reply", "19"}
@@ -66,13 +67,16 @@ def _message(entry: dict[str, Any], message_id: str, time: datetime, lane: str) 
     # A real bot keeps a discriminator of its own.
     is_webhook = is_bot and user.get("discriminator") == "0000" and "interaction" not in entry
     author, kind = speaker(string(user.get("id")), username, is_bot, is_webhook)
-    lines = [content, string(part(entry.get("forwardedMessage")).get("content"))]
+    lines = [
+        _with_inert_names(entry, content),
+        string(part(entry.get("forwardedMessage")).get("content")),
+    ]
     lines.append(string(part(entry.get("poll")).get("question")))
     if is_bot and not content:
         cards = objects(entry.get("embeds"))
         lines += [string(card.get(key)) for card in cards for key in ("title", "description")]
         kind = kind if entry.get("attachments") else Kind.BOT
-    text = "\n".join(filter(None, lines))
+    text, spoilers = conceal("\n".join(map(mark_bars, filter(None, lines))))
     # The placeholder at the top of a thread is of another type, and has no words.
     if what in _NOTICES or (what not in _SPOKEN and not text and not entry.get("attachments")):
         kind, text = Kind.SYSTEM, f"{name}: {text or 'a notice from Discord'}"
@@ -88,7 +92,16 @@ def _message(entry: dict[str, Any], message_id: str, time: datetime, lane: str) 
         lane=lane,
         kind=kind,
         mentions=tuple(_mentions(entry, content)),
+        spoilers=spoilers,
     )
+
+
+def _with_inert_names(entry: dict[str, Any], content: str) -> str:
+    """The exporter writes mentions out, and bars in a name would pair with a spoiler's."""
+    for user in objects(entry.get("mentions")):
+        if "||" in (name := f"@{string(user.get('nickname'))}"):
+            content = content.replace(name, name.replace("|", "|\N{ZERO WIDTH SPACE}"))
+    return content
 
 
 def _mentions(entry: dict[str, Any], content: str) -> Iterator[str]:

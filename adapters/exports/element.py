@@ -98,7 +98,9 @@ class _Changes:
         if not edits:
             return message
         latest = max(edits)[2]
-        return replace(message, text=latest.text, mentions=latest.mentions)
+        return replace(
+            message, text=latest.text, mentions=latest.mentions, spoilers=latest.spoilers
+        )
 
 
 def _is_edit(event: Json) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborHTMLParser
 
 from adapters.exports.chat import Reading
 from engine.errors import UserError
@@ -40,23 +40,3 @@ def _check(page: Path, markup: bytes) -> None:
     if len(markup) > MAX_ENTRY_BYTES or markup.count(b"<") > MAX_ENTRY_TAGS:
         limits = f"{MAX_ENTRY_BYTES:,} bytes or {MAX_ENTRY_TAGS:,} tags"
         raise UserError(f"{page}: one message is over {limits}; export the chat again")
-
-
-def text_of(node: LexborNode | None) -> str:
-    """The words as a reader sees them, with line breaks, and with emoji that are pictures."""
-    if node is None:
-        return ""
-    for inner in node.css("br, img, li"):
-        inner.insert_before(_stand_in(inner))
-    return node.text().strip()
-
-
-def _stand_in(node: LexborNode) -> str:
-    if node.tag != "img":
-        return "\n"
-    name = attribute(node, "alt")
-    return f":{name}:" if name.isascii() and name else name
-
-
-def attribute(node: LexborNode | None, name: str) -> str:
-    return "" if node is None else node.attributes.get(name) or ""

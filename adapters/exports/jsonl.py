@@ -10,6 +10,7 @@ from typing import Any
 from adapters.exports.chat import BadLine, Numbered, Oddities
 from adapters.exports.times import unix_time, zoned
 from engine.messages import Kind, Message
+from engine.spoilers import conceal, mark_ranges
 
 _KEYS = {"id", "time", "author", "text"}
 
@@ -59,18 +60,34 @@ def message_of(fields: dict[str, Any], time: datetime) -> Message:
     """A message from the fields of a line, or the columns of a table. Raises ValueError."""
     kind = _kind(fields)
     author = _string(fields, "author", required=kind is not Kind.SYSTEM)
+    text, spoilers = conceal(_marked(_string(fields, "text"), fields.get("spoilers")))
     return Message(
         id=_string(fields, "id", required=True),
         time=time,
         author=author,
         name=author,
-        text=_string(fields, "text"),
+        text=text,
         reply_to=_string(fields, "reply_to") or None,
         room=_string(fields, "room") or "main",
         lane=_string(fields, "lane"),
         kind=kind,
         admin=_admin(fields.get("admin")),
+        spoilers=spoilers,
     )
+
+
+def _marked(text: str, ranges: Any) -> str:
+    def fits(pair: Any) -> bool:
+        match pair:
+            case [int(start), int(end)]:
+                return 0 <= start < end <= len(text)
+        return False
+
+    if ranges is None:
+        return text
+    if not isinstance(ranges, list) or not all(map(fits, ranges)):
+        raise ValueError(f'"spoilers" is {ranges!r:.40}; write [[start, end]] within the text')
+    return mark_ranges(text, ranges)
 
 
 def _string(fields: dict[str, Any], key: str, required: bool = False) -> str:

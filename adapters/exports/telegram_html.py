@@ -8,11 +8,13 @@ from pathlib import Path
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from adapters.exports.chat import Numbered, Reading
-from adapters.exports.html_stream import attribute, entries, text_of
+from adapters.exports.html_stream import entries
 from adapters.exports.telegram import Listed, Topics, choose_chat
 from adapters.exports.times import zoned
+from adapters.html_text import attribute, text_of
 from adapters.telegram import ids
 from engine.messages import Message
+from engine.spoilers import conceal
 
 _START = re.compile(rb"""<div\s[^<>]{0,200}\bid=["']?message-?\d""")
 _PAGE = re.compile(r"messages(\d*)\.html")
@@ -71,8 +73,12 @@ def read(reading: Reading, pages: Sequence[Path]) -> Iterator[Numbered]:
                 continue
             answered = _PARENT.search(attribute(node.css_first(".reply_to a"), "href"))
             lane, parent = topics.place(message_id, answered[1] if answered else "")
-            text = text_of(node.css_first(".body > .text") or node.css_first(".question"))
-            yield number, Message(message_id, time, name, name, text, parent, lane=lane)
+            said = node.css_first(".body > .text") or node.css_first(".question")
+            text, spoilers = conceal(text_of(said))
+            message = Message(
+                message_id, time, name, name, text, parent, lane=lane, spoilers=spoilers
+            )
+            yield number, message
 
 
 def _notice(reading: Reading, node: LexborNode, notice_id: str, topics: Topics) -> None:

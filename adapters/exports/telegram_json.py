@@ -12,6 +12,7 @@ from adapters.exports.telegram import Listed, Topics, choose_chat
 from adapters.exports.times import zoned
 from adapters.telegram import ids
 from engine.messages import Kind, Message
+from engine.spoilers import conceal, mark
 
 _ACCOUNT_LISTS = ("chats.list", "left_chats.list")
 _CHAT_PATHS = {f"{name}.item" for name in _ACCOUNT_LISTS}
@@ -103,7 +104,7 @@ def _message(
     answered = string(entry.get("reply_to_message_id")) if is_here else ""
     lane, parent = topics.place(message_id, answered)
     parts = entry.get("text_entities") or entry.get("text")
-    text = (
+    text, spoilers = conceal(
         _words(entry.get("text") or parts)
         or _words(entry.get("rich_message"))
         or _words(part(entry.get("poll")).get("question"))
@@ -124,6 +125,7 @@ def _message(
         kind=Kind.SYSTEM if is_notice else Kind.MESSAGE,
         mentions=tuple(dict.fromkeys(named)),
         admin=author == itself,
+        spoilers=spoilers,
     )
 
 
@@ -135,7 +137,7 @@ def _sender(value: Any) -> str:
 
 
 def _words(node: Any, separator: str = "") -> str:
-    """The text of a string, a list of parts, or the blocks of a rich message."""
+    """The text of a string, a list of parts, or the blocks of a rich message, spoilers marked."""
     if isinstance(node, str):
         return node
     if isinstance(node, list):
@@ -143,5 +145,6 @@ def _words(node: Any, separator: str = "") -> str:
     if not isinstance(node, dict):
         return ""
     if "text" in node:
-        return _words(node["text"])
+        words = _words(node["text"])
+        return mark(words) if node.get("type") == "spoiler" else words
     return "\n".join(_words(node[key], "\n") for key in ("caption", *_BLOCK_FIELDS) if key in node)

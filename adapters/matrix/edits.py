@@ -24,7 +24,7 @@ async def current_text(
         edit = translate(decrypt(client, room_id, event) or {}, room, lambda _: None)
         # Servers pass on edits from anyone.
         if isinstance(edit, Edited) and edit.author == author and edit.id == message_id:
-            edits.append((edit.time, event["event_id"], edit.text, edit.mentions))
+            edits.append((edit.time, event["event_id"], edit.text, edit.mentions, edit.spoilers))
     # If the original cannot be read any more, no text is better than the text that was withdrawn.
-    text, mentions = max(edits)[2:] if edits else words(decrypt(client, room_id, original) or {})
-    return Edited(room, message_id, time, author, text, mentions)
+    said = max(edits)[2:] if edits else words(decrypt(client, room_id, original) or {})
+    return Edited(room, message_id, time, author, *said)

@@ -86,10 +86,12 @@ def _notice(paragraphs: Sequence[Paragraph], via: str) -> dict[str, Any]:
 
 def _markup(span: Span, via: str) -> str:
     escape = html.escape if span.style is Style.CODE else _inert
-    text = "".join(map(escape, re.split(r"(\s+)", span.text)))
+    text = "".join(map(escape, re.split(r"(\s+)", span.hidden or span.text)))
     text = _INDENT.sub(lambda spaces: "&nbsp;" * len(spaces[0]), text).replace("\n", "<br>")
     if tag := _TAGS.get(span.style):
         text = f"<{tag}>{text}</{tag}>"
+    if span.hidden:
+        text = f"<span data-mx-spoiler>{text}</span>"
     url = permalink(span.link, via) if span.link else None
     return f'<a href="{url}">{text}</a>' if url else text
 

@@ -6,12 +6,14 @@ Senders choose an event's content freely, so no field's type is taken on trust.
 import re
 from collections.abc import Callable, Mapping
 from datetime import UTC, datetime, timedelta
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from adapters.commands import as_command
+from adapters.matrix.spoilers import marked_text
 from engine.events import Deleted, Edited, Event, MemberBanned, MemberJoined, MemberLeft, Reacted
 from engine.messages import Kind, Message
+from engine.spoilers import conceal
 
 Json = Mapping[str, Any]
 
@@ -21,6 +23,12 @@ _LAST_MILLISECOND = 253_370_764_800_000  # the year 9999, where datetime ends
 _MEDIA = {"m.image", "m.video", "m.audio", "m.file"}
 _QUOTED_LINES = re.compile(r"\A(?:>(?: [^\n]*)?\n)+\n?")
 _USER_LINK = re.compile(r"https://matrix\.to/#/((?:@|%40)[^\s\"'<>/?]+)")
+
+
+class Words(NamedTuple):
+    text: str = ""
+    mentions: tuple[str, ...] = ()
+    spoilers: tuple[str, ...] = ()
 
 
 def room_of(matrix_id: str) -> str:
@@ -83,11 +91,11 @@ def membership_change(event: Json, room: str) -> Event | None:
     return MemberLeft(room, member) if after == "leave" and before == "join" else None
 
 
-def words(event: Json) -> tuple[str, tuple[str, ...]]:
-    """A message's text and the members it mentions, without the quotation of its parent."""
+def words(event: Json) -> Words:
+    """What a message says, without the quotation of its parent."""
     content = object_at(event, "content")
     if event.get("type") == "m.sticker":
-        return "", ()
+        return Words()
     return _words(content, is_reply=bool(object_at(content, "m.relates_to", "m.in_reply_to")))
 
 
@@ -100,7 +108,7 @@ def _message(event: Json, room: str, name_of: Callable[[str], str | None]) -> Ev
     # A fallback points at the thread's latest message, which the author did not choose.
     is_fallback = in_thread and relation.get("is_falling_back") is True
     author = event["sender"]
-    text, mentions = words(event)
+    text, mentions, spoilers = words(event)
     message = Message(
         id=event["event_id"],
         time=time_of(event),
@@ -112,6 +120,7 @@ def _message(event: Json, room: str, name_of: Callable[[str], str | None]) -> Ev
         lane=text_at(relation, "event_id") if in_thread else "",
         kind=Kind.BOT if msgtype == "m.notice" else Kind.MESSAGE,
         mentions=mentions,
+        spoilers=spoilers,
     )
     return as_command(message, "!/") if msgtype == "m.text" else message
 
@@ -121,8 +130,7 @@ def _edit(event: Json, room: str) -> Edited | None:
     content = object_at(event, "content", "m.new_content")
     if not original or not isinstance(content.get("body"), str):
         return None
-    text, mentions = _words(content, is_reply=False)
-    return Edited(room, original, time_of(event), event["sender"], text, mentions)
+    return Edited(room, original, time_of(event), event["sender"], *_words(content, is_reply=False))
 
 
 def _reaction(event: Json, room: str) -> Reacted | None:
@@ -133,7 +141,7 @@ def _reaction(event: Json, room: str) -> Reacted | None:
     return Reacted(room, target, event["sender"], emoji, id=event["event_id"])
 
 
-def _words(content: Json, is_reply: bool) -> tuple[str, tuple[str, ...]]:
+def _words(content: Json, is_reply: bool) -> Words:
     text = text_at(content, "body")
     html = text_at(content, "formatted_body")
     # Current clients add no quotation, so one that their HTML shows to be typed is kept.
@@ -142,11 +150,14 @@ def _words(content: Json, is_reply: bool) -> tuple[str, tuple[str, ...]]:
     # The body of a file is its name, unless a different name is given: then it is a caption.
     if text_at(content, "msgtype") in _MEDIA and text_at(content, "filename") in ("", text):
         text = ""
+    marked = marked_text(html)
+    text, spoilers = conceal(text if marked is None else marked)
     listed = object_at(content, "m.mentions").get("user_ids")
     if "m.mentions" not in content:
         listed = [unquote(link) for link in _USER_LINK.findall(html.rpartition("</mx-reply>")[2])]
     mentions = map(_text, listed) if isinstance(listed, list) else ()
-    return text, tuple(dict.fromkeys(user for user in mentions if user.startswith("@")))
+    users = dict.fromkeys(user for user in mentions if user.startswith("@"))
+    return Words(text, tuple(users), spoilers)
 
 
 def _text(value: Any) -> str:

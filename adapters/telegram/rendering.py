@@ -20,6 +20,8 @@ MAX_ENTITIES = 90
 _TAGS = {Style.PLAIN: "", Style.BOLD: "b", Style.ITALIC: "i", Style.CODE: "code"}
 # What Telegram would make a ping or a command of, even where the next span supplies the name.
 _LIVE = re.compile(r"@(?!\s)|(?<![A-Za-z0-9/])/(?![\s/])")
+# What Telegram may add an entity for: a tag, an address or a number.
+_DETECTED = re.compile(r"[#$]\d*[^\W\d]|\w\.\w|://|\d{4}")
 _WORD_JOINER = "\u2060"
 # Telegram removes or refuses these, which could join a harmless "@" to the name after it.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\u2028-\u202e\ud800-\udfff]")
@@ -55,7 +57,7 @@ def render(view: View, usernames: Mapping[str, str]) -> list[Part]:
 def alert_text(view: View) -> str | None:
     """The view as the text of a pop-up, if it loses nothing that way."""
     text = _UNPRINTABLE.sub(" ", view.plain_text()).strip()
-    rich = view.buttons or view.image or view.references()
+    rich = view.buttons or view.image or view.references() or _has_spoiler(view.paragraphs)
     return text if not rich and 0 < _units(text) <= MAX_ALERT else None
 
 
@@ -68,12 +70,17 @@ def _pages(
     paragraphs: Sequence[Paragraph], limit: int, usernames: Mapping[str, str]
 ) -> list[list[Paragraph]]:
     def fits(page: Sequence[Paragraph]) -> bool:
-        return (
-            _units(_shown(page, usernames)) <= limit
-            and _html(page, usernames).count("</") <= MAX_ENTITIES
-        )
+        shown, entities = _shown(page, usernames), _html(page, usernames).count("</")
+        if _has_spoiler(page):
+            # If its entity were dropped, a spoiler would stand in the clear.
+            entities += len(_DETECTED.findall(shown))
+        return _units(shown) <= limit and entities <= MAX_ENTITIES
 
     return split(paragraphs, fits)
+
+
+def _has_spoiler(paragraphs: Sequence[Paragraph]) -> bool:
+    return any(span.hidden for paragraph in paragraphs for span in paragraph.spans)
 
 
 def _units(text: str) -> int:
@@ -94,12 +101,15 @@ def _html(page: Sequence[Paragraph], usernames: Mapping[str, str]) -> str:
 
 
 def _span(span: Span, usernames: Mapping[str, str]) -> str:
-    text = _UNPRINTABLE.sub(" ", span.text)
-    tag = _TAGS[span.style]
-    if span.link and (url := permalink(span.link, usernames)):
-        # A link cannot hold code, so here an invisible character does the guarding.
+    text = _UNPRINTABLE.sub(" ", span.hidden or span.text)
+    tag = "tg-spoiler" if span.hidden else _TAGS[span.style]
+    url = span.link and permalink(span.link, usernames)
+    if url or span.hidden:
+        # Neither can hold code, so here an invisible character does the guarding.
         label = escape(_LIVE.sub(rf"\g<0>{_WORD_JOINER}", text), quote=False)
-        return _tagged("" if tag == "code" else tag, f'<a href="{url}">{label}</a>')
+        return _tagged(
+            "" if tag == "code" else tag, f'<a href="{url}">{label}</a>' if url else label
+        )
     runs = [(True, text)] if tag == "code" else _runs(text)
     return "".join(_tagged("code" if live else tag, escape(run, quote=False)) for live, run in runs)
 

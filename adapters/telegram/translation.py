@@ -72,7 +72,11 @@ class Translator:
             return []
         if update.edited_message:
             time = message.edit_date or message.date
-            return [Edited(said.room, said.id, time, said.author, said.text, said.mentions)]
+            return [
+                Edited(
+                    said.room, said.id, time, said.author, said.text, said.mentions, said.spoilers
+                )
+            ]
         # Forwarding somebody's "/forget" must not run it in the forwarder's name.
         relayed = message.forward_origin or message.is_automatic_forward or message.via_bot
         typed = message.text and not relayed
@@ -90,12 +94,13 @@ class Translator:
         parent = _parent(message)
         if parent and (addressed := parent.sender_chat or parent.from_user):
             self._meet(message.chat.id, addressed)
+        text, spoilers = text_of(message)
         return Message(
             id=str(message.id),
             time=message.date,
             author=self._meet(message.chat.id, sender),
             name=name,
-            text=text_of(message),
+            text=text,
             reply_to=str(parent.id) if parent else None,
             room=room_of(message.chat.id),
             lane=lane_of(message),
@@ -103,6 +108,7 @@ class Translator:
             mentions=self._mentions(message),
             # Only an admin can speak as the group. Anybody can speak as a channel of their own.
             admin=sender.id == message.chat.id,
+            spoilers=spoilers,
         )
 
     def _meet(self, chat: int, sender: telegram.User | telegram.Chat) -> str:

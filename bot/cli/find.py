@@ -17,6 +17,7 @@ from engine.errors import UserError
 from engine.links.settings import SHIPPED_WEIGHTS
 from engine.links.threads import Placed
 from engine.messages import Kind
+from engine.spoilers import labelled
 from engine.text.settings import DEFAULT_ENCODER
 
 if TYPE_CHECKING:
@@ -99,8 +100,8 @@ def _record(hit: "Hit", placed: Sequence[Placed]) -> dict[str, Any]:
         "id": message.id,
         "thread": thread,
         "author": message.name,
-        "text": message.text,
-        "matches": [text for text, matches in pieces if matches],
+        "text": labelled(message.text),
+        "matches": [labelled(text) for text, matches in pieces if matches],
     }
     return record | {"then": _record(hit.sequel, placed)} if hit.sequel else record
 

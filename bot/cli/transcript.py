@@ -15,6 +15,7 @@ import typer
 from adapters.exports.chat import counted
 from engine.links.threads import Placed
 from engine.messages import Kind, Source
+from engine.spoilers import labelled
 
 SHOWN_CHARACTERS = 2000
 SHOWN_NAMES = 4
@@ -23,7 +24,7 @@ _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u206
 
 
 def printable(text: str) -> str:
-    return _CONTROLS.sub(" ", text)
+    return _CONTROLS.sub(" ", labelled(text))
 
 
 class _Section(NamedTuple):

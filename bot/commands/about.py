@@ -6,6 +6,7 @@ from bot.service.schedule import DIGESTS
 from bot.views.privacy import notice
 from bot.views.text import bold, code, counted, line, moment
 from engine.errors import UserError
+from engine.spoilers import uncover
 from engine.views import View
 from storage import digests, listing, rooms
 
@@ -50,7 +51,8 @@ async def _start(call: Call) -> View:
     if not call.room.admitted:
         if not call.command.argument:
             raise call.usage("This group needs the code from whoever runs the bot.")
-        if not await codes.redeem(call.session, call.command.argument):
+        given = "".join(uncover(call.command.argument, call.command.spoilers))
+        if not await codes.redeem(call.session, given.strip()):
             raise UserError("That code is wrong or used; ask whoever runs the bot for a new one.")
         await rooms.admit(call.session, call.room.group)
     await rooms.mark_announced(call.session, call.room)

@@ -7,6 +7,7 @@ from bot.service.search_indexes import Warm
 from bot.views.found import Results, found_view
 from bot.views.paging import split_page
 from bot.views.reader import Reader
+from engine.errors import UserError
 from engine.patterns.hits import Hit
 from engine.patterns.language import is_pattern, parse
 from engine.patterns.pattern_search import Searched, search_pattern
@@ -25,6 +26,8 @@ async def _find(call: Call) -> View:
     query, page = split_page(call.command.argument)
     if not query:
         raise call.usage()
+    if call.command.spoilers:
+        raise UserError("The results would give that spoiler away; search without it.")
     pattern = parse(query) if is_pattern(query) else None
     reader = await call.reader()
     async with call.context.searches.of(call.room) as warm:

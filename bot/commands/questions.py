@@ -11,11 +11,10 @@ from bot.views.text import (
     moment,
     name_of,
     number_of,
+    quote_of,
     say,
-    words_of,
 )
 from engine.errors import UserError
-from engine.text.clipping import clip
 from engine.views import View
 from storage import answers, messages
 from storage.messages import Stored
@@ -47,8 +46,8 @@ async def _unanswered(call: Call) -> View:
     lines = [line(bold(counted(len(numbers), "open question")), f"{scope}{page.label}")]
     for stored in shown.values():
         message = stored.message
-        when, words = moment(message.time, reader.now), clip(words_of(message), _LENGTH)
-        lines.append(line(number_of(stored), f" {when} ", bold(name_of(message)), f": {words}"))
+        when, words = moment(message.time, reader.now), quote_of(message, _LENGTH)
+        lines.append(line(number_of(stored), f" {when} ", bold(name_of(message)), ": ", *words))
     lines.append(line("The asker closes one with ", code(f"{call.prefix}solved NUMBER"), "."))
     return View(tuple(lines), page.buttons(f"unanswered {argument}".strip()))
 

@@ -36,7 +36,8 @@ async def _recap(call: Call) -> View:
             raise UserError(f"{cause} no text in thread {place.thread} to sum up.")
         if not summary:
             return outline_view(place.thread, len(thread), points, numbers, call.prefix)
-        return checked_view(place.thread, check_summary(summary, thread, points, meanings), numbers)
+        checked = check_summary(summary, thread, points, meanings)
+        return checked_view(place.thread, checked, numbers, call.command.spoilers)
 
     view = await analyse(call.context, call.session, call.room, [], work, Urgency.COMMAND, 0)
     # Handing these out is what gets the post withdrawn when one of them is erased.

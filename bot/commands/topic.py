@@ -24,6 +24,8 @@ _DESCRIPTION_LENGTH = 120
 async def _add(call: Call, text: str) -> View:
     if not text:
         raise call.usage()
+    if call.command.spoilers:
+        raise UserError("A topic is shown in digests and charts, so it cannot hold a spoiler.")
     topic, known = Topic.parse(one_line(text)), await topics.of_room(call.session, call.room)
     replaced = any(name_key(each.name) == name_key(topic.name) for each in known)
     if len(known) >= MAX_TOPICS and not replaced:

@@ -6,7 +6,18 @@ from datetime import datetime, timedelta
 from math import ceil
 from typing import NamedTuple
 
-from bot.views.text import bold, code, counted, day, italic, line, name_of, one_line, reference
+from bot.views.text import (
+    bold,
+    code,
+    counted,
+    day,
+    italic,
+    line,
+    name_of,
+    one_line,
+    quote,
+    reference,
+)
 from engine.summaries.digest import Digest, TopicShare
 from engine.summaries.extracts import Extract
 from engine.views import Image, Paragraph, Span, View
@@ -56,7 +67,7 @@ def _threads(digest: Digest) -> Iterator[Paragraph]:
         yield line("• ", _linked(title), facts)
         for message, text in quotes:
             author = Span(name_of(message), link=reference(message))
-            yield Paragraph((author, Span(f": {one_line(text)}")), quote=True)
+            yield Paragraph((author, Span(": "), *quote(text, message.spoilers)), quote=True)
 
 
 def _topics(digest: Digest) -> Iterator[Paragraph]:
@@ -82,8 +93,9 @@ def _left_out(digest: Digest, period: Period, prefix: str) -> Iterator[Paragraph
             facts += f" · median {_duration(digest.median_wait)} to a first answer"
         scope = f" in the latest {period.searched:,} messages" if period.searched else ""
         yield line(bold("Questions"), scope, facts)
-    for extract in digest.unanswered:
-        yield line("• ", _linked(extract), f" — {name_of(extract.message)}")
+    for message, text in digest.unanswered:
+        asked = quote(text, message.spoilers, link=reference(message))
+        yield line("• ", *asked, f" — {name_of(message)}")
     if more := digest.open - len(digest.unanswered):
         yield line(f"{more:,} more in ", code(f"{prefix}unanswered"))
     if digest.newcomers:

@@ -53,6 +53,8 @@ async def recall(
         Recalled(question, answer, chance)
         for (question, answer), chance in zip(shortlist, found, strict=True)
         if answer.number not in rejected
+        # The texts were compared without their hidden words, which may be the whole difference.
+        and question.message.spoilers == new.message.spoilers
         and own_thread not in (question.thread, answer.thread)
         and answer.message.author != new.message.author
     ]

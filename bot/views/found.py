@@ -9,16 +9,18 @@ from numpy.typing import NDArray
 
 from bot.views.paging import Page
 from bot.views.reader import Reader
-from bot.views.text import bold, code, counted, italic, line, moment, name_of, one_line, reference
+from bot.views.text import bold, code, counted, italic, line, moment, name_of, reference, spans_of
 from bot.views.thread import HIDDEN
 from engine.patterns.hits import Hit, by_thread, excerpt
-from engine.views import Paragraph, Span, View
+from engine.text.clipping import clip
+from engine.views import Paragraph, Span, Style, View
 from storage import searching
 from storage.messages import Stored
 
 THREADS_A_PAGE = 5
 LINES_A_PAGE = 12
 QUOTED_CHARACTERS = 160
+_SPOILER_CHARACTERS = 60  # of each, besides those
 _ACTION = re.compile("[ -~]{1,64}")
 
 
@@ -75,10 +77,10 @@ def _quotes(reader: Reader, hit: Hit, quoted: Mapping[int, Stored]) -> list[Para
             Span(f"#{stored.number}", link=reference(stored.message)),
             Span(f" {moment(stored.message.time, reader.now)} {name_of(stored.message)}: "),
         ]
+        spoilers = [clip(words, _SPOILER_CHARACTERS) for words in stored.message.spoilers]
         for text, matches in excerpt(stored.message.text, part.spans, QUOTED_CHARACTERS):
-            # The guards keep the spaces at a piece's ends.
-            safe = one_line(f"|{text}|")[1:-1]
-            spans.append(bold(safe) if matches else Span(safe))
+            style = Style.BOLD if matches else Style.PLAIN
+            spans += spans_of(text, spoilers, style)
         lines.append(Paragraph(tuple(span for span in spans if span.text), quote=True))
     return lines
 

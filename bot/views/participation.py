@@ -6,10 +6,9 @@ from datetime import datetime
 
 import numpy as np
 
-from bot.views.text import bold, counted, italic, line, moment, reference, words_of
+from bot.views.text import bold, counted, italic, line, moment, quote_of, reference
 from engine.participation.feedback import Feedback
 from engine.participation.pairs import Pair
-from engine.text.clipping import clip
 from engine.views import Paragraph, Span, View
 
 QUOTED_CHARACTERS = 140
@@ -105,8 +104,8 @@ class _Teller:
         if rows := self._feedback.key_messages[self._member]:
             yield line(bold("Your key messages"), ", by what they said and what they started")
         for message in (self._talk.messages[row] for row in rows):
-            quoted = Span(clip(words_of(message), QUOTED_CHARACTERS), link=reference(message))
-            yield Paragraph((quoted,), quote=True)
+            quoted = quote_of(message, QUOTED_CHARACTERS, reference(message))
+            yield Paragraph(tuple(quoted), quote=True)
 
     def scores(self) -> Iterator[Paragraph]:
         members = len(self._talk.members)

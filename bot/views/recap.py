@@ -2,11 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
-from bot.views.text import bold, code, counted, italic, line, name_of, one_line, reference
+from bot.views.text import bold, code, counted, italic, line, name_of, quote, reference
 from engine.messages import Message
 from engine.summaries.extracts import Extract
 from engine.summaries.recap import Checked
-from engine.text.clipping import clip
 from engine.views import Paragraph, Span, View
 
 QUOTED_CHARACTERS = 90  # of the summary, which its author has in front of them
@@ -25,7 +24,8 @@ def outline_view(
     )
 
 
-def checked_view(thread: int, checked: Checked, numbers: Numbers) -> View:
+def checked_view(thread: int, checked: Checked, numbers: Numbers, spoilers: Sequence[str]) -> View:
+    """`spoilers` are those of the summary."""
     sentences = list(enumerate(checked.sentences, 1))
     missing = [point.extract for point in checked.points if not point.covered]
     covered = len(checked.points) - len(missing)
@@ -38,8 +38,8 @@ def checked_view(thread: int, checked: Checked, numbers: Numbers) -> View:
     if unsupported := [(n, each) for n, each in sentences if not each.supported]:
         lines.append(line(bold("Not supported by the thread")))
         for n, each in unsupported:
-            quoted = clip(one_line(each.text), QUOTED_CHARACTERS)
-            lines.append(Paragraph((Span(f"Sentence {n}: {quoted}"),), quote=True))
+            quoted = quote(each.text, spoilers, QUOTED_CHARACTERS)
+            lines.append(Paragraph((Span(f"Sentence {n}: "), *quoted), quote=True))
     if jumps := [str(n) for n, each in sentences if not each.follows]:
         where = f": the subject jumps at sentence {' and at '.join(jumps)}."
         lines.append(line(bold("Does not cohere"), where))
@@ -62,8 +62,9 @@ def checked_view(thread: int, checked: Checked, numbers: Numbers) -> View:
 
 
 def _point(point: Extract, numbers: Numbers) -> Paragraph:
-    said = Span(f" {name_of(point.message)}: {one_line(point.text)}")
-    return Paragraph((_link(point.message, numbers), said), quote=True)
+    message, text = point
+    said = (Span(f" {name_of(message)}: "), *quote(text, message.spoilers))
+    return Paragraph((_link(message, numbers), *said), quote=True)
 
 
 def _link(message: Message, numbers: Numbers) -> Span:

@@ -2,8 +2,7 @@
 
 from bot.views.paging import button
 from bot.views.reader import Reader
-from bot.views.text import bold, day, italic, line, name_of, reference, words_of
-from engine.text.clipping import clip
+from bot.views.text import bold, day, italic, line, name_of, quote_of, reference
 from engine.views import Paragraph, Span, View
 from storage.messages import Stored
 from storage.suggestions import Suggestion
@@ -38,7 +37,7 @@ async def suggestion_view(
 def _link_line(cause: Stored, parent: Stored, verb: str) -> Paragraph:
     words = _excerpt(parent, _PARENT_LENGTH)
     return line(
-        bold(name_of(cause.message)), f" {verb} ", bold(name_of(parent.message)), ": ", words
+        bold(name_of(cause.message)), f" {verb} ", bold(name_of(parent.message)), ": ", *words
     )
 
 
@@ -49,10 +48,13 @@ def _answer_lines(reader: Reader, question: Stored, answer: Stored) -> list[Para
     )
     asked = _excerpt(question, _QUESTION_LENGTH)
     return [
-        line("This may help. On ", date, ", ", bold(name_of(message)), " answered ", asked, ":"),
-        Paragraph((Span(clip(words_of(message), _ANSWER_LENGTH)),), quote=True),
+        line("This may help. On ", date, ", ", bold(name_of(message)), " answered ", *asked, ":"),
+        Paragraph(tuple(quote_of(message, _ANSWER_LENGTH)), quote=True),
     ]
 
 
-def _excerpt(stored: Stored, length: int) -> Span:
-    return Span(f"“{clip(words_of(stored.message), length)}”", link=reference(stored.message))
+def _excerpt(stored: Stored, length: int) -> list[Span]:
+    first, *rest = quote_of(stored.message, length, reference(stored.message))
+    if rest or first.hidden:
+        return [Span("“"), first, *rest, Span("”")]
+    return [Span(f"“{first.text}”", link=first.link)]

@@ -1,22 +1,73 @@
 """Small pieces of views, and members' words made fit to show."""
 
 import re
+import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
 
 from engine.messages import Message
+from engine.spoilers import LABEL, labelled, uncover
 from engine.text.clipping import clip
 from engine.views import MessageRef, Paragraph, Span, Style, View
 from storage.messages import Stored
 
 NAME_LENGTH = 32
+EXCERPT_LENGTH = 300  # a short excerpt can grow to this once its spoilers are back in it
 # Control characters can drive a terminal, and direction overrides can reorder the bot's own words.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def one_line(text: str) -> str:
     """On one line, a member's text cannot pose as the next line of a view."""
-    return " ".join(_UNSAFE.sub(" ", text).split())
+    return " ".join(_UNSAFE.sub(" ", labelled(text)).split())
+
+
+def spans_of(text: str, spoilers: Sequence[str], style: Style = Style.PLAIN) -> list[Span]:
+    """A piece of a line, with the spaces at its ends. Only here do hidden words enter a view."""
+    # The guards keep those spaces.
+    parts = [one_line(f"|{part}|")[1:-1] for part in uncover(text, spoilers)]
+    return [
+        Span(LABEL, hidden=part) if at % 2 else Span(part, style)
+        for at, part in enumerate(parts)
+        if part
+    ]
+
+
+def quote(
+    text: str,
+    spoilers: Sequence[str],
+    length: int = EXCERPT_LENGTH,
+    link: MessageRef | None = None,
+) -> list[Span]:
+    """A member's text, or an excerpt of it, cut to length. Its spoilers stay spoilers."""
+    spans = spans_of(_UNSAFE.sub(" ", text).strip(), spoilers) or [Span("(no text)")]
+    whole = "".join(span.hidden or span.text for span in spans)
+    if len(whole) > length:
+        spans = _cut(spans, len(clip(whole, length)) - 1)
+    # One link is enough, and a tap on a spoiler should only uncover it.
+    at = next((at for at, span in enumerate(spans) if not span.hidden and span.text.strip()), 0)
+    spans[at] = replace(spans[at], link=link)
+    return spans
+
+
+def _cut(spans: Sequence[Span], length: int) -> list[Span]:
+    """The first `length` characters, and an ellipsis."""
+    span, *rest = spans
+    words = span.hidden or span.text
+    if rest and len(words) < length:
+        return [span, *_cut(rest, length - len(words))]
+    end = words[:length] + "…"
+    return [replace(span, hidden=end) if span.hidden else replace(span, text=end)]
+
+
+def quote_of(message: Message, length: int, link: MessageRef | None = None) -> list[Span]:
+    return quote(message.text, message.spoilers, length, link)
+
+
+def length_of(message: Message) -> int:
+    """Of its whole quotation."""
+    return sum(len(span.hidden or span.text) for span in quote_of(message, sys.maxsize))
 
 
 def name_of(message: Message) -> str:
@@ -24,6 +75,7 @@ def name_of(message: Message) -> str:
 
 
 def words_of(message: Message) -> str:
+    """For a title, where a spoiler is only named."""
     return one_line(message.text) or "(no text)"
 
 

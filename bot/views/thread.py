@@ -4,10 +4,9 @@ from collections.abc import Mapping, Sequence
 
 from bot.views.paging import Page, button
 from bot.views.reader import Reader
-from bot.views.text import bold, counted, day, italic, line, name_of, reference, words_of
+from bot.views.text import bold, counted, day, italic, length_of, line, name_of, quote_of, reference
 from engine.errors import UserError
 from engine.messages import Source
-from engine.text.clipping import clip
 from engine.views import Paragraph, Span, View
 from storage import listing
 from storage.messages import Stored
@@ -34,7 +33,7 @@ async def thread_view(
     heading = line(
         bold(f"Thread {thread}"), f" · {counted(size, 'message')} · {people}{page.label}"
     )
-    limit = _fair_length([len(words_of(stored.message)) for stored in shown])
+    limit = _fair_length([length_of(stored.message) for stored in shown])
     lines = [heading, *_lines(reader, shown, known, limit)]
     notes = []
     if any(each.parent and each.link.source is Source.INFERRED for each in shown):
@@ -72,15 +71,14 @@ def _lines(
             zone = f" ({reader.now.tzinfo})" if date is None else ""
             lines.append(line(italic(day(time, reader.now) + zone)))
             date = time.date()
-        words = words_of(message)
-        short = clip(words, limit)
         lines.append(
             line(
                 Span(f"#{stored.number}", link=reference(message)),
                 f" {time:%H:%M} ",
                 bold(name_of(message)),
-                f"{_answers(stored, known)}: {short}",
-                italic(" (shortened)") if short != words else "",
+                f"{_answers(stored, known)}: ",
+                *quote_of(message, limit),
+                italic(" (shortened)") if length_of(message) > limit else "",
             )
         )
     return lines

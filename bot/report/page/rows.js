@@ -85,12 +85,38 @@ class Rows {
   }
 }
 
-/** A text with the search's words marked. */
-function marked(text) {
+/** A text's pieces, with the search's words marked. */
+function highlighted(text) {
   const words = queryWords().map(escaped);
   const parts = words.length ? text.split(new RegExp(`(${words.join("|")})`, "iu")) : [text];
-  const nodes = parts.map((part, at) => (at % 2 ? element("mark", "", part) : part));
+  return parts.map((part, at) => (at % 2 ? element("mark", "", part) : part));
+}
+
+function textBlock(nodes) {
   const node = element("div", "text", ...nodes);
   node.dir = "auto";
   return node;
+}
+
+const marked = text => textBlock(highlighted(text));
+
+// The spoilers that were clicked, since a row is drawn anew whenever its list changes.
+const uncovered = new Set();
+
+/** A message's text. A spoiler's words enter the page only once it is clicked. */
+function quoted(row) {
+  if (!chat.parts[row]) return marked(textOf(row));
+  const spoiler = (words, key) => {
+    if (uncovered.has(key)) return element("span", "spoiler", words);
+    const cover = element("button", "spoiler", "spoiler");
+    cover.addEventListener("keydown", event => event.stopPropagation());
+    cover.addEventListener("click", event => {
+      event.stopPropagation();
+      uncovered.add(key);
+      cover.replaceWith(spoiler(words, key));
+    });
+    return cover;
+  };
+  const piece = (words, at) => (at % 2 ? spoiler(words, `${row} ${at}`) : highlighted(words));
+  return textBlock(chat.parts[row].flatMap(piece));
 }

@@ -8,7 +8,7 @@
 
   function drawMessage(row) {
     const colour = found.threadOf[row].colour;
-    if (chat.system[row]) return element("div", `row system ${colour}`, marked(textOf(row)));
+    if (chat.system[row]) return element("div", `row system ${colour}`, quoted(row));
     const time = element("span", "quiet", momentOf(chat.time[row]));
     const about = element("div", "about", element("bdi", "", nameOf(row)), time);
     const parent = parentOf(row);
@@ -21,7 +21,7 @@
       link.title = textOf(parent).slice(0, 300);
       about.append(link);
     }
-    return element("div", `row ${colour}`, about, marked(textOf(row)));
+    return element("div", `row ${colour}`, about, quoted(row));
   }
 
   // A thread is listed by its first row, which outlasts a move of the slider.

@@ -4,6 +4,7 @@ from typing import Any
 
 from bot.report.conversation import Conversation
 from engine.messages import Kind, Source
+from engine.spoilers import labelled, uncover
 
 SHOWN_CHARACTERS = 10_000
 NAME_CHARACTERS = 64
@@ -22,7 +23,13 @@ def facts(conversation: Conversation) -> dict[str, Any]:
         "id": [message.id for message in messages],
         "time": conversation.seconds.round(1).tolist(),
         "author": [authors[message.author] for message in messages],
-        "text": [_shown(message.text) for message in messages],
+        "text": [labelled(_shown(message.text)) for message in messages],
+        # By row, for the messages that have spoilers: their open and hidden words by turns.
+        "parts": {
+            str(row): uncover(_shown(message.text), list(map(_shown, message.spoilers)))
+            for row, message in enumerate(messages)
+            if message.spoilers
+        },
         "system": [int(message.kind is Kind.SYSTEM) for message in messages],
         "parent": [-1 if link.parent is None else rows[link.parent] for link in links],
         # Null where a member made the link.

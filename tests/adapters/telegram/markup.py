@@ -21,7 +21,7 @@ class Markup(HTMLParser):
         self.entities = sorted(self.entities, key=lambda entity: entity[1])[:MAX_ENTITIES]
 
     def handle_starttag(self, tag, attrs):
-        if tag not in ("a", "b", "i", "code", "blockquote"):
+        if tag not in ("a", "b", "i", "code", "blockquote", "tg-spoiler"):
             raise ValueError(f"unsupported start tag {tag}")
         self._open.append((tag, len(self.text), dict(attrs).get("href")))
 

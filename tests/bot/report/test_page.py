@@ -1,5 +1,6 @@
 """The page in a real browser. Its links are written out here, so new weights change nothing."""
 
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -8,6 +9,7 @@ from playwright.sync_api import expect
 from bot.report.conversation import Conversation
 from bot.report.render import render
 from engine.messages import Link, Message, Source
+from engine.spoilers import conceal, mark
 from engine.text.settings import DEFAULT_ENCODER
 from engine.topics.topic import Topic
 
@@ -210,3 +212,20 @@ def test_the_members_table_sorts_opens_and_saves(visit, report):
     assert saved.value.path().read_text("utf-8-sig").startswith("member,id,score,")
     page.locator("#members tr", has_text="Ines").get_by_role("button").click()
     assert shown(page) == [TALK[row][1] for row in (0, 2, 4)]
+
+
+def test_a_spoiler_is_hidden_until_it_is_clicked(tab, model, tmp_path):
+    chat = conversation(model, TALK[:5])
+    text, spoilers = conceal(f"Why does {mark('Zorg <b>')} jam my printer, and {mark('Quill')}?")
+    chat.linked[0] = replace(chat.linked[0][0], text=text, spoilers=spoilers), chat.linked[0][1]
+    (tmp_path / "report.html").write_text(render(chat))
+    tab.goto((tmp_path / "report.html").as_uri())
+    expect(tab.locator("#threads")).to_contain_text("Why does [spoiler] jam my printer")
+    assert "Zorg" not in tab.locator("main").inner_html()
+    tab.locator("#messages button.spoiler").first.click()
+    first = tab.locator("#messages .row .text").first
+    expect(first).to_have_text("Why does Zorg <b> jam my printer, and spoiler?")
+    tab.locator("#messages button.spoiler").press("Enter")
+    first.click(position={"x": 2, "y": 2})
+    expect(first).to_have_text("Why does Zorg <b> jam my printer, and Quill?")
+    expect(tab.locator("#threads")).not_to_contain_text("Zorg")
