@@ -94,8 +94,9 @@ async def admitted(
             room, settings, cutoff = known[message.room]
             if message.time >= cutoff:
                 text, name = storable(message.text), storable(message.name, MAX_NAME)
-                if (text, name) != (message.text, message.name):
-                    message = replace(message, text=text, name=name)
+                if message.spoilers or (text, name) != (message.text, message.name):
+                    spoilers = tuple(map(storable, message.spoilers))
+                    message = replace(message, text=text, name=name, spoilers=spoilers)
                 incoming.append(_Incoming(room, settings, message))
     return incoming
 

@@ -12,6 +12,7 @@ from adapters.commands import as_command
 from bot.cli.app import app
 from bot.cluster.payloads import pack, unpack
 from bot.service import codes
+from bot.service.intake import MAX_TEXT
 from bot.settings.policy import Policy
 from bot.views.text import quote_of
 from engine.events import Edited
@@ -86,6 +87,13 @@ def test_a_cut_at_any_length_leaves_the_rest_hidden(bot):
         assert len(shown) <= length
         assert shown == whole if length >= len(whole) else whole.startswith(shown[:-1])
         assert not any(letter.isupper() for span in spans for letter in span.text)
+
+
+async def test_a_spoiler_is_stored_no_longer_than_a_text(bot):
+    await bot.join()
+    await bot.submit(said(bot, "ben", f"||{'a' * (MAX_TEXT + 9)}||"))
+    [stored] = await bot.stored()
+    assert stored.message.spoilers == ("a" * MAX_TEXT,)
 
 
 async def test_an_edit_can_change_the_hidden_words_alone(bot, talk):

@@ -42,6 +42,11 @@ async def test_a_reply_mentions_only_whom_its_text_names(bot, server, host):
     assert reply.mentions == (server.id_of("cy"),)
 
 
+async def test_a_spoiler_hides_the_mentions_and_emoji_in_it(bot, server, host):
+    said = await server.say("ada", f"it was ||<@{server.id_of('cy')}> <:owl:123456789012345678>||")
+    assert (await host.expect(Message, id=said)).spoilers == ("@cy :owl:",)
+
+
 async def test_a_forward_has_text_but_is_no_reply_and_no_command(bot, server, host):
     original = await server.say("ben", "first")
     snapshot = payloads.message(original, server.general, None, "/optout")

@@ -9,6 +9,7 @@ import pytest
 from adapters.discord import calls
 from adapters.platform import MaybeSent, NoPrivateChannel, Refused, RetryLater
 from engine.events import ButtonPressed, Command
+from engine.spoilers import labelled
 from engine.views import Button
 from tests.adapters.discord.payloads import EPHEMERAL, SUPPRESS_EMBEDS, bits, overwrite
 from tests.adapters.discord.running_bot import pages, view
@@ -39,6 +40,12 @@ async def test_the_menus_are_built_from_the_hosts_commands(bot, server):
     assert thread["default_member_permissions"] is None
     assert config["default_member_permissions"] == str(bits("manage_guild"))
     assert (menu["name"], menu["type"]) == ("Show thread", 3)
+
+
+async def test_a_spoiler_in_an_argument_is_kept_apart(bot, server, host):
+    await server.call("ada", "thread it was ||Ann||")
+    command = await host.expect(Command)
+    assert (labelled(command.argument), command.spoilers) == ("it was [spoiler]", ("Ann",))
 
 
 async def test_completions_respect_discords_limits(bot, server, host):

@@ -7,6 +7,7 @@ import pytest
 from engine import events
 from engine.events import Command, Edited, Reacted, RoomMoved, RoomRemoved, RoomSeen
 from engine.messages import Kind, Message
+from engine.spoilers import labelled
 from tests.adapters.telegram.chats import BOT, GROUP, USERS
 
 FORUM = GROUP | {"is_forum": True}
@@ -87,6 +88,17 @@ async def test_a_rich_message_gives_its_words(rig, world):
     ]
     world.emit("ben", rich_message={"blocks": blocks})
     assert (await rig.host.expect(Message)).text == "see the docs\nfirst"
+
+
+async def test_spoilers_in_captions_and_rich_messages(rig, world):
+    entities = [{"type": "spoiler", "offset": 3, "length": 3}]
+    world.emit("ben", caption="😀 Ann!", caption_entities=entities)
+    hidden = {"type": "spoiler", "text": {"type": "bold", "text": "Ann"}}
+    blocks = [{"type": "paragraph", "text": ["😀 ", hidden, "!"]}]
+    world.emit("ben", rich_message={"blocks": blocks})
+    await world.settled()
+    found = [(labelled(each.text), each.spoilers) for each in rig.host.seen(Message)]
+    assert found == [("😀 [spoiler]!", ("Ann",))] * 2
 
 
 async def test_the_sending_chat_is_the_author_and_only_the_group_itself_is_an_admin(rig, world):
