@@ -1,114 +1,114 @@
-"""Finds out whether messages were deleted, which Telegram announces to no bot.
-
-The check takes the bot's reaction off the message. It has none, so members see nothing.
-Other methods look only at the Bot API server's cache, which can hold a deleted message for half
-an hour; this one goes on to Telegram itself. There is no such call for several messages at once.
-"""
+"""Finds out whether messages were deleted, which Telegram announces to no bot."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+import logging
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from time import monotonic
 
-from aiolimiter import AsyncLimiter
+from telegram import ChatMember
 
-from adapters.platform import Host, RetryLater, SendError
 from adapters.telegram.background import Background
-from adapters.telegram.connection import Connection, Rejected
-from adapters.telegram.ids import NAME, chat_of, is_number
+from adapters.telegram.connection import Connection
+from adapters.telegram.ids import chat_of, is_number
+from adapters.telegram.probe import Probe
 from adapters.telegram.recent import Recent
+from adapters.telegram.seen import SeenMessages
 from engine.events import Deleted, Event
 from engine.views import MessageRef
 
-# The first comes from the Bot API server, the second from Telegram when that server's cache is old.
-_NOT_FOUND = ("message to react not found", "message_id_invalid")
-MAX_PENDING = 200
-AT_ONCE = 8
-PER_SECOND = 30
-PAUSE = 10  # seconds without checks in a room after one failed
+log = logging.getLogger(__name__)
 
+MAX_PENDING = 200  # in a room
+CONTROLS = 2  # of the messages just found, that are tried before the room's latest
 
-class FirstMessages:
-    """Where the bot's view of each room begins.
-
-    Imported history from before then can be "not found" and yet be there, so it is never checked.
-    """
-
-    def __init__(self, host: Host) -> None:
-        self._host = host
-        self._ids: dict[str, int] = {}
-
-    async def get(self, room: str) -> int | None:
-        if room not in self._ids and (kept := await self._host.recall(_key(room))):
-            self._ids[room] = int(kept)
-        return self._ids.get(room)
-
-    async def offer(self, room: str, message: int) -> None:
-        if await self.get(room) is None:
-            await self._host.keep(_key(room), str(message))
-            self._ids[room] = message
-
-    async def forget(self, room: str) -> None:
-        await self._host.keep(_key(room), None)
-        self._ids.pop(room, None)
-
-
-def _key(room: str) -> str:
-    return f"{NAME}:first-message:{room}"
+Check = asyncio.Task[set[int]]  # its result is the deleted messages
 
 
 class DeletionCheck:
     def __init__(
         self,
         connection: Connection,
-        first_messages: FirstMessages,
+        seen: SeenMessages,
         background: Background,
         report: Callable[[Event], None],
+        memory_seconds: float,
     ) -> None:
         self._connection = connection
-        self._first_messages = first_messages
+        self._probe = Probe(connection)
+        self._seen = seen
         self._background = background
         self._report = report
-        self._pending: dict[tuple[str, str], asyncio.Task[bool]] = {}
-        self._paused_until: Recent[str, float] = Recent(10_000)
-        self._at_once = asyncio.Semaphore(AT_ONCE)
-        self._per_second = AsyncLimiter(PER_SECOND, 1)
+        self._memory_seconds = memory_seconds
+        self._exists_until: Recent[tuple[str, int], float] = Recent(100_000)
+        self._pending: dict[str, dict[int, Check]] = {}
 
     async def gone(self, messages: Sequence[MessageRef], seconds: float) -> set[str]:
         """What is known after `seconds`. Slower checks go on, and report what they find."""
-        checks = {message.id: task for message in messages if (task := self.start(message))}
+        rooms = defaultdict(list)
+        for message in messages:
+            if is_number(message.id) and not self._is_remembered(message.room, int(message.id)):
+                rooms[message.room].append(int(message.id))
+        checks = {check for room, ids in rooms.items() for check in self.start(room, ids)}
         if not checks:
             return set()
-        done, _ = await asyncio.wait(checks.values(), timeout=seconds)
-        finished = {task for task in done if not task.cancelled() and not task.exception()}
-        return {id_ for id_, task in checks.items() if task in finished and task.result()}
+        done, _ = await asyncio.wait(checks, timeout=seconds)
+        finished = (check for check in done if not check.cancelled() and not check.exception())
+        deleted = {str(number) for check in finished for number in check.result()}
+        return deleted & {message.id for message in messages}
 
-    def start(self, message: MessageRef) -> asyncio.Task[bool] | None:
-        key = (message.room, message.id)
-        if key not in self._pending and len(self._pending) < MAX_PENDING and is_number(message.id):
-            self._pending[key] = self._background.start(self._check(message))
-            self._pending[key].add_done_callback(lambda _: self._pending.pop(key))
-        return self._pending.get(key)
+    def start(self, room: str, messages: Sequence[int]) -> set[Check]:
+        """The checks that cover these messages, some of which may be under way already."""
+        pending = self._pending.setdefault(room, {})
+        if new := [each for each in messages if each not in pending][: MAX_PENDING - len(pending)]:
+            check = self._background.start(self._check(room, new))
+            check.add_done_callback(lambda _: [pending.pop(each, None) for each in new])
+            pending |= dict.fromkeys(new, check)
+        return {pending[each] for each in messages if each in pending}
 
-    async def _check(self, message: MessageRef) -> bool:
-        async with self._at_once:
-            if not await self._may_ask(message):
-                return False
-            try:
-                async with self._per_second:
-                    await self._connection.call(
-                        lambda bot: bot.set_message_reaction(chat_of(message.room), int(message.id))
-                    )
-            except Rejected as refusal:
-                if refusal.says(*_NOT_FOUND):
-                    self._report(Deleted(message.room, (message.id,)))
-                    return True
-            except SendError as failure:
-                asked = failure.seconds if isinstance(failure, RetryLater) else None
-                self._paused_until.put(message.room, monotonic() + (asked or PAUSE))
+    def _is_remembered(self, room: str, message: int) -> bool:
+        return monotonic() < (self._exists_until.get((room, message)) or 0)
+
+    async def _check(self, room: str, messages: list[int]) -> set[int]:
+        first = await self._seen.first(room)
+        if first is None:
+            return set()
+        found, missing = await self._sort(room, (each for each in messages if each >= first))
+        if not missing:
+            return set()
+        # "Not found" also stands for a look-up that failed, and for a message that the bot may
+        # not see. Erasure is final, so ask again, and then for a message that should be there.
+        _, missing = await self._sort(room, missing)
+        if not missing:
+            return set()
+        others = [each for each in (*self._seen.latest(room), first) if each not in missing]
+        if not await self._finds_any(room, found[:CONTROLS]) and not (
+            await self._finds_any(room, others) and await self._reads_everything(room)
+        ):
+            log.warning("Erased nothing in %s, where messages may be hidden from the bot", room)
+            return set()
+        self._report(Deleted(room, tuple(map(str, missing))))
+        return set(missing)
+
+    async def _sort(self, room: str, messages: Iterable[int]) -> tuple[list[int], list[int]]:
+        """Those that Telegram finds, and those that it says it does not."""
+        asked = list(messages)
+        answers = await asyncio.gather(*(self._probe.finds(room, each) for each in asked))
+        found = [each for each, answer in zip(asked, answers, strict=True) if answer]
+        for each in found:
+            self._exists_until.put((room, each), monotonic() + self._memory_seconds)
+        return found, [each for each, answer in zip(asked, answers, strict=True) if answer is False]
+
+    async def _finds_any(self, room: str, messages: Iterable[int]) -> bool:
+        for message in dict.fromkeys(messages):
+            if await self._probe.finds(room, message):
+                return True
         return False
 
-    async def _may_ask(self, message: MessageRef) -> bool:
-        if monotonic() < (self._paused_until.get(message.room) or 0):
-            return False
-        first = await self._first_messages.get(message.room)
-        return first is not None and first <= int(message.id)
+    async def _reads_everything(self, room: str) -> bool:
+        """In privacy mode the bot still sees commands, so finding one would prove nothing."""
+        me = await self._connection.call(lambda bot: bot.get_me())
+        if me.can_read_all_group_messages is not False:
+            return True
+        own = await self._connection.call(lambda bot: bot.get_chat_member(chat_of(room), me.id))
+        return own.status == ChatMember.ADMINISTRATOR

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from adapters.telegram.background import Background
 from adapters.telegram.connection import Connection
 from adapters.telegram.deletions import DeletionCheck
+from adapters.telegram.ids import is_number
 from adapters.telegram.intake import Intake
 from adapters.telegram.membership import is_member
 from adapters.telegram.settings import TelegramSettings
@@ -32,7 +33,11 @@ class Discoveries:
         self._intake = intake
         if self._settings.check_deleted:
             self._deletions = DeletionCheck(
-                self._connection, intake.first_messages, self._background, self.report
+                self._connection,
+                intake.seen_messages,
+                self._background,
+                self.report,
+                self._settings.check_memory,
             )
 
     def report(self, event: Event) -> None:
@@ -45,8 +50,8 @@ class Discoveries:
         return await self._deletions.gone(messages, self._settings.check_wait)
 
     def doubt_message(self, message: MessageRef) -> None:
-        if self._deletions:
-            self._deletions.start(message)
+        if self._deletions and is_number(message.id):
+            self._deletions.start(message.room, [int(message.id)])
 
     def doubt_membership(self, room: str) -> None:
         if self._intake:

@@ -11,10 +11,10 @@ from adapters.clock import clock
 from adapters.platform import Host
 from adapters.telegram.background import Background
 from adapters.telegram.buttons import Buttons
-from adapters.telegram.deletions import FirstMessages
 from adapters.telegram.ids import NAME, room_of
 from adapters.telegram.notices import Notices
 from adapters.telegram.rooms import Rooms
+from adapters.telegram.seen import SeenMessages
 from adapters.telegram.translation import Translator
 from engine.events import Event, RoomMoved, RoomRemoved, RoomSeen
 
@@ -35,7 +35,7 @@ class Intake:
     ) -> None:
         self.me = me
         self.live = False  # the backlog is worked off, so updates come as they happen
-        self.first_messages = FirstMessages(host)
+        self.seen_messages = SeenMessages(host)
         self._host = host
         self._rooms = rooms
         self._buttons = buttons
@@ -78,7 +78,7 @@ class Intake:
             if seen is None:
                 self._announced.pop(room, None)
                 self._rooms.forget(room)
-                await self.first_messages.forget(room)
+                await self.seen_messages.forget(room)
                 continue
             if room not in self._announced:
                 self._check_sight(room, None)
@@ -99,7 +99,7 @@ class Intake:
             # New rights may let the bot see the history setting.
             self._rooms.forget(room)
         if update.message:
-            await self.first_messages.offer(room, update.message.id)
+            await self.seen_messages.add(room, update.message.id)
         try:
             events += self._translator.events(update)
         except Exception as error:

@@ -16,8 +16,10 @@ class TelegramSettings(BaseModel):
     webhook_port: int = Field(8080, ge=1, le=65535)
     # Ask Telegram whether a message still exists before quoting it.
     check_deleted: bool = True
-    # Seconds that an answer waits for that check. What it finds later is edited out of the answer.
-    check_wait: float = Field(0.08, ge=0)
+    # The most seconds that an answer waits for that check. What it finds later is edited out.
+    check_wait: float = Field(30, ge=0)
+    # Seconds for which a message that was found is not checked again.
+    check_memory: float = Field(60, ge=0)
     # Posts and edits in one group.
     posts_per_minute: int = Field(20, ge=1)
 

@@ -19,6 +19,7 @@ from bot.settings.policy import platform_name
 from engine.views import MessageRef
 
 ANSWER_SECONDS = 10.0
+CHECK_SECONDS = 35.0  # the check for deleted messages waits for the platform's pace
 _PREFIXES = {"telegram": "/", "discord": "/", "matrix": COMMAND_PREFIX}
 
 
@@ -53,12 +54,12 @@ class Gateways:
     async def finish(self) -> None:
         """Nothing to wait for, as the gateways go on delivering."""
 
-    async def ask(self, question: Question) -> Any:
+    async def ask(self, question: Question, seconds: float = ANSWER_SECONDS) -> Any:
         name = secrets.token_hex(8)
         answered = self._asked[name] = asyncio.get_running_loop().create_future()
         key, address = platform_name(question.room), {"reply_to": self._reply_to}
         try:
-            async with asyncio.timeout(ANSWER_SECONDS):
+            async with asyncio.timeout(seconds):
                 await self._broker.tell(self.channel, key, question, correlation_id=name, **address)
                 answer = await answered
         except (BrokerUnavailable, TimeoutError):
@@ -106,7 +107,7 @@ class _Remote:
     async def gone(self, messages: Sequence[MessageRef]) -> set[str]:
         question = Question("gone", messages[0].room, messages=tuple(messages))
         try:
-            return set(await self.gateways.ask(question))
+            return set(await self.gateways.ask(question, CHECK_SECONDS))
         except SendError:
             return set()
 

@@ -56,6 +56,7 @@ class Chats:
         self.statuses = {USERS["ada"]["id"]: "creator", BOT["id"]: "administrator"}
         self.messages = {}  # by (chat, id), while they exist
         self.posted = {}  # the same keys, for the bot's own
+        self.unseen = set()  # the ids of messages that exist, but not for the bot
         self._counts = defaultdict(int)
         server.methods |= {
             "getMe": self._get_me,
@@ -180,7 +181,7 @@ class Chats:
 
     async def _set_message_reaction(self, chat_id, message_id, reaction=()):
         self._chat(chat_id)
-        if (chat_id, message_id) not in self.messages:
+        if (chat_id, message_id) not in self.messages or message_id in self.unseen:
             raise bad("message to react not found")
         if not reaction:
             raise bad("REACTION_EMPTY")

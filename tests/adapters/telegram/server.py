@@ -35,6 +35,7 @@ def flood(seconds):
 class Server:
     def __init__(self):
         self.url = None
+        self.round_trip = 0  # seconds
         self.sends_dates = True  # a self-hosted Bot API server sends no Date header
         self.methods = {
             "getUpdates": self._get_updates,
@@ -102,6 +103,8 @@ class Server:
             return fault
         if isinstance(fault, asyncio.Event):
             await fault.wait()
+        if self.round_trip:
+            await asyncio.sleep(self.round_trip)
         result = None
         try:
             if request.match_info["token"] != TOKEN:

@@ -25,8 +25,8 @@ class TelegramWorld:
         self.environment = {
             "UNBRAID_TELEGRAM__TOKEN": TOKEN,
             "UNBRAID_TELEGRAM__API_URL": server.url,
-            # So that no outcome depends on the machine's speed. A benchmark leaves this out.
-            "UNBRAID_TELEGRAM__CHECK_WAIT": "20",
+            # Stories delete a message just after it was shown. A benchmark leaves this out.
+            "UNBRAID_TELEGRAM__CHECK_MEMORY": "0",
             "UNBRAID_TELEGRAM__POSTS_PER_MINUTE": "10000",
         }
         self._presses = count(1)
