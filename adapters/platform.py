@@ -79,6 +79,9 @@ class Host(Protocol):
     async def latest_ids(self, room: str) -> Mapping[str, str]:
         """The newest stored message of each lane, from which to catch up."""
 
+    async def recent(self, room: str, count: int) -> Sequence[MessageRef]:
+        """The room's newest stored messages, which may have changed while the bot was away."""
+
 
 class Informant(Protocol):
     """What commands ask of a chat platform. Calls that reach it raise `SendError`."""

@@ -189,6 +189,14 @@ async def latest(
     return (await load(session, room, query))[::-1]
 
 
+async def received_ids(session: Session, room: Room, count: int) -> list[tuple[str, str]]:
+    """The id and lane of the newest kept messages that came from the platform itself."""
+    here = (messages.c.room == room.key) & messages.c.live & KEPT
+    query = select(messages.c.address, messages.c.lane).where(here)
+    rows = await session.rows(query.order_by(messages.c.number.desc()).limit(count))
+    return [(name.partition(":")[2], lane) for name, lane in rows]
+
+
 async def newest_time(session: Session) -> datetime | None:
     newest: datetime | None = await session.value(select(func.max(messages.c.time)))
     return newest

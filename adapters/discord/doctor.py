@@ -23,6 +23,7 @@ NEEDED = {
     "send_messages_in_threads": "Send Messages in Threads",
     "attach_files": "Attach Files",
     "embed_links": "Embed Links",
+    "view_audit_log": "View Audit Log",  # without it Discord reports no ban
 }
 
 
@@ -77,4 +78,5 @@ def _rights(server: str, value: int, invite: str) -> Finding:
     if rights.administrator or not missing:
         return Finding(True, f"The bot has its permissions in {server!r}")
     fix = f"grant them to the bot's role, or invite it again with {invite}"
-    return Finding(False, f"In {server!r} the bot lacks {', '.join(missing)}", fix)
+    harm = "" if rights.view_audit_log else ", so a ban may erase nothing"
+    return Finding(False, f"In {server!r} the bot lacks {', '.join(missing)}{harm}", fix)

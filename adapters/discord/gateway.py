@@ -8,6 +8,7 @@ import discord
 
 from adapters.clock import clock
 from adapters.discord import ids, translation
+from adapters.discord.bans import catch_up_on_bans
 from adapters.discord.calls import Calls
 from adapters.discord.channels import Channels
 from adapters.discord.deletions import Deletions
@@ -47,9 +48,10 @@ class Gateway(discord.AutoShardedClient):
             max_ratelimit_timeout=30,
             guild_ready_timeout=0.1,  # servers are handled one by one, whenever they arrive
         )
+        self._host = host
         self.tasks = Tasks()
         self.channels = Channels(self)
-        self.deletions = Deletions(self.channels, self.tasks)
+        self.deletions = Deletions(host, self.channels, self.tasks)
         history = History(self.channels, self.deletions, settings.history_messages)
         self.intake = Intake(host, history, self.tasks, self.channels.can_read)
         self._rooms = Rooms(host, self.channels, self.intake, settings.covers)
@@ -78,6 +80,7 @@ class Gateway(discord.AutoShardedClient):
         self.intake.fall_behind(ids.group_id(guild.id))
         self._rooms.review_server(guild)
         self.tasks.start(self._rooms.find_missing_channels(guild))
+        self.tasks.start(self._review_gap(guild))
 
     on_guild_join = on_guild_available
 
@@ -93,6 +96,8 @@ class Gateway(discord.AutoShardedClient):
     async def on_guild_role_update(self, before: discord.Role, after: discord.Role) -> None:
         if before.permissions != after.permissions:
             self._rooms.review_server(after.guild)
+            if after in after.guild.me.roles:
+                self._read_bans_if_newly_allowed(before.permissions, after.guild)
 
     async def on_guild_role_delete(self, role: discord.Role) -> None:
         self._rooms.review_server(role.guild)
@@ -100,9 +105,22 @@ class Gateway(discord.AutoShardedClient):
     async def on_member_update(self, before: discord.Member, after: discord.Member) -> None:
         """Without the members intent, this is only ever about the bot itself."""
         self._rooms.review_server(after.guild)
+        self._read_bans_if_newly_allowed(before.guild_permissions, after.guild)
 
     async def on_member_ban(self, guild: discord.Guild, user: discord.abc.User) -> None:
         self.intake.ban(MemberBanned(ids.group_id(guild.id), str(user.id), clock.at_latest()))
+
+    async def _review_gap(self, guild: discord.Guild) -> None:
+        """Of all that happened while the bot was away, history shows only the new messages."""
+        rooms = await self.intake.admitted_rooms()
+        await catch_up_on_bans(self, guild, self._host)
+        for room in rooms:
+            if ids.guild_of(room) == guild.id:
+                await self.deletions.review(room)
+
+    def _read_bans_if_newly_allowed(self, old: discord.Permissions, guild: discord.Guild) -> None:
+        if guild.me.guild_permissions.view_audit_log and not old.view_audit_log:
+            self.tasks.start(catch_up_on_bans(self, guild, self._host))
 
     # Channels and threads
 

@@ -6,6 +6,7 @@ from adapters.platform import CommandInfo
 from bot.commands.catalog import COMMANDS
 from bot.service.metrics import Metrics
 from bot.settings.policy import platform_name
+from engine.views import MessageRef
 from storage import messages, rooms, values
 from storage.database import Database
 
@@ -43,3 +44,9 @@ class HostBase:
         async with self._database.read() as session:
             found = await rooms.find(session, room)
             return await messages.latest_ids(session, found) if found else {}
+
+    async def recent(self, room: str, count: int) -> Sequence[MessageRef]:
+        async with self._database.read() as session:
+            found = await rooms.find(session, room)
+            received = await messages.received_ids(session, found, count) if found else []
+        return [MessageRef(room, message_id, lane) for message_id, lane in received]

@@ -27,6 +27,7 @@ class RecordingHost:
         self.values = {}
         self.failures = 0  # how many of the next calls of `submit` fail
         self.admitting = True
+        self.stored = []  # what `recent` offers for a review
 
     def complete(self, command, typed):
         keys = ("link_threshold", "retention_days", "timezone") if command == "config" else ()
@@ -49,6 +50,9 @@ class RecordingHost:
 
     async def latest_ids(self, room):
         return {message.lane: message.id for message in self.seen(Message, room=room)}
+
+    async def recent(self, room, count):
+        return [message for message in self.stored if message.room == room][-count:]
 
     def seen(self, kind, **fields):
         return [

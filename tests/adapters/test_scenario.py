@@ -16,6 +16,25 @@ async def test_join_talk_configure_edit_delete_and_restart(platform, tmp_path):
         await story.join_talk_configure_edit_delete_and_restart(world, unbraid)
 
 
+async def test_discord_catches_up_on_edits_deletions_and_bans(tmp_path):
+    async with WORLDS["discord"](tmp_path) as world, asyncio.timeout(180):
+        unbraid = Installation(tmp_path, world.environment, {"UNBRAID_OPEN": "true"})
+        async with unbraid.running():
+            await world.add_bot()
+            await world.ask("ada", "help")
+            question = await world.say("ben", "is hunter2 a good password?")
+            await world.say("cy", "cheap watches", question)
+            typo = await world.say("ada", "wrong window", question)
+            assert "watches" in await world.ask("ben", "thread", question)
+        await world.edit("ben", question, "is this a good password?")
+        await world.delete("ada", typo)
+        await world.server.ban("cy")
+        async with unbraid.running():
+            while any("watches" in post or "window" in post for post in await world.posts()):  # noqa: ASYNC110
+                await asyncio.sleep(0.05)
+            assert "is this a good" in await world.ask("ben", "thread", question)
+
+
 async def test_discord_quotes_no_history_to_a_member_who_may_not_read_it(tmp_path):
     async with WORLDS["discord"](tmp_path) as world, asyncio.timeout(120):
         server = world.server

@@ -47,13 +47,17 @@ class StandIn:
         self.guild = self.new_id()
         self.bot = payloads.user(self.new_id(), "unbraid", bot=True)
         self.moderators = self.new_id()
+        self.bot_role = self.new_id()
         self.roles = {
+            self.bot_role: payloads.role(self.bot_role, "unbraid", bits("view_audit_log")),
             self.guild: payloads.role(self.guild, "@everyone", EVERYONE_MAY),
             self.moderators: payloads.role(self.moderators, "mods", bits("manage_guild")),
         }
         self.users = {name: payloads.user(self.new_id(), name) for name in ("ada", "ben", "cy")}
         self.members = {u["id"]: payloads.member(u) for u in [*self.users.values(), self.bot]}
         self.members[self.id_of("ada")]["roles"] = [self.moderators]
+        self.members[self.bot["id"]]["roles"] = [self.bot_role]
+        self.audit_log = []
         self.general = self.new_id()
         self.channels = {self.general: payloads.channel(self.general, self.guild, "general")}
         self.thread_members = {}
@@ -142,7 +146,17 @@ class StandIn:
 
     async def ban(self, name):
         banned = {"guild_id": self.guild, "user": self.users[name]}
-        await self.gateway.dispatch("GUILD_BAN_ADD", banned)
+        entry = {"id": self.new_id(), "action_type": discord.AuditLogAction.ban.value}
+        self.audit_log.append(entry | {"user_id": self.id_of("ada"), "target_id": self.id_of(name)})
+        rights = self.rights(self.bot["id"])
+        if rights.view_audit_log or rights.ban_members:
+            await self.gateway.dispatch("GUILD_BAN_ADD", banned)
+
+    async def grant_bot(self, rights):
+        """Set the permissions of the role that the invitation made."""
+        role = self.roles[self.bot_role]
+        role["permissions"] = str(rights)
+        await self.gateway.dispatch("GUILD_ROLE_UPDATE", {"guild_id": self.guild, "role": role})
 
     async def add_channel(self, name, kind=payloads.TEXT, overwrites=()):
         new = self.new_id()

@@ -76,6 +76,18 @@ class Routes:
     async def member(self, guild_id, user_id):
         return require(self.server.members.get(user_id), 404, 10007)
 
+    @route("GET", "/guilds/{guild_id}/audit-logs")
+    async def audit_log(self, guild_id, limit, after, action_type):
+        require(self.server.rights(self.server.bot["id"]).view_audit_log, 403, 50013)
+        entries = [
+            entry
+            for entry in self.server.audit_log
+            if int(entry["id"]) > int(after) and entry["action_type"] == int(action_type)
+        ]
+        others = ("users", "integrations", "webhooks", "guild_scheduled_events", "threads")
+        others += ("application_commands", "auto_moderation_rules")
+        return {"audit_log_entries": entries[: int(limit)]} | {name: [] for name in others}
+
     @route("POST", "/users/@me/channels")
     async def open_direct_channel(self, body):
         return self.server.channels[self.server.direct_channel(body["recipient_id"])]
