@@ -2,7 +2,7 @@
 
 import logging
 from functools import partial
-from typing import Any
+from typing import Any, Final
 
 import discord
 
@@ -15,6 +15,7 @@ from engine.events import MemberBanned
 log = logging.getLogger(__name__)
 
 PAGE = 100
+MEMBER_BAN_ADD: Final = 22  # the kind of entry
 
 
 async def catch_up_on_bans(client: discord.Client, guild: discord.Guild, host: Host) -> None:
@@ -49,6 +50,7 @@ async def catch_up_on_bans(client: discord.Client, guild: discord.Guild, host: H
 async def _page(client: discord.Client, guild: int, after: int) -> list[Any]:
     """The oldest entries that follow `after`."""
     with send_errors():
-        ban = discord.AuditLogAction.ban.value
-        page = await client.http.get_audit_logs(guild, PAGE, after=after, action_type=ban)
+        page = await client.http.get_audit_logs(
+            guild, PAGE, after=after, action_type=MEMBER_BAN_ADD
+        )
     return page["audit_log_entries"]

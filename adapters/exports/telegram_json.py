@@ -1,5 +1,6 @@
 """Telegram Desktop's JSON export, of one chat or of a whole account."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -14,6 +15,7 @@ from adapters.telegram import ids
 from engine.messages import Kind, Message
 from engine.spoilers import conceal, mark
 
+_CHANNEL = re.compile(r"channel[0-9]+")
 _ACCOUNT_LISTS = ("chats.list", "left_chats.list")
 _CHAT_PATHS = {f"{name}.item" for name in _ACCOUNT_LISTS}
 _DETAIL_PATHS = {f"{chat}.{key}" for chat in _CHAT_PATHS for key in ("id", "name", "type")}
@@ -98,6 +100,9 @@ def _message(
     who = "actor" if is_notice else "from"
     name = string(entry.get(who)) or "Deleted Account"
     author = _sender(entry.get(f"{who}_id")) or name
+    admin = author == itself
+    if _CHANNEL.fullmatch(author):
+        author = ids.signed_author(author, string(entry.get("author")), is_the_group=admin)
     if entry.get("action") == "topic_created":
         topics.open(message_id)
     is_here = entry.get("reply_to_peer_id", itself) == itself
@@ -124,7 +129,7 @@ def _message(
         lane=lane,
         kind=Kind.SYSTEM if is_notice else Kind.MESSAGE,
         mentions=tuple(dict.fromkeys(named)),
-        admin=author == itself,
+        admin=admin,
         spoilers=spoilers,
     )
 

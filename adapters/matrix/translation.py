@@ -20,6 +20,7 @@ Json = Mapping[str, Any]
 PREFIX = "matrix:"
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _LAST_MILLISECOND = 253_370_764_800_000  # the year 9999, where datetime ends
+_PROFILES = ("m.per_message_profile", "com.beeper.per_message_profile")
 _MEDIA = {"m.image", "m.video", "m.audio", "m.file"}
 _QUOTED_LINES = re.compile(r"\A(?:>(?: [^\n]*)?\n)+\n?")
 _USER_LINK = re.compile(r"https://matrix\.to/#/((?:@|%40)[^\s\"'<>/?]+)")
@@ -122,7 +123,9 @@ def _message(event: Json, room: str, name_of: Callable[[str], str | None]) -> Ev
         mentions=mentions,
         spoilers=spoilers,
     )
-    return as_command(message, "!/") if msgtype == "m.text" else message
+    # A relay's account speaks for many, so a command from one of them would decide for all.
+    relayed = any(object_at(event, "content", key) for key in _PROFILES)
+    return as_command(message, "!/") if msgtype == "m.text" and not relayed else message
 
 
 def _edit(event: Json, room: str) -> Edited | None:

@@ -8,6 +8,7 @@ from engine.views import MessageRef
 NAME = "telegram"
 # The Bot API writes the id of a supergroup or channel as this, minus its id in links and exports.
 _CHANNEL_BASE = -(10**12)
+_SIGNED = re.compile(r"(channel[0-9]+):(.*)", re.S)
 _PERMALINK = re.compile(
     r"(?:https?://)?(?:t|telegram)\.me/(?:c/(?P<channel>\d{1,18})|(?P<username>[a-z]\w+))"
     r"(?:/(?P<topic>\d{1,10}))?/(?P<id>\d{1,10})/?(?:\?(?P<query>\S*))?",
@@ -35,6 +36,24 @@ def is_supergroup(room: str) -> bool:
 def channel_author(chat: int) -> str:
     """Who wrote a message sent as a channel or group, as Telegram Desktop's exports spell it."""
     return f"channel{_CHANNEL_BASE - chat}"
+
+
+def signed_author(account: str, signature: str | None, is_the_group: bool) -> str:
+    """Several people write as one group or channel, and only their signatures tell them apart.
+
+    A group's bare id is left to what formats 0001 and 0002 stored under it for all its admins.
+    """
+    return f"{account}:{signature or ''}" if signature or is_the_group else account
+
+
+def split_author(author: str) -> tuple[str, str]:
+    """The account and the signature of a `signed_author`. Any other author is its own account."""
+    signed = _SIGNED.fullmatch(author)
+    return (signed[1], signed[2]) if signed else (author, "")
+
+
+def account_of(author: str) -> str:
+    return split_author(author)[0]
 
 
 def is_number(text: str) -> bool:

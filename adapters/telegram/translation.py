@@ -6,7 +6,7 @@ from telegram.ext import filters
 
 from adapters.commands import as_command
 from adapters.telegram.content import text_of
-from adapters.telegram.ids import channel_author, room_of
+from adapters.telegram.ids import channel_author, room_of, signed_author
 from adapters.telegram.membership import is_present
 from adapters.telegram.recent import Recent
 from engine.events import (
@@ -87,7 +87,9 @@ class Translator:
         sender = message.sender_chat or message.from_user
         if sender is None or sender.id == self._me.id:
             return None
+        author = self._meet(message.chat.id, sender)
         if isinstance(sender, telegram.Chat):
+            author = signed_author(author, message.author_signature, sender.id == message.chat.id)
             name, kind = message.author_signature or sender.title or "", Kind.MESSAGE
         else:
             name, kind = sender.full_name, Kind.BOT if sender.is_bot else Kind.MESSAGE
@@ -98,7 +100,7 @@ class Translator:
         return Message(
             id=str(message.id),
             time=message.date,
-            author=self._meet(message.chat.id, sender),
+            author=author,
             name=name,
             text=text,
             reply_to=str(parent.id) if parent else None,

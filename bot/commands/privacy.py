@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from adapters.telegram.ids import split_author
 from bot.commands.call import Call, Effect, Spec, Who
 from bot.service.consent import may_read
 from bot.views.paging import button
@@ -15,6 +16,7 @@ from storage.members import Consent
 from storage.messages import Stored
 
 _CONFIRM = "confirm"
+_ALL = 1_000_000
 
 
 async def _privacy(call: Call) -> View:
@@ -26,7 +28,23 @@ async def _erase(call: Call, erasure: Erasure, named: int = 0) -> str:
     time = call.command.time
     # A call from long ago must spare what was said after it.
     erasure = replace(erasure, through=time if call.stale else None, bar_before=time)
-    return counted(await call.context.eraser.erase(call.session, erasure, named), "message")
+    erased = await call.context.eraser.erase(call.session, erasure, named)
+    if erasure.member == call.member:
+        erased += await _erase_from_shared_account(call)
+    return counted(erased, "message")
+
+
+async def _erase_from_shared_account(call: Call) -> int:
+    """Formats 0001 and 0002 stored anonymous admins as one author, with signatures as names."""
+    account, signature = split_author(call.command.author)
+    if account == call.command.author:
+        return 0
+    shared = await messages.latest(call.session, call.room, _ALL, author=account)
+    name, room = signature or call.room.title, call.room.id
+    ids = tuple(each.message.id for each in shared if each.message.name == name)
+    return (
+        await call.context.eraser.erase(call.session, Erasure(room, (room,), ids=ids)) if ids else 0
+    )
 
 
 async def _optout(call: Call) -> View:

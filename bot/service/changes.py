@@ -3,6 +3,7 @@
 from dataclasses import replace
 from datetime import timedelta
 
+from adapters.telegram.ids import account_of
 from bot.service import admission
 from bot.service.consent import may_read
 from bot.service.context import Context
@@ -126,7 +127,8 @@ async def _reads(context: Context, session: Session, room: Room, author: str) ->
 
 async def _edit(context: Context, session: Session, room: Room, edit: Edited) -> bool:
     stored = await messages.find(session, room, edit.id)
-    if stored is None or stored.message.author != edit.author:
+    # A signature can change, so it is the account that must be the same.
+    if stored is None or account_of(stored.message.author) != account_of(edit.author):
         return False
     edited = replace(
         stored.message, text=storable(edit.text), mentions=edit.mentions, spoilers=edit.spoilers

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
 
+from adapters.telegram.ids import account_of
 from bot.service import admission
 from bot.service.consent import may_read
 from bot.service.context import STALE_AFTER, Context
@@ -155,9 +156,25 @@ def _new_ones(incoming: list[_Incoming], places: Mapping[str, Place]) -> list[_I
 async def _mark_unread(session: Session, incoming: list[_Incoming]) -> None:
     authors = [(each.room.group, session.cipher.digest(each.message.author)) for each in incoming]
     choices = await members.find_consents(session, authors)
+    for each, author in zip(incoming, authors, strict=True):
+        if (
+            each.message.admin
+            and author not in choices
+            and (shared := await _shared_optout(session, each))
+        ):
+            choices[author] = shared
     refused = await tombstones.refuse(session, [(each.room, each.message) for each in incoming])
     for each, author, erased in zip(incoming, authors, refused, strict=True):
         each.kept = not erased and may_read(each.settings, choices.get(author), each.message.time)
+
+
+async def _shared_optout(session: Session, each: _Incoming) -> members.Consent | None:
+    """Formats 0001 and 0002 knew a group's anonymous admins as one, so any may have made it."""
+    account = account_of(each.message.author)
+    if account == each.message.author:
+        return None
+    choice = await members.find_consent(session, each.room.group, session.cipher.digest(account))
+    return None if choice is None or choice.agreed else choice
 
 
 async def _fitted_links(

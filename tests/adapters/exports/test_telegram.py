@@ -28,7 +28,7 @@ def chat(*entries, name="Makers", number=123, kind="private_supergroup"):
 def test_ids_and_room_are_the_live_adapters(load):
     parts = ["ask ", {"type": "mention_name", "text": "Kofi", "user_id": 8}, ""]
     messages = load(chat(entry(1, from_id="channel123"), entry(2, parts, reply_to_message_id=1)))
-    assert (messages[0].author, messages[0].admin) == ("channel123", True)
+    assert (messages[0].author, messages[0].admin) == ("channel123:", True)
     assert messages[1] == Message("2", TIME, "7", "Mira", "ask Kofi", "1", mentions=("8",))
     assert (load.origin.room, load.origin.title) == ("telegram:-1000000000123", "Makers")
     assert load.notes[0].endswith("Telegram JSON, read 2 messages, skipped nothing")
@@ -169,3 +169,8 @@ def test_an_accounts_folder(load, tmp_path):
     assert [message.id for message in load(tmp_path, chat="choir")] == ["2"]
     (tmp_path / "result.json").write_text(json.dumps(ACCOUNT))
     assert [message.text for message in load(tmp_path, chat="choir")] == ["c"]
+
+
+def test_anonymous_admins_are_told_apart_by_their_signatures(load):
+    signed = [entry(n, from_id="channel123", author=name) for n, name in enumerate(("Al", "Bo"), 1)]
+    assert [each.author for each in load(chat(*signed))] == ["channel123:Al", "channel123:Bo"]

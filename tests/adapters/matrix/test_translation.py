@@ -121,3 +121,9 @@ def test_invitation_policy(policy, accepted):
     accepts = MatrixSettings(**policy).accepts_invite
     inviters = ("@a:home", "@b:home.evil", "@c:local")
     assert [inviter for inviter in inviters if accepts(inviter, "@bot:home")] == accepted
+
+
+def test_a_relayed_member_cannot_opt_out_for_everyone_on_the_relay():
+    profile = {"com.beeper.per_message_profile": {"id": "7", "displayname": "Cy"}}
+    assert isinstance(text("!optout", **profile), Message)
+    assert isinstance(text("!optout"), Command)

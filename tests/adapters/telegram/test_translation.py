@@ -107,7 +107,7 @@ async def test_the_sending_chat_is_the_author_and_only_the_group_itself_is_an_ad
     world.emit(placeholder(777000), text="/config", sender_chat=CHANNEL, is_automatic_forward=True)
     await world.settled()
     assert [(call.author, call.admin) for call in rig.host.seen(Command)] == [
-        ("channel1234567890", True),
+        ("channel1234567890:", True),
         ("channel1123456789", False),
     ]
     (copy,) = rig.host.seen(Message)
