@@ -22,12 +22,13 @@ class Ledger:
             return self._unsaved[room_id]
         return dict(json.loads(await self._host.recall(self._key(room_id)) or "{}"))
 
-    async def put(self, room_id: str, event_id: str, value: Any) -> None:
+    async def put(self, room_id: str, event_id: str, value: Any) -> tuple[str, Any] | None:
+        """Return the entry that had to make way, if any."""
         entries = await self.entries(room_id)
         entries[event_id] = value
-        if len(entries) > self._limit:
-            del entries[next(iter(entries))]
         self._unsaved[room_id], self._changed = entries, True
+        oldest = next(iter(entries))
+        return (oldest, entries.pop(oldest)) if len(entries) > self._limit else None
 
     async def remove(self, room_id: str, event_id: str) -> None:
         entries = await self.entries(room_id)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from functools import partial
+from zlib import crc32
 
 from adapters.clock import clock
 from adapters.matrix.client import Client
@@ -16,7 +17,8 @@ from engine.events import Command, Deleted, Edited, Event, MemberBanned
 from engine.messages import Message
 
 MAX_WAITING = 200
-MAX_EDITS = 1000
+MAX_EDITS = 1000  # in each ledger
+ARCHIVES = 64  # ledgers of older edits; a ledger is rewritten whole, so each is kept small
 _CLOCK_SKEW_MS = 5 * 60 * 1000
 
 
@@ -26,6 +28,7 @@ class Timeline:
         self._waiting = Ledger(host, "waiting", MAX_WAITING)  # events whose key has not come
         # A redaction strips an edit of the id of its message, so that is noted beforehand.
         self._edits = Ledger(host, "edits", MAX_EDITS)
+        self._archives = [Ledger(host, f"edits-{n}", MAX_EDITS) for n in range(ARCHIVES)]
 
     async def read(self, room_id: str, events: Sequence[Json], old: bool = False) -> list[Event]:
         """`old` events precede the bot: no key will come for them, and no command was for it."""
@@ -54,12 +57,12 @@ class Timeline:
 
     async def save(self) -> None:
         """Call once the results are submitted, and before the cursor moves."""
-        await self._waiting.save()
-        await self._edits.save()
+        for ledger in (self._waiting, *self._archives, self._edits):
+            await ledger.save()
 
     async def forget(self, room_id: str) -> None:
-        await self._waiting.forget(room_id)
-        await self._edits.forget(room_id)
+        for ledger in (self._waiting, *self._archives, self._edits):
+            await ledger.forget(room_id)
 
     async def _meaning(self, room_id: str, event: Json) -> list[Event]:
         name_of = partial(display_name, self._client, room_id)
@@ -69,9 +72,12 @@ class Timeline:
                 return []
             case Edited():
                 note = (result.id, result.time.isoformat())
-                await self._edits.put(room_id, event["event_id"], note)
+                await self._note_edit(room_id, event["event_id"], note)
             case Deleted(ids=(target,)):
                 await self._waiting.remove(room_id, target)
+                if archived := (await self._archive(target).entries(room_id)).get(target):
+                    await self._archive(target).remove(room_id, target)
+                    await self._note_edit(room_id, target, archived)
                 if edit := (await self._edits.entries(room_id)).get(target):
                     return [result, *await self._refresh(room_id, edit[0], time_of(event))]
             case MemberBanned():
@@ -79,6 +85,13 @@ class Timeline:
                     if waiting["sender"] == result.member:
                         await self._waiting.remove(room_id, event_id)
         return [result]
+
+    async def _note_edit(self, room_id: str, edit_id: str, note: tuple[str, str]) -> None:
+        if oldest := await self._edits.put(room_id, edit_id, note):
+            await self._archive(oldest[0]).put(room_id, *oldest)
+
+    def _archive(self, edit_id: str) -> Ledger:
+        return self._archives[crc32(edit_id.encode(errors="replace")) % ARCHIVES]
 
     async def _refresh(self, room_id: str, message_id: str, at: datetime) -> list[Event]:
         """An edited message's present text, dated to outrank every earlier word on it."""

@@ -107,6 +107,20 @@ async def test_redacting_an_edit_restores_the_earlier_text(tmp_path, encrypted):
             latest = edited.time
 
 
+async def test_an_edit_can_be_redacted_after_many_later_ones(outside, monkeypatch):
+    monkeypatch.setattr("adapters.matrix.timeline.MAX_EDITS", 2)
+    world, host = outside.world, outside.host
+    outside.start()
+    await world.add_bot()
+    message, other = await world.say("ben", "first"), await world.say("ben", "other")
+    edit = await world.edit("ben", message, "my password")
+    for number in range(2):
+        await world.edit("ben", other, f"version {number}")
+    await outside.settle()
+    await world.delete("ben", edit)
+    await host.expect(Edited, id=message, text="first")
+
+
 async def test_members_and_settings_change(plain):
     world, host = plain.world, plain.host
     ada, ben, cy = world.clients.values()
