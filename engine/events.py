@@ -74,6 +74,8 @@ class Reacted:
 
 @dataclass(frozen=True, slots=True)
 class MemberJoined:
+    """Not sent for an account that the platform marks as a bot."""
+
     room: str
     member: str
     time: datetime
@@ -83,6 +85,21 @@ class MemberJoined:
 class MemberLeft:
     room: str
     member: str
+
+
+@dataclass(frozen=True, slots=True)
+class HistoryGranted:
+    """The platform lets this member read the whole of a history that it hides from others."""
+
+    room: str
+    member: str
+
+
+@dataclass(frozen=True, slots=True)
+class JoinsMissed:
+    """Members may have joined since the room's last event, and the platform cannot say who."""
+
+    room: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -137,6 +154,8 @@ Event = (
     | ButtonPressed
     | MemberJoined
     | MemberLeft
+    | HistoryGranted
+    | JoinsMissed
     | MemberBanned
     | RoomSeen
     | RoomRemoved

@@ -65,6 +65,11 @@ async def count_spoken(session: Session, room: Room, start: datetime, end: datet
     return int(await session.value(select(func.count()).where(_between(room, start, end), spoken)))
 
 
+async def count_speakers(session: Session, room: Room, start: datetime, end: datetime) -> int:
+    speakers = select(func.count(messages.c.author.distinct())).filter_by(kind=Kind.MESSAGE.value)
+    return int(await session.value(speakers.where(_between(room, start, end))))
+
+
 async def latest_between(
     session: Session, room: Room, start: datetime, end: datetime, limit: int
 ) -> list[Stored]:

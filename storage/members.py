@@ -1,22 +1,28 @@
-"""What is known of a member apart from messages: consent, and the time of joining.
+"""What is known of a member apart from messages: consent, and since when they are present.
 
 `member` is always a digest.
 """
 
 from collections.abc import Collection
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from sqlalchemy import delete, func, select
+from sqlalchemy import ColumnElement, func, select, true, update
 
+from storage.columns import EPOCH, TICK
 from storage.rooms import Room
-from storage.schema import consents, joins
+from storage.schema import consents, joins, messages, rooms
 from storage.session import Session
 
 
 class Consent(NamedTuple):
     agreed: bool
     time: datetime
+
+
+class Join(NamedTuple):
+    time: datetime
+    departed: bool
 
 
 async def find_consents(
@@ -49,24 +55,84 @@ async def copy_consents(session: Session, old_group: str, new_group: str) -> Non
 
 
 async def join(session: Session, room: Room, member: str, time: datetime) -> None:
-    insert = session.upsert(joins).values(room=room.key, member=member, time=time)
-    await session.run(
-        insert.on_conflict_do_update(
-            index_elements=["room", "member"], set_={"time": time}, where=joins.c.time < time
-        )
-    )
+    """The latest join wins."""
+    fields = {"time": time, "departed": False}
+    await _save(session, room, member, fields, joins.c.departed | (joins.c.time < time))
 
 
 async def leave(session: Session, room: Room, member: str) -> None:
-    await session.run(delete(joins).where(joins.c.room == room.key, joins.c.member == member))
+    """The row stays, or their old messages would vouch for them after a return that is missed."""
+    await _save(session, room, member, {"time": EPOCH, "departed": True}, true())
 
 
-async def history_start(session: Session, room: Room, member: str | None) -> datetime | None:
-    """The time from which this member, or else every member, may read the room."""
-    if room.hidden_until is None:
-        return None
-    latest = select(func.max(joins.c.time)).where(joins.c.room == room.key)
-    if member is not None:
-        latest = latest.where(joins.c.member == member)
-    joined: datetime | None = await session.value(latest)
-    return None if joined is None else min(joined, room.hidden_until)
+async def grant_history(session: Session, room: Room, member: str) -> None:
+    await _save(session, room, member, {"time": EPOCH, "departed": False}, true())
+
+
+async def note_return(session: Session, room: Room, member: str, time: datetime) -> None:
+    """A join that an export tells of. It does not bring back a member who has left since."""
+    fields = {"time": time, "departed": False}
+    await _save(session, room, member, fields, ~joins.c.departed & (joins.c.time < time))
+
+
+async def _save(
+    session: Session, room: Room, member: str, fields: dict[str, Any], replaces: ColumnElement[bool]
+) -> None:
+    insert = session.upsert(joins).values(room=room.key, member=member, **fields)
+    await session.run(
+        insert.on_conflict_do_update(index_elements=["room", "member"], set_=fields, where=replaces)
+    )
+
+
+async def find_join(session: Session, room: Room, member: str) -> Join | None:
+    query = select(joins.c.time, joins.c.departed).filter_by(room=room.key, member=member)
+    return next((Join(*row) for row in await session.rows(query)), None)
+
+
+async def latest_join(session: Session, room: Room) -> datetime | None:
+    """Of the members who are still there."""
+    latest = select(func.max(joins.c.time)).where(joins.c.room == room.key, ~joins.c.departed)
+    time: datetime | None = await session.value(latest)
+    return time
+
+
+async def first_spoke(session: Session, room: Room, member: str) -> datetime | None:
+    # The bare column would have SQLite walk the whole room by time, instead of their messages.
+    first = select(func.min(func.coalesce(messages.c.time, messages.c.time)))
+    time: datetime | None = await session.value(first.filter_by(room=room.key, author=member))
+    return time
+
+
+async def after_last_heard(session: Session, room: Room) -> datetime | None:
+    """The first instant after every message that the bot has heard itself."""
+    heard = select(messages.c.time).where(messages.c.room == room.key, messages.c.live)
+    time: datetime | None = await session.value(heard.order_by(messages.c.time.desc()).limit(1))
+    return time and time + TICK
+
+
+async def lose_track(session: Session, room: Room) -> None:
+    """Someone may have joined unseen since the last message that the bot heard."""
+    if time := await after_last_heard(session, room):
+        await _track_from(session, room, time)
+
+
+async def track_after_import(session: Session, room: Room, newest: datetime) -> datetime:
+    """The bot saw no join in imported history, up to the first message that it heard itself.
+
+    Returns the time from which joins are known.
+    """
+    known = room.tracked_since or EPOCH
+    heard = select(messages.c.time).where(
+        messages.c.room == room.key, messages.c.live, messages.c.time.between(known, newest)
+    )
+    first: datetime | None = await session.value(heard.order_by(messages.c.time).limit(1))
+    time = max(known, first or newest + TICK)
+    await _track_from(session, room, time)
+    return time
+
+
+async def _track_from(session: Session, room: Room, time: datetime) -> None:
+    earlier = rooms.c.tracked_since.is_(None) | (rooms.c.tracked_since < time)
+    await session.run(
+        update(rooms).where(rooms.c.key == room.key, earlier).values(tracked_since=time)
+    )

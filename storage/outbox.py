@@ -111,6 +111,22 @@ async def abandon(session: Session, room_ids: Collection[str]) -> None:
     await withdraw(session, select(posts.c.serial).where(*waiting))
 
 
+async def withdraw_unsent_quotes(session: Session, room_id: str) -> bool:
+    """Withdraw the waiting posts that would quote to the whole room. False if there are none."""
+    quoting = exists().where(quotes.c.post == posts.c.serial)
+    waiting = (posts.c.state == State.WAITING.value, posts.c.room_id == room_id, quoting)
+    serials = []
+    for serial in await session.column(select(posts.c.serial).where(*waiting)):
+        if entry := await _first(session, posts.c.serial == serial):
+            post = entry.letter.post
+            public = entry.letter.fallback if post.private_to else post.view
+            if public and public.references():
+                serials.append(serial)
+    if serials:
+        await withdraw(session, select(posts.c.serial).where(posts.c.serial.in_(serials)))
+    return bool(serials)
+
+
 async def rooms_with_work(session: Session) -> list[str]:
     return await session.column(select(posts.c.room_id).where(_DUE).distinct())
 

@@ -12,6 +12,8 @@ from storage.schema import consents, digests, groups, joins, messages, rooms, su
 from storage.session import Session, in_lists
 
 FOREVER = datetime(9999, 1, 1, tzinfo=UTC)
+# Once these stop hiding a room's history they show all of it. Matrix keeps that time hidden.
+_OPEN_THEIR_PAST = ("telegram:", "discord:")
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,15 +25,17 @@ class Room:
     admitted: bool
     announced: bool  # has had the notice
     moved: bool  # goes on under another id, in the same group
-    hidden_until: datetime | None
+    hidden_until: datetime | None  # what was said before this is hidden from later members
+    tracked_since: datetime | None  # before this, members may have joined without the bot knowing
     last_number: int
     settings: Mapping[str, str]
     group_settings: Mapping[str, str]
 
 
 _ROOMS = (
-    select(*rooms.c["key", "id", "group_id", "title", "settings", "announced", "moved"])
-    .add_columns(*rooms.c["hidden_until", "last_number"], *groups.c["admitted", "settings"])
+    select(*rooms.c["key", "id", "group_id", "title", "settings"], groups.c.admitted)
+    .add_columns(*rooms.c["announced", "moved", "hidden_until", "tracked_since", "last_number"])
+    .add_columns(groups.c.settings)
     .select_from(rooms)
     .join(groups, groups.c.id == rooms.c.group_id)
     .order_by(rooms.c.key)
@@ -41,11 +45,10 @@ _ROOMS = (
 async def _where(session: Session, condition: ColumnElement[bool]) -> list[Room]:
     found = []
     for row in await session.rows(_ROOMS.where(condition)):
-        key, name, group, title, own, announced, moved, hidden, last, admitted, shared = row
-        title = session.cipher.open(title, name)
-        found.append(
-            Room(key, name, group, title, admitted, announced, moved, hidden, last, own, shared)
-        )
+        key, name, group, title, own, *state, shared = row
+        admitted, announced, moved, hidden, tracked, last = state
+        flags, title = (admitted, announced, moved), session.cipher.open(title, name)
+        found.append(Room(key, name, group, title, *flags, hidden, tracked, last, own, shared))
     return found
 
 
@@ -110,8 +113,9 @@ async def see(session: Session, seen: RoomSeen, now: datetime) -> None:
     hidden_until = known.hidden_until if known else None
     if seen.hides_history:
         hidden_until = FOREVER
+    elif seen.room.startswith(_OPEN_THEIR_PAST):
+        hidden_until = None
     elif hidden_until == FOREVER:
-        # On Matrix, what was said while history was hidden stays hidden.
         hidden_until = now
     fields = {"title": session.cipher.seal(seen.title, seen.room), "hidden_until": hidden_until}
     if known:

@@ -85,6 +85,8 @@ class Channels:
             rights = rights_in(channel, member)
             if not (rights.view_channel and rights.read_message_history):
                 return False
+            if isinstance(channel, discord.VoiceChannel | discord.StageChannel):
+                return rights.connect
             if isinstance(channel, discord.Thread) and channel.is_private():
                 return rights.manage_threads or await self._is_in(channel, member)
         except Refused:

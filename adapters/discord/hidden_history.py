@@ -8,7 +8,7 @@ from datetime import timedelta
 
 from adapters.clock import clock
 from adapters.platform import SendError
-from engine.events import ButtonPressed, Command, Event, MemberJoined
+from engine.events import ButtonPressed, Command, Event, HistoryGranted, MemberJoined
 
 CanRead = Callable[[str, str], Awaitable[bool]]
 
@@ -19,11 +19,15 @@ _CLOCK_SKEW = timedelta(minutes=1)
 async def as_joins(room: str, events: Sequence[Event], can_read: CanRead) -> list[Event]:
     """What must precede these events, so that nothing is quoted to anyone who is denied."""
     denied = [ONLOOKER]
+    granted: list[Event] = []
     for caller in {event.author for event in events if isinstance(event, Command | ButtonPressed)}:
         try:
             allowed = await can_read(room, caller)
         except SendError:
             allowed = False
-        if not allowed:
+        if allowed:
+            granted.append(HistoryGranted(room, caller))
+        else:
             denied.append(caller)
-    return [MemberJoined(room, member, clock.at_latest() + _CLOCK_SKEW) for member in denied]
+    soon = clock.at_latest() + _CLOCK_SKEW
+    return [*granted, *(MemberJoined(room, member, soon) for member in denied)]

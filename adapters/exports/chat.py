@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
+from typing import NamedTuple
 
 from adapters.exports.id_map import IdMap
 from engine.errors import UserError
@@ -36,9 +37,18 @@ class Choices:
     encoding: str = "utf-8-sig"
 
 
+class Passage(NamedTuple):
+    """A notice that a member came or went."""
+
+    time: datetime
+    joined: bool
+    member: str = ""
+    name: str = ""  # where the notice has no id
+
+
 @dataclass
 class Origin:
-    """What a file says of itself. It is complete by the time of the first message."""
+    """What a file says of itself. All but `passages` is complete by the first message."""
 
     title: str
     format: str = ""  # empty for chat JSONL and IRC logs, which need no summary
@@ -46,6 +56,7 @@ class Origin:
     room: str = ""  # the live room's id, if the file tells
     shared_ids: bool = True  # the bot knows each message by the same id
     member_ids: bool = True  # false if it has names only, even ones that look like ids
+    passages: list[Passage] = field(default_factory=list)
 
 
 class Oddities:

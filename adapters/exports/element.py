@@ -5,16 +5,18 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from adapters.exports.chat import Numbered, Reading
+from adapters.exports.chat import Numbered, Passage, Reading
 from adapters.exports.json_stream import JsonExport, string
 from adapters.matrix.translation import (
     Json,
+    membership_change,
     object_at,
     room_of,
     text_at,
+    time_of,
     translate,
 )
-from engine.events import Deleted, Edited
+from engine.events import Deleted, Edited, MemberJoined
 from engine.messages import Message
 
 _ROOM = "main"
@@ -33,6 +35,11 @@ def read(reading: Reading, export: JsonExport) -> Iterator[Numbered]:
     changes = _Changes()
     for _, event in _events(export, progress=False):
         changes.note(event)
+        if change := membership_change(event, _ROOM):
+            joined = isinstance(change, MemberJoined)
+            reading.origin.passages.append(
+                Passage(time_of(event), joined, text_at(event, "state_key"))
+            )
         if not reading.origin.room and (room := text_at(event, "room_id")):
             reading.origin.room = room_of(room)
     for number, event in _events(export, progress=True):

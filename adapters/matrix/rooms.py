@@ -53,7 +53,8 @@ def describe(client: Client, room_id: str) -> RoomSeen:
         room=room_of(room_id),
         group=room_of(room_id),
         title=room.named_room_name() or room_id,
-        hides_history=room.history_visibility not in _OPEN_HISTORY,
+        # Whatever the setting, a newcomer may not be given the keys to older messages.
+        hides_history=room.encrypted or room.history_visibility not in _OPEN_HISTORY,
     )
 
 

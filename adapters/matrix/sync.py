@@ -15,7 +15,7 @@ from adapters.matrix.timeline import Timeline
 from adapters.matrix.translation import Json, membership_change, object_at, room_of, text_at
 from adapters.matrix.upgrades import Upgrades
 from adapters.platform import Host, Refused, RetryLater
-from engine.events import Event, MemberJoined, RoomRemoved, RoomSeen
+from engine.events import Event, JoinsMissed, MemberJoined, RoomRemoved, RoomSeen
 
 log = logging.getLogger(__name__)
 PAGE_SIZE = 100
@@ -131,6 +131,8 @@ class Sync:
             if since and not start and timeline.get("limited"):
                 async for page in self._gap(room_id, since, timeline["prev_batch"]):
                     await self._submit(await self._read(room_id, page))
+            elif timeline.get("limited"):
+                results.append(JoinsMissed(room_of(room_id)))
             results += await self._timeline.read(room_id, events[:start], old=True)
             results += await self._read(room_id, events[start:])
         # Last, so that a redaction or ban in this batch still stops a waiting message.
@@ -162,6 +164,7 @@ class Sync:
                 page = await self._client.request("GET", "rooms", room_id, "messages", query=query)
             except Refused as error:
                 log.warning("Could not catch up in %s: %s", room_id, error)
+                await self._submit([JoinsMissed(room_of(room_id))])
                 return
             yield page["chunk"]
             if page.get("end", start) == start:

@@ -13,6 +13,7 @@ from adapters.telegram.background import Background
 from adapters.telegram.buttons import Buttons
 from adapters.telegram.ids import NAME, room_of
 from adapters.telegram.notices import Notices
+from adapters.telegram.outages import Outages
 from adapters.telegram.rooms import Rooms
 from adapters.telegram.seen import SeenMessages
 from adapters.telegram.translation import Translator
@@ -36,6 +37,7 @@ class Intake:
         self.me = me
         self.live = False  # the backlog is worked off, so updates come as they happen
         self.seen_messages = SeenMessages(host)
+        self.outages = Outages(host)
         self._host = host
         self._rooms = rooms
         self._buttons = buttons
@@ -51,7 +53,8 @@ class Intake:
             clock.witness(NAME, max(dates), self.live)
         # After downtime one batch holds many unknown groups: ask about them all at once.
         groups = {chat.id: chat for update in updates if (chat := _group(update))}
-        await asyncio.gather(*map(self._rooms.describe, groups.values()))
+        urgent = {chat.id for each in updates if (chat := _group(each)) and _needs_setting(each)}
+        await asyncio.gather(*(self._describe(chat, chat.id in urgent) for chat in groups.values()))
         events: list[Event] = []
         for update in updates:
             events += await self._events(update)
@@ -94,7 +97,7 @@ class Intake:
         room = room_of(group.id)
         if ending := self._translator.ending(update):
             # Announcing a room that has ended would bring it back.
-            return [ending] if ending.room == room else [ending, await self._rooms.describe(group)]
+            return [ending] if ending.room == room else [ending, await self._describe(group)]
         if update.my_chat_member:
             # New rights may let the bot see the history setting.
             self._rooms.forget(room)
@@ -104,7 +107,10 @@ class Intake:
             events += self._translator.events(update)
         except Exception as error:
             _skip(error)
-        return [await self._rooms.describe(group), *events]
+        return [await self._describe(group), *events]
+
+    async def _describe(self, group: Chat, fresh: bool = False) -> RoomSeen:
+        return await self._rooms.describe(group, self.me.id, fresh)
 
     def _follow_up(self, update: Update) -> None:
         if update.message and update.message.chat.type == Chat.PRIVATE:
@@ -127,6 +133,13 @@ def _parse(payload: dict[str, Any]) -> Update | None:
 def _skip(error: Exception) -> None:
     """An update that cannot be read would come back for ever, and hold up every room."""
     log.warning("Skipped a Telegram update that could not be read: %s", type(error).__name__)
+
+
+def _needs_setting(update: Update) -> bool:
+    """Whether the group's history setting decides what follows from this update."""
+    message = update.message
+    called = message and (message.new_chat_members or (message.text or "").startswith("/"))
+    return bool(called or update.chat_member or update.callback_query)
 
 
 def _group(update: Update) -> Chat | None:

@@ -33,8 +33,10 @@ async def poll(connection: Connection, intake: Intake) -> None:
         except RetryLater as failure:
             log.warning("Polling Telegram failed, and will be tried again: %s", failure)
             intake.live = False
+            intake.outages.interrupted()
             await asyncio.sleep(failure.seconds or RETRY_SECONDS)
             continue
+        await intake.outages.listening()
         if updates:
             await intake.take(updates)
             offset, last_update = updates[-1]["update_id"] + 1, monotonic()

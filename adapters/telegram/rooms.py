@@ -2,16 +2,19 @@
 
 from dataclasses import dataclass
 from time import monotonic
+from typing import Any
 
-from telegram import Chat
+from telegram import Chat, ChatMember
 
 from adapters.platform import SendError
 from adapters.telegram.connection import Connection
 from adapters.telegram.ids import room_of
 from engine.events import RoomSeen
 
-# No update tells of a change to the history setting, so it is asked for again after this long.
+# No update tells of a change to the history setting, so it is asked for at each join and each
+# command, and otherwise after this long.
 HISTORY_LIFETIME = 600
+_PATIENCE: dict[str, Any] = {"read_timeout": 2, "connect_timeout": 2}  # updates wait meanwhile
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,35 +28,46 @@ class Rooms:
         self.usernames: dict[str, str] = {}  # of the public rooms
         self._connection = connection
         self._histories: dict[str, _History] = {}
+        self._administered: set[str] = set()  # an update tells when that ends
 
-    async def describe(self, chat: Chat) -> RoomSeen:
+    async def describe(self, chat: Chat, me: int, fresh: bool = False) -> RoomSeen:
+        """`me` is the bot's id. With `fresh`, an earlier answer from Telegram will not do."""
         room = room_of(chat.id)
         if chat.username:
             self.usernames[room] = chat.username
         else:
             self.usernames.pop(room, None)
-        return RoomSeen(room, room, chat.title or "", await self._hides_history(chat))
+        return RoomSeen(room, room, chat.title or "", await self._hides_history(chat, me, fresh))
 
     def forget(self, room: str) -> None:
         self.usernames.pop(room, None)
         self._histories.pop(room, None)
+        self._administered.discard(room)
 
-    async def _hides_history(self, chat: Chat) -> bool:
+    async def _hides_history(self, chat: Chat, me: int, fresh: bool) -> bool:
         if chat.type == Chat.GROUP:
             return True
         if chat.username or chat.is_forum:
             return False
         room = room_of(chat.id)
         known = self._histories.get(room)
-        if known is None or known.expires < monotonic():
+        if fresh or known is None or known.expires < monotonic():
             try:
-                # Updates wait for this answer, hence the short patience.
-                full = await self._connection.call(
-                    lambda bot: bot.get_chat(chat.id, read_timeout=2, connect_timeout=2)
-                )
-                # Telegram tells only admins of the setting; any other bot assumes the worst.
-                hidden = not (full.has_visible_history or full.linked_chat_id)
+                hidden = not await self._shows_history(chat.id, me)
             except SendError:
-                hidden = known.hidden if known else True
+                hidden = True
             known = self._histories[room] = _History(hidden, monotonic() + HISTORY_LIFETIME)
         return known.hidden
+
+    async def _shows_history(self, chat: int, me: int) -> bool:
+        call, room = self._connection.call, room_of(chat)
+        full = await call(lambda bot: bot.get_chat(chat, **_PATIENCE))
+        # A channel's discussion group cannot hide its history.
+        if full.linked_chat_id or not full.has_visible_history:
+            return bool(full.linked_chat_id)
+        # A bot that is no admin may be told that the history is visible when it is not.
+        if room not in self._administered:
+            own = await call(lambda bot: bot.get_chat_member(chat, me, **_PATIENCE))
+            if own.status == ChatMember.ADMINISTRATOR:
+                self._administered.add(room)
+        return room in self._administered

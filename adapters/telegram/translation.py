@@ -138,7 +138,7 @@ class Translator:
         return [
             MemberJoined(room, self._meet(message.chat.id, user), message.date)
             for user in message.new_chat_members
-            if user.id != self._me.id
+            if not user.is_bot
         ]
 
     def _membership(self, change: ChatMemberUpdated) -> list[Event]:
@@ -148,8 +148,9 @@ class Translator:
             return [MemberBanned(room, member, change.date)]
         if is_present(old) == is_present(new):
             return []
-        joined = is_present(new)
-        return [MemberJoined(room, member, change.date) if joined else MemberLeft(room, member)]
+        if not is_present(new):
+            return [MemberLeft(room, member)]
+        return [] if new.user.is_bot else [MemberJoined(room, member, change.date)]
 
 
 def _author(sender: telegram.User | telegram.Chat) -> str:

@@ -3,7 +3,6 @@
 import asyncio
 import logging
 import secrets
-from contextlib import suppress
 
 from aiohttp import web
 
@@ -45,6 +44,7 @@ async def serve(connection: Connection, intake: Intake, settings: TelegramSettin
     runner = web.AppRunner(application, access_log=None, shutdown_timeout=5)
     await runner.setup()
     try:
+        await intake.outages.listening()
         await _listen(runner, settings)
         await _register(connection, settings.webhook_url, secret)
         await _watch_backlog(connection, intake)
@@ -55,9 +55,13 @@ async def serve(connection: Connection, intake: Intake, settings: TelegramSettin
 async def _watch_backlog(connection: Connection, intake: Intake) -> None:
     """Each answer also lets the clock be checked, however quiet the groups are."""
     while True:
-        with suppress(SendError):
+        try:
             state = await connection.call(lambda bot: bot.get_webhook_info())
+        except SendError:
+            intake.outages.interrupted()
+        else:
             intake.live = not state.pending_update_count
+            await intake.outages.listening()
         await asyncio.sleep(LOOK_SECONDS)
 
 

@@ -55,8 +55,14 @@ ScoreWeights = Annotated[
 
 
 def read_conversation(
-    file: Path | None, room: str | None, last: int, encoder: str, weights: Path
+    file: Path | None,
+    room: str | None,
+    last: int,
+    encoder: str,
+    weights: Path,
+    with_hidden: bool = True,
 ) -> "Conversation":
+    """`with_hidden` includes what a live room hides from some of its members."""
     if file:
         return _of_file(file, room, last, encoder, weights)
     if not room:
@@ -64,7 +70,7 @@ def read_conversation(
     from bot.report.live_room import conversation_in
     from bot.settings.operator import load_settings
 
-    return conversation_in(load_settings(), room, last)
+    return conversation_in(load_settings(), room, last, with_hidden)
 
 
 def with_choices(

@@ -27,7 +27,7 @@ def import_history(
     import asyncio
 
     if file.exists() and not (file.is_file() or file.is_dir()):
-        raise UserError(f"{file} must be read twice, so it cannot be a pipe; give the file")
+        raise UserError(f"{file} is read more than once, so it cannot be a pipe; give the file")
     typer.echo("\n".join(asyncio.run(_import(file, room, force))))
 
 
@@ -37,6 +37,7 @@ async def _import(file: Path, room_id: str, force: bool) -> list[str]:
     from bot.service.schedule import wall_clock
     from bot.settings.operator import load_settings
     from bot.stored_room import open_room
+    from bot.views.reader import HIDDEN, restricts_history
     from engine.links.linker import warm_up
     from engine.links.model import load_model
 
@@ -48,8 +49,16 @@ async def _import(file: Path, room_id: str, force: bool) -> list[str]:
         warm_up(model)  # rather than compile while the room is locked
         loader = Loader(settings, model, room, fit, wall_clock())
         with open_chat(file, quiet=True) as chat:
+            await loader.note_presence(database, chat, origin.passages)
+        with open_chat(file, quiet=True) as chat:
             await loader.load(database, chat)
-    return list(_account(loader.fates, room.id, settings.policy.settings(room).retention_days))
+    lines = list(_account(loader.fates, room.id, settings.policy.settings(room).retention_days))
+    if restricts_history(room, settings.policy):
+        lines.append(
+            f"{HIDDEN}, so each member is shown only what the file proves them present for."
+            " `/config history shared` shows all of it to everyone."
+        )
+    return lines
 
 
 def _account(fates: "Mapping[Fate, int]", room: str, retention_days: int) -> Iterator[str]:

@@ -33,13 +33,16 @@ def report(
     threshold: OptionalThreshold = None,
     score_weights: ScoreWeights = None,
     last: Last = DEFAULT_MESSAGES,
+    with_hidden: Annotated[
+        bool, typer.Option("--with-hidden", help="Include what a live room hides from newcomers.")
+    ] = False,
     encoder: Encoder = DEFAULT_ENCODER,
     weights: Weights = SHIPPED_WEIGHTS,
 ) -> None:
     """Write one web page that shows a conversation, its threads and its topics."""
     topics = parse_topics(stated or [])
     with replacing(out, file) as page:
-        conversation = read_conversation(file, room, last, encoder, weights)
+        conversation = read_conversation(file, room, last, encoder, weights, with_hidden)
         from bot.report.render import render
 
         conversation = with_choices(conversation, threshold, topics, score_weights)
@@ -47,3 +50,6 @@ def report(
     shown = counted(len(conversation.linked), "message")
     earlier = f", without {conversation.left_out:,} earlier ones" if conversation.left_out else ""
     typer.echo(f"Wrote {out}: {shown}{earlier}. It holds their text, so mind whom you give it to.")
+    if conversation.withheld:
+        hidden = counted(conversation.withheld, "message")
+        typer.echo(f"Left out {hidden} that the room hides from newcomers; see --with-hidden.")

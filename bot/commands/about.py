@@ -4,6 +4,7 @@ from bot.commands.call import Call, Effect, Spec, Who
 from bot.service import codes
 from bot.service.schedule import DIGESTS
 from bot.views.privacy import notice
+from bot.views.reader import HIDDEN, restricts_history
 from bot.views.text import bold, code, counted, line, moment
 from engine.errors import UserError
 from engine.spoilers import uncover
@@ -59,7 +60,15 @@ async def _start(call: Call) -> View:
     if (await digests.progress_of(call.session, call.room)).lane is None:
         await digests.send_to(call.session, call.room, call.command.lane)
         call.context.schedule.wake(DIGESTS)
-    return notice(call.settings, call.prefix)
+    view = notice(call.settings, call.prefix)
+    if not restricts_history(call.room, call.context.policy):
+        return view
+    advice = line(
+        f"{HIDDEN}, so I quote here only what was said since the latest one joined. An admin can"
+        " let me show everyone all that I store: ",
+        code(f"{call.prefix}config history shared"),
+    )
+    return View((*view.paragraphs, advice))
 
 
 HELP = Spec("help", "List the commands", _help, argument="[COMMAND]")

@@ -6,11 +6,12 @@ from datetime import timedelta
 from bot.commands.call import Call, OnlyInPrivate, Spec
 from bot.commands.catalog import COMMANDS
 from bot.service.context import Context
+from bot.views.reader import Reader, history_start
 from bot.views.text import one_line, say
 from engine.errors import UserError
 from engine.events import Command
 from engine.views import Post, View
-from storage import members, messages, outbox
+from storage import messages, outbox
 from storage.outbox import Entry, Letter, Quote
 from storage.rooms import Room
 from storage.session import Session
@@ -46,6 +47,7 @@ class Answer:
     refusal: bool = False
     foreign: bool = False  # it asked for another room's messages
     sources: frozenset[str] = frozenset()  # the ids of the rooms that it read
+    readers: tuple[Reader, ...] = ()
 
 
 def refusal(text: str) -> Answer:
@@ -65,7 +67,7 @@ async def run(
     view = await spec.run(call)
     quoted = {quote for reader in call.readers for quote in reader.quoted}
     sources = frozenset(reader.room.id for reader in call.readers)
-    return Answer(view, private, quoted=quoted, sources=sources)
+    return Answer(view, private, quoted=quoted, sources=sources, readers=tuple(call.readers))
 
 
 async def show(context: Context, session: Session, room: Room, request: Request) -> Answer:
@@ -77,21 +79,26 @@ async def show(context: Context, session: Session, room: Room, request: Request)
         except UserError as error:
             return replace(refusal(str(error)), foreign=isinstance(error, OnlyInPrivate))
 
-    if request.pressed:
-        return await attempt(request.pressed.letter.post.private_to is not None)
+    if request.pressed and request.pressed.letter.post.private_to is not None:
+        return await attempt(private=True)
     public = await attempt(private=False)
-    member = session.cipher.digest(request.command.author)
-    starts = [await members.history_start(session, room, who) for who in (member, None)]
+    audiences = (request.command.author, None)
+    starts = [await history_start(session, room, context.policy, who) for who in audiences]
     own = await attempt(private=True) if public.foreign or starts[0] != starts[1] else public
     # Having a longer history is no reason for a private answer unless it shows more.
-    wanted = public.foreign or request.spec.personal or own.quoted - public.quoted
+    personal = request.spec.personal and not request.pressed
+    wanted = public.foreign or personal or own.quoted - public.quoted
     if not wanted or (own.refusal and not public.foreign):
         return public
-    return Answer(own.view, True, public.view, own.quoted | public.quoted, sources=own.sources)
+    quoted, readers = own.quoted | public.quoted, own.readers + public.readers
+    return Answer(own.view, True, public.view, quoted, sources=own.sources, readers=readers)
 
 
 async def is_current(session: Session, answer: Answer) -> bool:
-    """False if something that it quotes was erased while it was being made."""
+    """False if something that it quotes was erased, or hidden by a join, while it was made."""
+    for reader in answer.readers:
+        if not await reader.still_allowed(session):
+            return False
     for room in {room for room, _ in answer.quoted}:
         numbers = [number for key, number in answer.quoted if key == room]
         if not await messages.still_kept(session, room, numbers):
@@ -102,7 +109,8 @@ async def is_current(session: Session, answer: Answer) -> bool:
 async def post(context: Context, session: Session, request: Request, answer: Answer) -> None:
     command, pressed = request.command, request.pressed
     expires = context.clock() + ANSWER_LIFE
-    if pressed and not answer.refusal:
+    # A press on a public post gets a post of its own where the presser may see more than the room.
+    if pressed and not answer.refusal and (pressed.letter.post.private_to or not answer.private):
         # The post stays where it is, for the audience that it has.
         page = replace(
             pressed.letter.post, key=request.key, view=answer.view, handle=command.handle

@@ -7,13 +7,13 @@ from datetime import datetime, timedelta
 from adapters.platform import SendError
 from bot.commands.call import UNKNOWN_MESSAGE, Call, Spec
 from bot.views.paging import Page, split_page
-from bot.views.reader import Reader
-from bot.views.text import bold, code, counted, italic, line, moment, say
-from bot.views.thread import HIDDEN, thread_view
+from bot.views.reader import Reader, with_withheld
+from bot.views.text import bold, code, counted, line, moment, say
+from bot.views.thread import thread_view
 from bot.views.thread_list import MAX_LISTED, PAGE_SIZE, thread_lines
 from engine.errors import UserError
 from engine.messages import Message
-from engine.views import Paragraph, View
+from engine.views import View
 from storage import listing, messages, rooms
 from storage.listing import Thread
 from storage.rooms import Room
@@ -83,15 +83,16 @@ async def _threads(call: Call) -> View:
     since = now - min(period, now - reader.since)
     found = await listing.active(call.session, call.room, since, MAX_LISTED, lane)
     title = f"Threads of the last {argument or '24h'}"
+    withheld = await reader.withheld(now - min(period, now - reader.cutoff))
     if not found and not argument:
         found = await listing.active(call.session, call.room, reader.since, PAGE_SIZE, lane)
-        title = "Latest threads"
+        title, withheld = "Latest threads", await reader.withheld()
     if not found:
-        return _nothing(
-            reader, f"No threads in the last {argument}." if argument else "No threads yet."
-        )
+        nothing = f"No threads in the last {argument}." if argument else "No threads yet."
+        return with_withheld(say("No threads that I may show." if withheld else nothing), withheld)
     found.sort(key=lambda thread: thread.size == 1)
-    return await _list(call, reader, title, found, page_number, f"threads {argument}".strip(), {})
+    view = await _list(call, reader, title, found, page_number, f"threads {argument}".strip(), {})
+    return with_withheld(view, withheld)
 
 
 async def _catchup(call: Call) -> View:
@@ -100,8 +101,8 @@ async def _catchup(call: Call) -> View:
         raise call.usage()
     reader, own = await call.reader(), await call.own_latest()
     if own is None:
-        since = max(reader.since, call.context.clock() - _RECENT)
-        after = (since, 0)
+        after = (call.context.clock() - _RECENT, 0)
+        since = max(reader.since, after[0])
         when = "in the last 24h"
     else:
         since, after = reader.since, (own.message.time, own.number)
@@ -109,12 +110,16 @@ async def _catchup(call: Call) -> View:
     found = await listing.active(call.session, call.room, since, MAX_LISTED)
     # By time first, since imported history is numbered after what the bot had heard.
     found = [thread for thread in found if (thread.last_time, thread.last_number) > after]
+    withheld = await reader.withheld(after[0] + timedelta.resolution)
     if not found:
-        return _nothing(reader, f"Nothing new {when}.")
-    reasons = await _involvement(call, own.message.name if own else "", after)
+        nothing = f"Nothing that I may show is new {when}." if withheld else f"Nothing new {when}."
+        return with_withheld(say(nothing), withheld)
+    name = own.message.name if own else ""
+    reasons = await _involvement(call, name, max(after, (reader.since, 0)))
     found.sort(key=lambda thread: (thread.number not in reasons, thread.size == 1))
     seen = own.number if own else 0
-    return await _list(call, reader, f"New {when}", found, page_number, "catchup", reasons, seen)
+    view = await _list(call, reader, f"New {when}", found, page_number, "catchup", reasons, seen)
+    return with_withheld(view, withheld)
 
 
 async def _involvement(call: Call, name: str, after: tuple[datetime, int]) -> dict[int, str]:
@@ -154,18 +159,8 @@ async def _list(
             code(f"{call.prefix}thread {shown[0].number}"),
             f" opens one. Times: {reader.now.tzinfo}.",
         ),
-        *_hidden_note(reader),
     ]
     return View(tuple(lines), page.buttons(command))
-
-
-def _nothing(reader: Reader, text: str) -> View:
-    return View((*say(text).paragraphs, *_hidden_note(reader)))
-
-
-def _hidden_note(reader: Reader) -> list[Paragraph]:
-    start = moment(reader.since, reader.now) if reader.hides_history else None
-    return [line(italic(f"{HIDDEN}, so this starts at {start}."))] if start else []
 
 
 THREAD = Spec(

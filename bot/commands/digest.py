@@ -5,6 +5,7 @@ from datetime import timedelta
 from bot.commands.call import Call, Spec
 from bot.digests.calendar import Calendar
 from bot.digests.composing import compose
+from bot.views.reader import with_withheld
 from bot.views.text import say
 from engine.errors import UserError
 from engine.text.backlog import Urgency
@@ -24,6 +25,8 @@ async def _digest(call: Call) -> View:
     # A platform's clock may run a little ahead of ours.
     end = max(call.context.clock(), call.command.time) + timedelta.resolution
     view = await compose(call.context, reader, end - length, end, 1, Urgency.COMMAND)
+    if view is None and (withheld := await reader.withheld(end - length, end)):
+        return with_withheld(say("I may show no message from that time."), withheld)
     return view or say("There is nothing to sum up: I have no messages from that time.")
 
 

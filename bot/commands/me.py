@@ -5,6 +5,7 @@ from datetime import timedelta
 from bot.commands.call import Call, Spec
 from bot.digests.analyst import analyse
 from bot.settings.policy import shows_relations
+from bot.views.reader import with_withheld
 from bot.views.text import say
 from engine.links.threads import Placed
 from engine.messages import Kind
@@ -22,12 +23,15 @@ async def _me(call: Call) -> View:
     context, settings, reader = call.context, call.settings, await call.reader()
     # A platform's clock may run a little ahead of ours.
     end = max(context.clock(), call.command.time) + timedelta.resolution
-    start = reader.since
+    start = reader.cutoff
     if call.command.argument:
         start = end - min(call.period(call.command.argument)[1], end - start)
+    start, withheld = max(start, reader.since), await reader.withheld(start)
     chat = await digests.latest_between(call.session, call.room, start, end, MOST_MESSAGES)
     author = call.command.author
     if not any(s.message.author == author and s.message.kind is Kind.MESSAGE for s in chat):
+        if withheld:
+            return with_withheld(say("No message of yours is among those I may show."), withheld)
         among = f"among the latest {MOST_MESSAGES:,}" if len(chat) == MOST_MESSAGES else "here"
         when = " from that time" if call.command.argument else ""
         return say(f"I have no message of yours {among}{when}, so there is nothing to tell yet.")
@@ -64,7 +68,7 @@ async def _me(call: Call) -> View:
     )
     # Handing these out is what gets the post withdrawn when one of them is erased.
     await reader.numbered([each.number for each in chat if each.message.id in used])
-    return view
+    return with_withheld(view, withheld)
 
 
 ME = Spec(

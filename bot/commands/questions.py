@@ -3,6 +3,7 @@
 from bot.commands.call import Call, Effect, Spec, Who
 from bot.suggestions.questions import StoredQuestion, questions_among
 from bot.views.paging import Page, split_page
+from bot.views.reader import with_withheld
 from bot.views.text import (
     bold,
     code,
@@ -29,10 +30,11 @@ _UNDO = "undo"
 async def _unanswered(call: Call) -> View:
     argument, page_number = split_page(call.command.argument)
     reader, lane = await call.reader(), call.command.lane or None
-    since = reader.since
+    start = reader.cutoff
     if argument:
         argument, period = call.period(argument)
-        since = reader.now - min(period, reader.now - since)
+        start = reader.now - min(period, reader.now - start)
+    since, withheld = max(start, reader.since), await reader.withheld(start)
     latest = await messages.latest(call.session, call.room, SCANNED, lane=lane)
     chat = [each for each in latest if each.message.time >= since]
     found = await questions_among(call.session, call.room, call.context.tagger, chat)
@@ -40,7 +42,8 @@ async def _unanswered(call: Call) -> View:
     scope = f" in the last {argument}" if argument else ""
     scope = f" in the last {SCANNED:,} messages" if len(chat) == SCANNED else scope
     if not numbers:
-        return say(f"No open questions{scope}.")
+        shown_only = " that I may show" if withheld else ""
+        return with_withheld(say(f"No open questions{scope}{shown_only}."), withheld)
     page = Page(page_number, PAGE_SIZE, len(numbers))
     shown = await reader.numbered(numbers[page.start : page.start + PAGE_SIZE])
     lines = [line(bold(counted(len(numbers), "open question")), f"{scope}{page.label}")]
@@ -49,7 +52,8 @@ async def _unanswered(call: Call) -> View:
         when, words = moment(message.time, reader.now), quote_of(message, _LENGTH)
         lines.append(line(number_of(stored), f" {when} ", bold(name_of(message)), ": ", *words))
     lines.append(line("The asker closes one with ", code(f"{call.prefix}solved NUMBER"), "."))
-    return View(tuple(lines), page.buttons(f"unanswered {argument}".strip()))
+    buttons = page.buttons(f"unanswered {argument}".strip())
+    return with_withheld(View(tuple(lines), buttons), withheld)
 
 
 async def _solved(call: Call) -> View:

@@ -2,8 +2,8 @@
 
 from bot.commands.call import UNKNOWN_MESSAGE, Call, Spec
 from bot.digests.analyst import analyse
+from bot.views.reader import HIDDEN, with_withheld
 from bot.views.recap import checked_view, outline_view
-from bot.views.thread import HIDDEN
 from engine.errors import UserError
 from engine.summaries.extracts import READ_MESSAGES
 from engine.summaries.recap import check_summary, outline, summary_sentences
@@ -25,6 +25,7 @@ async def _recap(call: Call) -> View:
     stored = await listing.page(
         call.session, call.room, place.thread, reader.since, 0, MOST_MESSAGES
     )
+    withheld = await reader.withheld_in(place.thread)
     thread = [each.message for each in stored]
     numbers = {each.message.id: each.number for each in stored}
 
@@ -32,7 +33,7 @@ async def _recap(call: Call) -> View:
         # Key sentences come from a thread's start, so a long one is thinned to reach its end.
         points = outline(thread[:: len(thread) // (READ_MESSAGES + 1) + 1], meanings)
         if not points:
-            cause = f"{HIDDEN}, so I see" if reader.hides_history else "There is"
+            cause = f"{HIDDEN}, so I see" if withheld else "There is"
             raise UserError(f"{cause} no text in thread {place.thread} to sum up.")
         if not summary:
             return outline_view(place.thread, len(thread), points, numbers, call.prefix)
@@ -42,7 +43,7 @@ async def _recap(call: Call) -> View:
     view = await analyse(call.context, call.session, call.room, [], work, Urgency.COMMAND, 0)
     # Handing these out is what gets the post withdrawn when one of them is erased.
     await reader.numbered([numbers[each.id] for each in view.references()])
-    return view
+    return with_withheld(view, withheld)
 
 
 async def _subject(call: Call) -> tuple[int | str, str]:

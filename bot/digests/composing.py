@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from bot.digests.analyst import analyse, verdicts
-from bot.digests.view import Period, digest_view
+from bot.digests.view import Period, counts_view, digest_view
 from bot.service.context import Context
+from bot.settings.policy import answers_privately
 from bot.suggestions.questions import questions_among
-from bot.views.reader import Reader
+from bot.views.reader import Reader, with_withheld
 from engine.answers.questions import Question
 from engine.links.threads import Placed
 from engine.summaries.digest import Material, summarise
@@ -77,7 +78,23 @@ async def compose(
     # Handing these out is what gets the post withdrawn when one of them is erased.
     used |= {each.id for each in view.references()}
     await reader.numbered([each.number for each in both if each.message.id in used])
-    return view
+    return with_withheld(view, await reader.withheld(start, end))
+
+
+async def compose_scheduled(
+    context: Context, reader: Reader, start: datetime, end: datetime, least: int
+) -> View | None:
+    """Only counts, where hidden history would leave too little of the period to stand for it."""
+    session, room = reader.session, reader.room
+    if withheld := await reader.withheld(start, end):
+        shown = await digests.count_spoken(session, room, max(start, reader.since), end)
+        if shown < max(withheld, least) and shown + withheld >= least:
+            first = max(start, reader.cutoff)
+            period = Period(first, end, reader.now, shown + withheld, 0, False, None)
+            people = await digests.count_speakers(session, room, first, end)
+            prefix = context.platforms[room.id].prefix
+            return counts_view(period, people, withheld, prefix, answers_privately(room))
+    return await compose(context, reader, start, end, least, Urgency.REST)
 
 
 def _placed(chat: Sequence[Stored], threshold: float) -> list[Placed]:

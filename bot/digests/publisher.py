@@ -7,14 +7,13 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from bot.digests.calendar import Calendar
-from bot.digests.composing import compose
+from bot.digests.composing import compose_scheduled
 from bot.service import changes
 from bot.service.context import STALE_AFTER, Context
 from bot.service.schedule import DIGESTS
 from bot.service.tasks import Tasks
 from bot.settings.policy import platform_name
 from bot.views.reader import open_reader
-from engine.text.backlog import Urgency
 from engine.views import Post, PostKind
 from storage import digests, messages, outbox, rooms
 from storage.database import StorageUnavailable
@@ -146,15 +145,15 @@ class Publisher:
                 reader = await open_reader(session, room, context.policy, context.clock(), None)
                 view = None
                 if start := _start(due, progress.posted):
-                    view = await compose(
-                        context, reader, start, due.time, LEAST_MESSAGES, Urgency.REST
-                    )
+                    view = await compose_scheduled(context, reader, start, due.time, LEAST_MESSAGES)
             if view is None and self._is_fresh_backlog(due.time, STALE_AFTER):
                 return False  # its messages may still be on their way
             if view and await changes.erase_gone(context, view):
                 continue
             async with context.database.write(room.id) as session:
                 if not await messages.still_kept(session, room.key, [n for _, n in reader.quoted]):
+                    continue
+                if not await reader.still_allowed(session):
                     continue
                 claimed = await digests.claim(
                     session, room.key, str(due.plan), due.time, bool(view)

@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from math import ceil
 from typing import NamedTuple
 
+from bot.views.reader import HIDDEN
 from bot.views.text import (
     bold,
     code,
@@ -45,6 +46,19 @@ def digest_view(digest: Digest, period: Period, prefix: str) -> View:
     )
     lines = [paragraph for part in map(list, sections) if part for paragraph in (_BLANK, *part)]
     return View(tuple(lines[1:]), image=_picture(digest, period))
+
+
+def counts_view(period: Period, people: int, withheld: int, prefix: str, private: bool) -> View:
+    """`private` says whether the platform has private answers."""
+    cause = f"{HIDDEN}, and {withheld:,} of these are hidden from someone here, so I quote none."
+    lines = [
+        line(bold("Digest"), f" · {_dates(period)}"),
+        line(f"{counted(period.messages, 'message')} from {_people(people)}"),
+        line(italic(cause)),
+    ]
+    if private:
+        lines.append(line(code(f"{prefix}digest"), " privately sums up what you may read."))
+    return View(tuple(lines))
 
 
 def _heading(digest: Digest, period: Period) -> Iterator[Paragraph]:

@@ -9,8 +9,10 @@ from enum import Enum, auto
 from itertools import groupby, islice
 
 from adapters.commands import as_command
+from adapters.exports.chat import Passage
 from bot.importing.fit import Fit
 from bot.importing.matching import Matcher
+from bot.importing.presence import Presence
 from bot.service import intake
 from bot.service.consent import may_read
 from bot.service.lanes import History, LaneBatch, Lanes
@@ -67,6 +69,17 @@ class Loader:
         self._matcher = Matcher(fit.known_authors)
         # Telegram's exports do not mark bots, but a token starts with its bot's id.
         self._itself = settings.telegram.token.get_secret_value().strip().partition(":")[0]
+
+    async def note_presence(
+        self, database: Database, chat: Iterable[Message], passages: Sequence[Passage]
+    ) -> None:
+        """Call first, so that no message is stored before it is settled who may read it."""
+        latest = self._now + _CLOCK_ERROR
+        talk = (m for m in chat if m.room == self._fit.source_room and m.kind is Kind.MESSAGE)
+        presence = Presence(passages, (message for message in talk if message.time <= latest))
+        async with database.write(self._room.id) as session:
+            if room := await rooms.find(session, self._room.id):
+                await presence.store(session, room)
 
     async def load(self, database: Database, chat: Iterable[Message]) -> None:
         wanted = self._talk_in(chat)

@@ -35,7 +35,8 @@ class Conversation:
     threshold: float
     model: LinkModel
     encoder: str
-    left_out: int = 0  # earlier messages that the page has no room for
+    left_out: int = 0  # earlier messages that the page does not hold
+    withheld: int = 0  # those among them that a live room hides from some of its members
     stated_topics: Sequence[Topic] = ()  # without any, topics are discovered
     topic_threshold: float = DEFAULT_TOPIC_THRESHOLD
     # Whether each question is open, by id, from a live room, which has reactions and marks too.

@@ -8,6 +8,7 @@ from bot.settings.operator import OperatorSettings
 from bot.settings.policy import shows_relations
 from bot.stored_room import open_room
 from bot.suggestions.questions import questions_among
+from bot.views.reader import HIDDEN, open_reader
 from engine.acts.tagger import ActTagger
 from engine.errors import UserError
 from engine.links.model import load_model
@@ -15,14 +16,22 @@ from storage import history, topics
 from storage.session import in_lists
 
 
-def conversation_in(settings: OperatorSettings, room_id: str, last: int) -> Conversation:
-    return asyncio.run(_read(settings, room_id, last))
+def conversation_in(
+    settings: OperatorSettings, room_id: str, last: int, with_hidden: bool
+) -> Conversation:
+    return asyncio.run(_read(settings, room_id, last, with_hidden))
 
 
-async def _read(settings: OperatorSettings, room_id: str, last: int) -> Conversation:
+async def _read(
+    settings: OperatorSettings, room_id: str, last: int, with_hidden: bool
+) -> Conversation:
     async with open_room(settings, room_id) as (database, room), database.read() as session:
-        cutoff = settings.policy.cutoff(room, wall_clock())
-        stored, total = await history.latest_by_time(session, room, cutoff, last)
+        reader = await open_reader(session, room, settings.policy, wall_clock(), None)
+        since = reader.cutoff if with_hidden else reader.since
+        stored, total = await history.latest_by_time(session, room, since, last)
+        withheld = 0 if with_hidden else await reader.withheld()
+        if withheld and not stored:
+            raise UserError(f"{HIDDEN}, and that is all of it; --with-hidden includes it")
         if not stored:
             raise UserError(f"{room_id} has no messages yet; `unbraid import` loads its history")
         model = load_model(settings.encoder, settings.weights)
@@ -39,7 +48,8 @@ async def _read(settings: OperatorSettings, room_id: str, last: int) -> Conversa
         threshold=own.link_threshold,
         model=model,
         encoder=settings.encoder,
-        left_out=total - len(stored),
+        left_out=total - len(stored) + withheld,
+        withheld=withheld,
         stated_topics=stated,
         topic_threshold=own.topic_threshold,
         known_questions=asked,

@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import timedelta
 
 from adapters.telegram.ids import account_of
-from bot.service import admission
+from bot.service import admission, presence
 from bot.service.consent import may_read
 from bot.service.context import Context
 from bot.service.intake import MAX_NAME, storable
@@ -14,8 +14,6 @@ from engine.events import (
     Event,
     LaneRemoved,
     MemberBanned,
-    MemberJoined,
-    MemberLeft,
     Reacted,
     RoomMoved,
     RoomRemoved,
@@ -101,10 +99,8 @@ async def _change(context: Context, session: Session, room: Room, event: Event) 
             return await _edit(context, session, room, event)
         case Reacted() if room.admitted:
             await _react(context, session, room, event)
-        case MemberJoined() if room.admitted and room.hidden_until:
-            await members.join(session, room, session.cipher.digest(event.member), event.time)
-        case MemberLeft():
-            await members.leave(session, room, session.cipher.digest(event.member))
+        case _ if room.admitted and isinstance(event, presence.Change):
+            return await presence.apply(session, context.policy, room, event)
     return False
 
 

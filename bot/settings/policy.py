@@ -21,6 +21,10 @@ def shows_relations(room: Room) -> bool:
     return platform_name(room.id) != "discord"
 
 
+def answers_privately(room: Room) -> bool:
+    return platform_name(room.id) != "matrix"
+
+
 @dataclass(frozen=True, slots=True)
 class Policy:
     open: bool = False  # admit every group

@@ -108,6 +108,14 @@ class RoomSettings:
     consent: str = _declare(
         "notice", _choice("whether members may opt out, or must opt in", "notice", "opt-in")
     )
+    history: str = _declare(
+        "platform",
+        _choice(
+            "whether newcomers see only what the platform lets them read, or everything stored",
+            "platform",
+            "shared",
+        ),
+    )
     linker: str = _declare("default", _choice("the model that infers links", *LINKERS))
     learning: str = _declare(
         "off",

@@ -72,6 +72,8 @@ async def _post(context: Context, known: Room, cause: Stored, suggestion: Sugges
         unchanged = current and (current.message.text, current.link) == (message.text, cause.link)
         if not unchanged or not await messages.still_kept(session, room.key, quoted):
             return
+        if not await reader.still_allowed(session):
+            return
         if not await _is_allowed(context, session, room, suggestion.time):
             return  # the room has passed to another worker, which came first
         await suggestions.add(session, room, suggestion)

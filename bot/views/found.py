@@ -8,9 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bot.views.paging import Page
-from bot.views.reader import Reader
+from bot.views.reader import Reader, with_withheld
 from bot.views.text import bold, code, counted, italic, line, moment, name_of, reference, spans_of
-from bot.views.thread import HIDDEN
 from engine.patterns.hits import Hit, by_thread, excerpt
 from engine.text.clipping import clip
 from engine.views import Paragraph, Span, Style, View
@@ -41,8 +40,11 @@ async def found_view(
     threads = await searching.threads_of(reader.session, reader.room, list(numbers.values()))
     hits = [hit for hit in results.hits if all(numbers[p.row] in threads for p in hit.parts)]
     groups = by_thread(hits, lambda hit: threads[numbers[hit.row]])
+    withheld = await reader.withheld()
     if not groups:
-        return View((line("I found no such message."), *_limits(reader, results)))
+        among = " among those that I may show" if withheld else ""
+        nothing = View((line(f"I found no such message{among}."), *_limits(results)))
+        return with_withheld(nothing, withheld)
     page = Page(page_number, THREADS_A_PAGE, len(groups))
     shown = groups[page.start : page.start + THREADS_A_PAGE]
     most = max(1, LINES_A_PAGE // len(shown) // len(hits[0].parts), 4 - len(hits[0].parts))
@@ -65,7 +67,7 @@ async def found_view(
     typed = not fits and page.number < page.last
     further = f" For more, end the search with “page {page.number + 1}”." * typed
     lines.append(line(opening, f" opens one.{further}"))
-    return View((*lines, *_limits(reader, results)), buttons if fits else ())
+    return with_withheld(View((*lines, *_limits(results)), buttons if fits else ()), withheld)
 
 
 def _quotes(reader: Reader, hit: Hit, quoted: Mapping[int, Stored]) -> list[Paragraph]:
@@ -85,7 +87,7 @@ def _quotes(reader: Reader, hit: Hit, quoted: Mapping[int, Stored]) -> list[Para
     return lines
 
 
-def _limits(reader: Reader, results: Results) -> list[Paragraph]:
+def _limits(results: Results) -> list[Paragraph]:
     notes = []
     if results.unread:
         notes.append(
@@ -93,6 +95,4 @@ def _limits(reader: Reader, results: Results) -> list[Paragraph]:
         )
     if results.latest:
         notes.append(f"I searched the latest {results.latest:,} messages.")
-    if reader.hides_history:
-        notes.append(f"{HIDDEN}, so I searched from {moment(reader.since, reader.now)} on.")
     return [line(italic(note)) for note in notes]

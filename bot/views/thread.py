@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from bot.views.paging import Page, button
-from bot.views.reader import Reader
+from bot.views.reader import HIDDEN, Reader, with_withheld
 from bot.views.text import bold, counted, day, italic, length_of, line, name_of, quote_of, reference
 from engine.errors import UserError
 from engine.messages import Source
@@ -13,7 +13,6 @@ from storage.messages import Stored
 
 PAGE_SIZE = 12
 PAGE_CHARACTERS = 2_400  # of members' text
-HIDDEN = "This room hides its history from newcomers"
 
 
 async def thread_view(
@@ -22,8 +21,9 @@ async def thread_view(
     """`command` shows this thread again; `named` is the message by which it was asked for."""
     voices = await listing.voices(reader.session, reader.room, [thread], reader.since)
     size = sum(voice.messages for voice in voices)
+    withheld = await reader.withheld_in(thread)
     if not size:
-        cause = f"{HIDDEN}, so I cannot show" if reader.hides_history else "Nothing is left of"
+        cause = f"{HIDDEN}, so I cannot show" if withheld else "Nothing is left of"
         raise UserError(f"{cause} thread {thread}.")
     page = Page(page_number, PAGE_SIZE, size)
     shown = await reader.page(thread, page.start, PAGE_SIZE)
@@ -38,8 +38,6 @@ async def thread_view(
     notes = []
     if any(each.parent and each.link.source is Source.INFERRED for each in shown):
         notes.append("⇢ inferred link")
-    if reader.hides_history and page.start == 0 and shown[0].number != thread:
-        notes.append(f"{HIDDEN}, so earlier messages are left out")
     if notes:
         lines.append(line(italic(" · ".join(notes))))
     buttons = page.buttons(command)
@@ -47,7 +45,7 @@ async def thread_view(
         later = await listing.sizes(reader.session, reader.room, [thread], reader.since, named)
         target = (size - later[thread] - 1) // PAGE_SIZE + 1
         buttons += (button(f"To #{named}", f"{command} page {target}"),)
-    return View(tuple(lines), buttons)
+    return with_withheld(View(tuple(lines), buttons), withheld)
 
 
 def _fair_length(lengths: Sequence[int]) -> int:

@@ -179,14 +179,14 @@ async def test_what_is_erased_while_a_digest_is_made_stays_out(bot, monkeypatch)
     await daily(bot)
     await converse(bot, "band saw")
     asked, _, answer = await converse(bot)
-    compose = publisher.compose
+    compose = publisher.compose_scheduled
 
     async def slow(*arguments):
         view = await compose(*arguments)
         await bot.service.submit([Deleted(ROOM, (asked, answer))])
         return view
 
-    monkeypatch.setattr(publisher, "compose", slow)
+    monkeypatch.setattr(publisher, "compose_scheduled", slow)
     await bot.wait(hours=1)
     assert "laser" not in text(*digests(bot))
 
@@ -204,7 +204,7 @@ async def test_hidden_history_is_left_out(bot):
 async def test_commands_are_answered_while_digests_wait(bot, monkeypatch):
     await daily(bot)
     await converse(bot)
-    held, answered, compose = asyncio.Event(), asyncio.Event(), publisher.compose
+    held, answered, compose = asyncio.Event(), asyncio.Event(), publisher.compose_scheduled
 
     async def stuck(*arguments):
         await held.wait()
@@ -213,7 +213,7 @@ async def test_commands_are_answered_while_digests_wait(bot, monkeypatch):
     async def note(_):
         answered.set()
 
-    monkeypatch.setattr(publisher, "compose", stuck)
+    monkeypatch.setattr(publisher, "compose_scheduled", stuck)
     bot.platform.before_send = note
     bot.clock.now += timedelta(hours=1)
     await bot.service.schedule.run_due()

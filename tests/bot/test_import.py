@@ -11,9 +11,9 @@ from bot.cli.report import report
 from bot.importing.loading import Loader
 from bot.service.schedule import wall_clock
 from engine.errors import UserError
-from engine.events import Deleted
+from engine.events import Deleted, JoinsMissed
 from engine.messages import Message, Source
-from tests.bot.rig import Bot, text
+from tests.bot.rig import Bot, quoted, text
 
 ROOM = "telegram:-1001234567890"
 MIRA, KOFI, ITSELF = "7", "8", "99"
@@ -44,13 +44,16 @@ def said(number, author, words, reply_to=None, minute=None):
 
 @pytest.fixture
 def load(tmp_path, capsys):
-    async def load(*messages, force=False, room=ROOM, **chat):
+    async def load(*messages, force=False, room=ROOM, notices=(), **chat):
         entries = [
             {"id": int(m.id), "date_unixtime": int(m.time.timestamp()), "text": m.text}
             | {"from": m.name, "from_id": m.author and f"user{m.author}"}
             | {"reply_to_message_id": m.reply_to}
             for m in messages
         ]
+        for minute, fields in notices:
+            time = int((DAWN + timedelta(minutes=minute)).timestamp())
+            entries.append({"id": 900 + minute, "date_unixtime": time, "type": "service", **fields})
         export = {"type": "private_supergroup", "id": 1234567890, **chat, "messages": entries}
         (path := tmp_path / "result.json").write_text(json.dumps(export))
         await asyncio.to_thread(import_history, path, room, force)
@@ -182,3 +185,53 @@ async def test_a_live_rooms_report_leaves_out_what_was_erased(bot, load, tmp_pat
     page = out.read_text()
     assert ("usb disk?" in page, "sudo" in page, f"Member {KOFI}" in page) == (True, False, False)
     assert out.stat().st_mode & 0o077 == 0
+
+
+def disks(*minutes_and_authors):
+    return [said(minute, author, "a disk") for minute, author in minutes_and_authors]
+
+
+async def found_by(bot, member):
+    post = await bot.ask(member, "/find disk*", room=ROOM)
+    return sorted(map(int, quoted(post))), post.private_to
+
+
+async def test_hidden_history_is_shown_only_to_those_known_to_have_been_there(bot, load):
+    await bot.join(ROOM, hides_history=True)
+    notices = [
+        (15, {"action": "join_group_by_link", "actor_id": "user21"}),
+        (16, {"action": "remove_members", "actor_id": "user7", "members": [f"Member {KOFI}"]}),
+        (25, {"action": "invite_members", "actor_id": "user7", "members": [f"Member {KOFI}"]}),
+    ]
+    said_so = await load(*disks((1, MIRA), (10, KOFI), (20, MIRA), (30, KOFI)), notices=notices)
+    assert "history shared" in said_so
+    await bot.submit(*disks((40, MIRA)))
+    assert await found_by(bot, MIRA) == ([1, 10, 20, 30, 40], MIRA)
+    assert await found_by(bot, KOFI) == ([30, 40], KOFI)
+    assert await found_by(bot, "21") == ([20, 30, 40], "21")
+    assert await found_by(bot, "22") == ([40], None)  # came while the group awaited approval
+
+
+async def test_an_import_leaves_members_what_the_bot_heard_but_not_an_outage(bot, load):
+    await bot.join(ROOM, hides_history=True)
+    chat = disks((1, MIRA), (10, MIRA), (20, MIRA), (30, MIRA), (40, MIRA))
+    await bot.submit(*chat[1:3])
+    await load(*chat[:3])
+    assert await found_by(bot, "22") == ([10, 20], None)
+    await bot.submit(JoinsMissed(ROOM), chat[4])
+    await load(*chat)
+    assert await found_by(bot, "22") == ([40], None)
+
+
+async def test_a_report_holds_hidden_history_only_on_request(bot, load, tmp_path, capsys):
+    await bot.join(ROOM, hides_history=True)
+    await load(*TALK[:3])
+    page = tmp_path / "page.html"
+    with pytest.raises(UserError, match="--with-hidden"):
+        await asyncio.to_thread(report, None, page, ROOM)
+    await bot.submit(TALK[3])
+    await asyncio.to_thread(report, None, page, ROOM)
+    assert "Left out 3 messages that the room hides" in capsys.readouterr().out
+    assert "usb disk" not in page.read_text()
+    await asyncio.to_thread(report, None, page, ROOM, with_hidden=True)
+    assert "usb disk" in page.read_text()

@@ -78,6 +78,8 @@ def test_every_kind_of_event_crosses_the_broker_unchanged():
         events.ButtonPressed("r", "3", now, "a", "4", "next", outside=True),
         events.MemberJoined("r", "a", now),
         events.MemberLeft("r", "a"),
+        events.HistoryGranted("r", "a"),
+        events.JoinsMissed("r"),
         events.MemberBanned("r", "a", now),
         events.RoomSeen("r", "g", "title", True),
         events.RoomRemoved("r"),

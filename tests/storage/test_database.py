@@ -118,6 +118,30 @@ async def test_each_format_is_still_read(tmp_path, fixture):
     assert shown == [(1, "Ben", "which port?"), (1, "Ada", "8080")]
 
 
+@pytest.mark.sqlite
+@pytest.mark.parametrize(
+    ("room_id", "hidden", "imported", "shown"),
+    [
+        ("telegram:-1001234567890", 1, False, 0),
+        ("telegram:-4012345678", 1, False, 2),
+        ("telegram:-4012345678", 1, True, 1),
+        ("matrix:!a", 1, False, 2),
+        ("matrix:!a", None, False, 0),
+    ],
+)
+async def test_an_upgrade_knows_where_joins_were_dropped(
+    tmp_path, room_id, hidden, imported, shown
+):
+    shutil.copy(FORMATS / "2.db", tmp_path / FILE_NAME)
+    with closing(sqlite3.connect(tmp_path / FILE_NAME)) as old, old:
+        old.execute("UPDATE rooms SET id = ?, hidden_until = ?", [room_id, hidden])
+        old.execute("UPDATE messages SET live = ? WHERE number = 1", [not imported])
+    async with open_database(tmp_path, FORMATS / "key") as database, database.read() as session:
+        tracked = await session.value(text("SELECT COALESCE(tracked_since, 0) FROM rooms"))
+        times = await session.column(text("SELECT time FROM messages WHERE body IS NOT NULL"))
+    assert sum(time >= tracked for time in times) == shown
+
+
 async def test_the_present_format_has_a_fixture(made):
     async with open_database(*made) as database, database.read() as session:
         version = await session.connection.run_sync(format_of)

@@ -4,7 +4,7 @@ import discord
 
 EPOCH = "2026-01-01T00:00:00+00:00"
 
-TEXT, DIRECT, PUBLIC_THREAD, PRIVATE_THREAD, FORUM = 0, 1, 11, 12, 15
+TEXT, DIRECT, VOICE, PUBLIC_THREAD, PRIVATE_THREAD, FORUM = 0, 1, 2, 11, 12, 15
 SUPPRESS_EMBEDS, EPHEMERAL, LOADING = 4, 64, 128
 MESSAGE_CONTENT_ALLOWED = 1 << 19
 
@@ -54,7 +54,7 @@ def channel(channel_id, guild, name, kind=TEXT, overwrites=()):
         "type": kind,
         "permission_overwrites": list(overwrites),
         "last_message_id": None,
-    } | zeros("flags position")
+    } | zeros("flags position bitrate user_limit" if kind == VOICE else "flags position")
 
 
 def thread(thread_id, parent, name, kind, owner):

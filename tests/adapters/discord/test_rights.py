@@ -2,9 +2,11 @@
 
 import pytest
 
+from adapters.discord.hidden_history import ONLOOKER
 from adapters.platform import RetryLater
+from engine.events import HistoryGranted, MemberJoined
 from engine.views import MessageRef
-from tests.adapters.discord.payloads import bits, overwrite
+from tests.adapters.discord.payloads import VOICE, bits, overwrite
 
 
 async def test_a_demoted_admin_is_no_admin_at_once(world, bot, server):
@@ -32,6 +34,25 @@ async def test_reading_needs_both_rights(bot, server, right):
     await bot.settle()
     assert await bot.platform.can_read(room, server.id_of("ada"))
     assert not await bot.platform.can_read(room, server.id_of("ben"))
+
+
+async def test_a_voice_channels_text_needs_connect_too(bot, server):
+    connect = bits("connect")
+    rules = [overwrite(server.guild, deny=connect), overwrite(server.moderators, connect)]
+    room = server.room_of(await server.add_channel("staff", VOICE, rules))
+    await bot.settle()
+    assert await bot.platform.can_read(room, server.id_of("ada"))
+    assert not await bot.platform.can_read(room, server.id_of("ben"))
+
+
+async def test_a_channel_without_history_says_which_callers_may_read_it(bot, server, host):
+    right = bits("read_message_history")
+    rules = [overwrite(server.guild, deny=right), overwrite(server.moderators, right)]
+    await server.change_channel(server.general, permission_overwrites=rules)
+    for caller in ("ada", "ben"):
+        await bot.command(caller, "thread")
+    assert [each.member for each in host.seen(HistoryGranted)] == [server.id_of("ada")]
+    assert {each.member for each in host.seen(MemberJoined)} == {ONLOOKER, server.id_of("ben")}
 
 
 async def test_a_private_thread_is_for_its_members(bot, server):

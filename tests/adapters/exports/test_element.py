@@ -1,4 +1,8 @@
+import json
 from itertools import count
+
+from adapters.exports.chat import Origin
+from bot.cli.reading import open_chat
 
 MIRA, KOFI = "@mira:example.org", "@kofi:example.org"
 _clock = count(1772380685000, 1000)
@@ -79,3 +83,15 @@ def test_what_is_skipped_is_counted(load):
     )
     assert [message.text for message in messages] == ["lunch?"]
     assert "skipped 2 deleted messages, 1 undecrypted message, 1 wordless event" in load.notes[0]
+
+
+def test_comings_and_goings_are_noted(tmp_path):
+    changes = [
+        event(f"${n}", {"membership": now}, kind="m.room.member", state_key=KOFI)
+        | {"unsigned": {"prev_content": {"membership": before}}}
+        for n, (before, now) in enumerate([("join", "leave"), ("invite", "join"), ("join", "join")])
+    ]
+    (path := tmp_path / "room.json").write_text(json.dumps(room(said("$a", "hello"), *changes)))
+    with open_chat(path, origin := Origin("room")) as chat:
+        list(chat)
+    assert [(each.member, each.joined) for each in origin.passages] == [(KOFI, False), (KOFI, True)]

@@ -10,6 +10,7 @@ from engine.events import (
     Command,
     Deleted,
     Edited,
+    JoinsMissed,
     MemberBanned,
     MemberJoined,
     MemberLeft,
@@ -33,7 +34,7 @@ async def test_a_conversation_across_a_restart(tmp_path, encrypted, monkeypatch)
     monkeypatch.setattr("adapters.matrix.sync.PAGE_SIZE", 4)
     async with open_rig(tmp_path, encrypted) as rig:
         world, host = rig.world, rig.host
-        assert host.events[0] == RoomSeen(world.room, world.room, "Workshop", hides_history=False)
+        assert host.events[0] == RoomSeen(world.room, world.room, "Workshop", encrypted)
         question = await world.say("ben", "which port?")
         answer = await world.say("ada", "8448", reply_to=question)
         message = await host.expect(Message, id=answer)
@@ -149,6 +150,15 @@ async def test_history_that_was_hidden_only_during_downtime_is_reported(plain):
     await plain.resume()
     await plain.settle()
     assert [seen.hides_history for seen in plain.host.seen(RoomSeen)] == [False, True, False]
+
+
+async def test_joins_are_missed_where_there_is_no_cursor_to_catch_up_from(plain, monkeypatch):
+    monkeypatch.setattr("adapters.matrix.sync.PAGE_SIZE", 2)
+    await plain.stop()
+    del plain.host.values[f"matrix:cursor:{plain.world.bot}"]
+    plain.host.events.clear()
+    await plain.resume()
+    await plain.host.expect(JoinsMissed, room=plain.world.room)
 
 
 async def test_invitations_follow_the_policy_and_outlast_a_failure(outside):

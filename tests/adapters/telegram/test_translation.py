@@ -194,7 +194,7 @@ async def test_removal_does_not_announce_the_room_again_but_a_return_does(rig, w
     world.emit("ada", left_chat_member=BOT)
     await world.settled()
     assert rig.host.events[2:] == [RoomRemoved(world.room)] * 2
-    assert not any(rig.host.values.values())
+    assert not any(value for key, value in rig.host.values.items() if world.room in key)
     await world.add_bot()
     assert isinstance(rig.host.events[-1], RoomSeen)
 
