@@ -7,7 +7,7 @@ from pathlib import Path
 
 from adapters.clock import clock
 from adapters.platform import Finding
-from bot.databases import open_configured
+from bot.databases import check_not_moved, open_configured
 from bot.service.timekeeping import CLOCK_FIX, describe_error
 from bot.serving import NO_PLATFORM, configured_platforms
 from bot.settings.operator import OperatorSettings
@@ -15,7 +15,7 @@ from bot.settings.role import Role
 from engine.errors import UserError
 from engine.links.linker import warm_up
 from engine.links.model import load_model
-from storage.database import Server, StorageUnavailable
+from storage.database import Server, StorageUnavailable, damaged
 from storage.keys import Cipher, check_key_place, missing_key, read_key
 from storage.opening import open_database
 from storage.sqlite import FILE_NAME
@@ -71,7 +71,7 @@ def _writable(folder: Path) -> bool:
 def _key(settings: OperatorSettings) -> Finding:
     path = settings.key_file
     if not _writable(path.parent):
-        cause = f"cannot write to {path.parent}, which holds the key and the record of erasures"
+        cause = f"cannot write to {path.parent}, which holds the key and the erasure log"
         return Finding(False, cause, "make it writable, or set UNBRAID_KEY_FILE")
     try:
         check_key_place(settings.data_dir, path)
@@ -132,9 +132,10 @@ async def _sqlite(settings: OperatorSettings) -> Finding:
     if not _writable(path.parent):
         fix = "make it writable, or set UNBRAID_DATA_DIR"
         return Finding(False, f"cannot write to {path.parent}", fix)
-    if not path.exists():
-        return Finding(True, f"{path} will be made on the first run")
     try:
+        check_not_moved(settings)
+        if not path.exists():
+            return Finding(True, f"{path} will be made on the first run")
         async with (
             open_database(settings.data_dir, settings.key_file) as database,
             database.read() as session,
@@ -143,9 +144,9 @@ async def _sqlite(settings: OperatorSettings) -> Finding:
     except UserError as error:
         return _failure(error)
     except StorageUnavailable as error:
-        verdict = str(error)
+        return _failure(error)
     if verdict != "ok":
-        return Finding(False, f"{path} is damaged ({verdict!r:.80})", "restore a backup")
+        return _failure(damaged(path, f"{verdict!r:.80}"))
     return Finding(True, f"{path} opens with the key and is sound")
 
 

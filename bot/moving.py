@@ -2,13 +2,13 @@
 
 from contextlib import AsyncExitStack
 
+from bot.databases import mark_as_moved
 from bot.service.eraser import open_eraser
 from bot.settings.operator import OperatorSettings
 from bot.views.text import counted
 from engine.errors import UserError
-from storage import copying, erasure_table
+from storage import copying
 from storage.database import StorageUnavailable
-from storage.erasure_log import ErasureLog
 from storage.opening import open_database
 from storage.sqlite import FILE_NAME
 
@@ -28,14 +28,13 @@ async def migrate(settings: OperatorSettings) -> list[str]:
             for database in (source, target):
                 await enter(database.running(alone=True))
             await open_eraser(source, settings.key_file)
-            applied, _ = ErasureLog(settings.key_file).read(0)
             # As a writer, so that an import cannot add what the copy would miss.
             reading, writing = await enter(source.write()), await enter(target.write())
             rows = await copying.copy(reading, writing)
-            await erasure_table.add(writing, applied)
     except StorageUnavailable as error:
         cause = f"the copy broke off ({error}), and nothing was kept"
         raise UserError(f"{cause}; check the server and the disk, and try again") from None
+    mark_as_moved(settings)
     copied = f"{counted(rows['rooms'], 'room')} and {counted(rows['messages'], 'message')}"
     return [
         f"Copied {copied} to {target.name}, and compared all {sum(rows.values()):,} rows.",

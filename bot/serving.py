@@ -141,6 +141,7 @@ class _Run:
         schedule = Schedule(clock)
         schedule.add(partial(_keep_up, eraser, gateway.courier))
         self.timekeeper.on_change.append(schedule.wake_all)
+        schedule.add(partial(_compact_the_log, eraser))
         self._in_background(schedule.follow_clock())
         await self._until_stopped(gateway.connections.watch())
         await gateway.finish()
@@ -177,11 +178,9 @@ class _Run:
         context = service.context
         service.schedule.add(partial(watch_approvals, context))
         service.schedule.add(service.suggester.start_chores)
-        if self._database.shared:
-            service.schedule.add(
-                partial(_keep_up, context.eraser, None if duty else context.courier)
-            )
         self.timekeeper.on_change.append(partial(_follow_correction, service))
+        courier = context.courier if self._database.shared and not duty else None
+        service.schedule.add(partial(_keep_up, context.eraser, courier))
         self._in_background(service.schedule.follow_clock())
         return service
 
@@ -211,8 +210,9 @@ class _Run:
         tasks.start(work)
 
     async def _until_stopped(self, watch: Coroutine[Any, Any, None]) -> None:
-        """Or until `watch` raises."""
-        waits = [asyncio.create_task(watch), asyncio.create_task(self._stop.wait())]
+        """Or until `watch` raises, or the database proves damaged."""
+        ends = (watch, self._stop.wait(), self._database.watch())
+        waits = [asyncio.create_task(each) for each in ends]
         done, pending = await asyncio.wait(waits, return_when=asyncio.FIRST_COMPLETED)
         for task in pending:
             task.cancel()
@@ -233,3 +233,9 @@ async def _keep_up(eraser: Eraser, courier: Outlet | None, now: datetime) -> dat
     if courier:
         await courier.wake_all()
     return now + _LOOK_EVERY
+
+
+async def _compact_the_log(eraser: Eraser, now: datetime) -> datetime:
+    """A gateway has its own file, but leaves it to the workers to say what has expired."""
+    await eraser.compact(cutoffs={})
+    return now + timedelta(hours=1)

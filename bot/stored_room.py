@@ -3,13 +3,13 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from bot.databases import open_configured
+from bot.databases import check_not_moved, open_configured
 from bot.service.eraser import open_eraser
 from bot.settings.operator import OperatorSettings
 from engine.errors import UserError
 from storage import rooms
 from storage.database import Database
-from storage.erasure_log import ErasureLog
+from storage.erasure_file import ErasureFile
 from storage.rooms import Room
 from storage.sqlite import FILE_NAME
 
@@ -18,6 +18,7 @@ from storage.sqlite import FILE_NAME
 async def open_room(
     settings: OperatorSettings, room_id: str
 ) -> AsyncIterator[tuple[Database, Room]]:
+    check_not_moved(settings)
     if not settings.database and not (settings.data_dir / FILE_NAME).exists():
         raise UserError(
             f"there is no database in {settings.data_dir}; start `unbraid run` and add the bot"
@@ -25,7 +26,7 @@ async def open_room(
         )
     async with open_configured(settings) as database:
         # A restored backup still holds what was erased after it was made.
-        if ErasureLog(settings.key_file).path.exists():
+        if ErasureFile(settings.key_file).path.exists():
             await open_eraser(database, settings.key_file)
         async with database.read() as session:
             room = await rooms.find(session, room_id)

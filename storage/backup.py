@@ -7,7 +7,8 @@ from contextlib import closing
 from pathlib import Path
 
 from engine.errors import UserError
-from storage.sqlite import FILE_NAME
+from storage.database import damaged
+from storage.sqlite import FILE_NAME, empty_file, is_damage
 
 
 def back_up(data_dir: Path, target: Path) -> None:
@@ -16,6 +17,7 @@ def back_up(data_dir: Path, target: Path) -> None:
         raise UserError(f"there is no database in {data_dir}; check UNBRAID_DATA_DIR")
     if target.exists():
         raise UserError(f"{target} exists; give the name of a new file")
+    _check(source)
     try:
         # The target appears only when it is whole.
         with tempfile.NamedTemporaryFile(dir=target.parent, prefix=".backup-") as draft:
@@ -24,5 +26,24 @@ def back_up(data_dir: Path, target: Path) -> None:
             os.fsync(draft.fileno())
             target.hardlink_to(draft.name)
     except (OSError, sqlite3.Error) as error:
+        if is_damage(error):
+            raise UserError(damaged(source, error)) from None
         cause = getattr(error, "strerror", error)
         raise UserError(f"cannot write {target}: {cause}; check the folder and disk") from None
+
+
+def _check(source: Path) -> None:
+    """Reads every page, so that a later failure is the target's."""
+    if source.stat().st_size == 0:
+        raise empty_file(source)
+    try:
+        with closing(sqlite3.connect(source)) as connection:
+            if not connection.execute("SELECT 1 FROM sqlite_master").fetchall():
+                raise empty_file(source)
+            [(verdict,)] = connection.execute("PRAGMA quick_check(1)").fetchall()
+    except sqlite3.Error as error:
+        if is_damage(error):
+            raise UserError(damaged(source, error)) from None
+        raise UserError(f"cannot read {source}: {error}; check its owner and the disk") from None
+    if verdict != "ok":
+        raise UserError(damaged(source, verdict.splitlines()[-1]))

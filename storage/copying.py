@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import Table, func, insert, select, text
 
 from engine.errors import UserError
-from storage import rooms, schema
+from storage import erasure_table, rooms, schema
 from storage.session import Session
 
 _ROWS_AT_ONCE = 5_000
@@ -26,6 +26,8 @@ async def copy(source: Session, target: Session) -> dict[str, int]:
         await target.run(table.delete())  # such as its own admission code
         async for rows in _batches(source, table):
             await target.run_many(insert(table), [row._mapping for row in rows])
+    await target.run(schema.erasures.delete())
+    await erasure_table.add(target, await erasure_table.every(source))  # with new serials
     highest = dict(await source.rows(text("SELECT name, seq FROM sqlite_sequence")))
     for column in _COUNTED:
         counter = func.pg_get_serial_sequence(column.table.name, column.name)

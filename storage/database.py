@@ -1,6 +1,7 @@
 """What both databases have in common: transactions, and the checks of version and key."""
 
 import asyncio
+import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
@@ -24,6 +25,8 @@ from storage.session import Session
 READERS = 16  # on SQLite, each connection is a thread and three open files
 _MIGRATIONS = Path(__file__).with_name("migrations")
 _KEY_CHECK = "key-check"
+_FIRST_FORMAT = "first-format"
+HOW_TO_RESTORE = "restore a backup, as docs/operating.md describes under Backup and restore"
 
 
 class StorageUnavailable(Exception):
@@ -46,12 +49,15 @@ class Server:
 
 class Database(ABC):
     shared: bool  # whether processes on other machines may write to it
+    place: str  # where it is, in the same words for every process
 
     def __init__(self, engine: AsyncEngine, cipher: Cipher, name: str) -> None:
         self.engine = engine
         self.cipher = cipher
         self.name = name  # for messages; it holds no password
         self.sequences = Sequences()  # advanced only where the database is shared
+        self.damage: str | None = None  # what to tell the operator, once a query has met any
+        self._damaged = asyncio.Event()
         self._writing = asyncio.Lock()
         self._reading = asyncio.Semaphore(READERS)
 
@@ -78,6 +84,20 @@ class Database(ABC):
         async with self._writing:
             pass
 
+    async def watch(self) -> None:
+        """Raises `UserError` once a query has met damage, which trying again cannot mend."""
+        await self._damaged.wait()
+        raise UserError(self.damage)
+
+    def _report_damage(self, detail: str) -> StorageUnavailable:
+        self.damage = damaged(self.name, detail)
+        self._damaged.set()
+        return StorageUnavailable(self.damage)
+
+    @abstractmethod
+    async def exists_at(self, session: Session, place: str) -> bool:
+        """Whether a database is still at a place that this one was moved or copied from."""
+
     @abstractmethod
     async def scrub(self) -> None:
         """Remove what lingers of erased rows, in their encrypted form."""
@@ -89,6 +109,10 @@ class Database(ABC):
     @abstractmethod
     def _transaction(self, writes: bool) -> AbstractAsyncContextManager[Session]:
         """Raises `StorageUnavailable` for a failure that is not a fault of a query."""
+
+
+def damaged(name: object, detail: object) -> str:
+    return f"{name} is damaged ({detail}); {HOW_TO_RESTORE}"
 
 
 def format_of(connection: Connection) -> str | None:
@@ -114,8 +138,23 @@ async def is_current(session: Session, name: str, key_file: Path) -> bool:
 
 
 async def upgrade(session: Session) -> None:
+    before = await session.connection.run_sync(format_of)
     await session.connection.run_sync(migrate, "head")
-    await values.keep(session, _KEY_CHECK, _KEY_CHECK)
+    if before is None:
+        await values.keep(session, _KEY_CHECK, _KEY_CHECK)
+    if await first_format(session) is None:
+        first = before or await session.connection.run_sync(format_of)
+        await values.keep(session, _FIRST_FORMAT, first)
+
+
+async def first_format(session: Session) -> str | None:
+    """The format that the database was made in, or had when it was upgraded to format 0003."""
+    return await values.recall(session, _FIRST_FORMAT)
+
+
+async def fingerprint(session: Session) -> str:
+    """The key check is sealed once, with a random nonce, so only copies of a database share it."""
+    return hashlib.sha256(await values.sealed_form(session, _KEY_CHECK) or b"").hexdigest()[:24]
 
 
 def migrate(connection: Connection, version: str) -> None:

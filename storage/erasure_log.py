@@ -1,20 +1,14 @@
-"""The record of erasures. It lies beside the key, where restoring a backup cannot undo it."""
+"""The entries of the erasure log: changes that restoring a backup must not undo.
 
-import fcntl
-import hashlib
-import logging
-import os
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
+None holds a member's text. The log is kept twice: in the database (`erasure_table`), and in a
+file beside the key (`erasure_file`). What the file has and the table lacks was undone by a restore.
+"""
+
+from dataclasses import dataclass
 from datetime import datetime
-from pathlib import Path
+from typing import Annotated
 
-from pydantic import TypeAdapter, ValidationError
-
-from storage.keys import sync_folder
-
-log = logging.getLogger(__name__)
+from pydantic import Field, TypeAdapter
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,59 +24,46 @@ class Erasure:
     bar_before: datetime | None = None  # refuse what was sent earlier, should it arrive again
     opted_out: datetime | None = None
     removed: bool = False  # the bot has left, so the rooms go too
-    id: str = ""  # tells machines that share a database whether they have it
+    edited: bool = False  # only from older backups, which hold the text as it was before an edit
 
 
-_LINE = TypeAdapter(Erasure)
+@dataclass(frozen=True, slots=True)
+class Presence:
+    """A member joined or left the room."""
+
+    scope: str
+    member: str  # a digest
+    since: datetime
+    departed: bool
 
 
-def to_line(erasure: Erasure) -> bytes:
-    return _LINE.dump_json(erasure, exclude_defaults=True)
+@dataclass(frozen=True, slots=True)
+class Visibility:
+    """The room began or ceased to hide its history, or joins may have been missed."""
+
+    scope: str
+    hidden_until: datetime | None
+    tracked_since: datetime | None
 
 
-def from_line(line: bytes) -> Erasure:
-    erasure = _LINE.validate_json(line)
-    # One that was made on SQLite is known by its content.
-    return erasure if erasure.id else replace(erasure, id=hashlib.sha256(line).hexdigest()[:24])
+@dataclass(frozen=True, slots=True)
+class Setting:
+    scope: str
+    key: str
+    value: str | None  # None stands for the default
+    of_group: bool
 
 
-class ErasureLog:
-    """One line of JSON for each erasure. Its methods block."""
+# JSON is read as the first of these whose required fields it has, so `Erasure` comes last.
+Change = Annotated[Presence | Visibility | Setting | Erasure, Field(union_mode="left_to_right")]
 
-    def __init__(self, key_file: Path) -> None:
-        self.path = key_file.with_name(key_file.name + ".erasures")
 
-    def create(self) -> None:
-        self.path.touch(mode=0o600)
-        sync_folder(self.path.parent)
+@dataclass(frozen=True, slots=True)
+class Entry:
+    id: str
+    change: Change
+    recorded: datetime | None = None  # unknown for those of formats 0001 and 0002
 
-    @contextmanager
-    def locked(self) -> Iterator[None]:
-        with self.path.open("ab") as file:
-            fcntl.flock(file, fcntl.LOCK_EX)
-            yield
 
-    def append(self, *erasures: Erasure) -> int:
-        """Return where they end."""
-        with self.path.open("ab") as file:
-            # The line feed comes first, so that a line torn by a crash cannot spoil the next.
-            file.writelines(b"\n" + to_line(erasure) for erasure in erasures)
-            file.flush()
-            os.fsync(file.fileno())
-            return file.tell()
-
-    def read(self, start: int) -> tuple[list[Erasure], int]:
-        """The erasures from byte `start` on, and where they end."""
-        with self.path.open("rb") as file:
-            file.seek(start)
-            lines = file.read().splitlines()
-            end = file.seek(0, os.SEEK_END)
-        if end < start:
-            log.warning("%s has lost entries; older backups may hold erased messages", self.path)
-        erasures = []
-        for line in filter(None, lines):
-            try:
-                erasures.append(from_line(line))
-            except ValidationError:
-                log.warning("skipped an unfinished line of %s", self.path)
-        return erasures, end
+ENTRY = TypeAdapter(Entry)
+OLD_ENTRY = TypeAdapter(Erasure)  # formats 0001 and 0002 wrote the bare erasure

@@ -1,28 +1,65 @@
-"""On PostgreSQL, the erasures that the database has undergone, for every machine to copy."""
+"""The erasure log in the database: the entries that this database has undergone."""
 
-from collections.abc import Sequence
+import secrets
+from collections.abc import Iterable, Sequence
+from datetime import datetime
 
-from sqlalchemy import select
+import orjson
+from sqlalchemy import Select, delete, select
 
-from storage.erasure_log import Erasure, from_line, to_line
+from storage.columns import TICK
+from storage.erasure_log import ENTRY, OLD_ENTRY, Change, Entry
 from storage.schema import erasures
-from storage.session import Session
+from storage.session import Session, in_lists
 
-Logged = tuple[int, Erasure]  # with its serial
+Row = tuple[int, Entry]  # with its serial
 
 
-async def add(session: Session, entries: Sequence[Erasure]) -> None:
-    # Then serials become visible in their order, and whoever follows them misses none.
+async def take_turn(session: Session) -> None:
+    """With one writer at a time, serials become visible in order, and a follower misses none."""
     await session.take_turn("erasures")
-    rows = [{"id": erasure.id, "entry": to_line(erasure).decode()} for erasure in entries]
+
+
+async def record(session: Session, change: Change, now: datetime) -> None:
+    await take_turn(session)
+    # Compaction orders entries by time, so that must not go back when a clock does.
+    for _, previous in await last(session):
+        now = max(now, previous.recorded + TICK) if previous.recorded else now
+    await add(session, [Entry(secrets.token_hex(12), change, now)])
+
+
+async def add(session: Session, entries: Sequence[Entry]) -> None:
+    rows = [
+        {"id": entry.id, "entry": ENTRY.dump_json(entry, exclude_defaults=True).decode()}
+        for entry in entries
+    ]
     await session.run_many(session.upsert(erasures).on_conflict_do_nothing(), rows)
 
 
-async def holds(session: Session, erasure: Erasure) -> bool:
-    return await session.value(select(erasures.c.serial).filter_by(id=erasure.id)) is not None
+async def remove(session: Session, entries: Iterable[Entry]) -> None:
+    for ids in in_lists(entry.id for entry in entries):
+        await session.run(delete(erasures).where(erasures.c.id.in_(ids)))
 
 
-async def starting_at(session: Session, serial: int, count: int) -> list[Logged]:
-    query = select(erasures.c.serial, erasures.c.entry).where(erasures.c.serial >= serial)
-    rows = await session.rows(query.order_by(erasures.c.serial).limit(count))
-    return [(number, from_line(entry.encode())) for number, entry in rows]
+async def starting_at(session: Session, serial: int) -> list[Row]:
+    query = select(erasures).where(erasures.c.serial >= serial).order_by(erasures.c.serial)
+    return await _load(session, query)
+
+
+async def last(session: Session) -> list[Row]:
+    """One row, or none."""
+    return await _load(session, select(erasures).order_by(erasures.c.serial.desc()).limit(1))
+
+
+async def every(session: Session) -> list[Entry]:
+    return [entry for _, entry in await starting_at(session, 0)]
+
+
+async def _load(session: Session, query: Select[tuple[int, str, str]]) -> list[Row]:
+    return [(serial, _parse(name, text)) for serial, name, text in await session.rows(query)]
+
+
+def _parse(entry_id: str, text: str) -> Entry:
+    if "change" in orjson.loads(text):
+        return ENTRY.validate_json(text)
+    return Entry(entry_id, OLD_ENTRY.validate_json(text))

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager, contextmanager, suppress
 from pathlib import Path
 
 import asyncpg
-from sqlalchemy import Table, func, select
+from sqlalchemy import Table, func, select, text
 from sqlalchemy.dialects import postgresql
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
@@ -30,6 +30,8 @@ _CONNECT_SECONDS = 10
 _STATEMENT_SECONDS = 600  # or a server that vanished without a word would be awaited for ever
 # The SQLSTATE classes for which the statement is at fault, less "insufficient privilege".
 _FAULT_OF_QUERY = re.compile(r"(?!42501)(0A|21|22|23|42|54)")
+_DAMAGE = ("XX001", "XX002")  # the SQLSTATEs for corrupted data and a corrupted index
+_PLACE = "postgresql:"
 _FAILURES = (
     DBAPIError,
     OSError,
@@ -63,11 +65,17 @@ class _Writer(_Reader):
 class Postgres(Database):
     shared = True
 
-    def __init__(self, engine: AsyncEngine, cipher: Cipher, server: Server) -> None:
+    def __init__(self, engine: AsyncEngine, cipher: Cipher, server: Server, place: str) -> None:
         super().__init__(engine, cipher, server.name)
+        self.place = place
         self._snapshots = engine.execution_options(isolation_level="REPEATABLE READ")
         # The server ends the transaction of a frozen writer, which would keep its rooms locked.
         self._limit = f"SET LOCAL idle_in_transaction_session_timeout = '{server.timeout}s'"
+
+    async def exists_at(self, session: Session, place: str) -> bool:
+        """It can see only this server. A place on SQLite was left by `migrate-db`."""
+        query = text("SELECT 1 FROM pg_database WHERE :prefix || datname = :place")
+        return bool(await session.value(query.bindparams(prefix=_PLACE, place=place)))
 
     async def scrub(self) -> None:
         """That is left to the server's autovacuum."""
@@ -93,7 +101,7 @@ class Postgres(Database):
 
     @asynccontextmanager
     async def _transaction(self, writes: bool) -> AsyncIterator[Session]:
-        with _failures_sorted():
+        with _failures_sorted(), self._damage_reported():
             if not writes:
                 async with self._snapshots.begin() as connection:
                     yield _Reader(connection, self.cipher)
@@ -102,6 +110,15 @@ class Postgres(Database):
                 await connection.exec_driver_sql(self._limit)
                 yield (session := _Writer(connection, self.cipher, self.sequences))
         self.sequences.committed(session.claimed)
+
+    @contextmanager
+    def _damage_reported(self) -> Iterator[None]:
+        try:
+            yield
+        except DBAPIError as error:
+            if (state := getattr(error.orig, "sqlstate", None)) in _DAMAGE:
+                raise self._report_damage(f"SQLSTATE {state}") from error
+            raise
 
 
 @contextmanager
@@ -124,7 +141,10 @@ async def open_postgres(server: Server, key_file: Path) -> AsyncIterator[Databas
     try:
         with _opening(server):
             cipher = await _prepare(engine, server, key_file)
-        yield Postgres(engine, cipher, server)
+            async with engine.connect() as connection:
+                # Without the host, which each machine may know by another name.
+                place = f"{_PLACE}{await connection.scalar(select(func.current_database()))}"
+        yield Postgres(engine, cipher, server, place)
     finally:
         await engine.dispose()
 

@@ -255,7 +255,7 @@ digests = Table(
     Column("posted", Time),
 )
 
-# The last two are used on PostgreSQL alone. See `sequences` and `erasure_table`.
+# Used on PostgreSQL alone. See `sequences`.
 sequences = Table(
     "sequences",
     metadata,
@@ -263,6 +263,7 @@ sequences = Table(
     Column("number", BigInteger, nullable=False),
 )
 
+# The erasure log. See `erasure_table`.
 erasures = Table(
     "erasures",
     metadata,

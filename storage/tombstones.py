@@ -1,12 +1,16 @@
-"""Keeps an erased message out when a platform's history, or an import, offers it again."""
+"""Keeps an erased message out when a platform's history, or an import, offers it again.
 
-from collections.abc import Sequence
+A tombstone refuses what was sent before its time: one message, one member's, or everyone's.
+"""
+
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 
-from sqlalchemy import or_, select
+from sqlalchemy import delete, or_, select
 
 from engine.messages import Message
-from storage.erasure_log import Erasure
+from storage import members
+from storage.erasure_log import Change, Erasure
 from storage.rooms import FOREVER, Room
 from storage.schema import tombstones
 from storage.session import Session, in_lists
@@ -29,12 +33,27 @@ async def add_for_member(session: Session, scope: str, member: str, before: date
     await _add(session, [_member(scope, member)], before)
 
 
+async def remove_for(session: Session, covered: Iterable[Change]) -> None:
+    """Of erasures that a tombstone for everyone has replaced."""
+    for erasure in (each for each in covered if isinstance(each, Erasure) and not each.edited):
+        scope, member = erasure.scope, erasure.member
+        for subjects in in_lists(_message(scope, each) for each in erasure.ids):
+            await session.run(delete(tombstones).where(tombstones.c.subject.in_(subjects)))
+        # That of a member who has opted out stays, for `names_a_member`.
+        if member and not await members.find_consent(session, scope, member):
+            own = delete(tombstones).filter_by(subject=_member(scope, member))
+            await session.run(own.filter_by(before=erasure.bar_before))
+
+
 async def refuse(session: Session, arriving: Sequence[tuple[Room, Message]]) -> list[bool]:
+    """For each message, whether a tombstone keeps it out."""
     asked = []
     for room, message in arriving:
         member = session.cipher.digest(message.author)
         own = (_member(room.id, member), _member(room.group, member))
-        asked.append((_message(room.id, message.id), _everyone(room.id), *own))
+        asked.append(
+            (_message(room.id, message.id), _everyone(room.id), _everyone(room.group), *own)
+        )
     found: dict[str, datetime] = {}
     for part in in_lists({subject for subjects in asked for subject in subjects}):
         found.update(await session.rows(select(tombstones).where(tombstones.c.subject.in_(part))))

@@ -7,9 +7,14 @@ from storage.session import Session
 
 
 async def recall(session: Session, name: str) -> str | None:
-    digest = session.cipher.digest(name)
-    sealed = await session.value(select(named_values.c.value).where(named_values.c.name == digest))
+    sealed = await sealed_form(session, name)
     return None if sealed is None else str(session.cipher.open(sealed, name))
+
+
+async def sealed_form(session: Session, name: str) -> bytes | None:
+    query = select(named_values.c.value).filter_by(name=session.cipher.digest(name))
+    sealed: bytes | None = await session.value(query)
+    return sealed
 
 
 async def keep(session: Session, name: str, value: str | None) -> None:

@@ -33,7 +33,7 @@ def back_up(folder, target):
 
 def restore(folder, copy):
     if server := server_for(folder):
-        postgres.run("pg_restore", "--clean", "--dbname", server.url, copy)
+        postgres.run("pg_restore", "--clean", "--if-exists", "--dbname", server.url, copy)
     else:
         (folder / "data" / "unbraid.db").write_bytes(copy.read_bytes())
 

@@ -67,12 +67,14 @@ def approve(room: Annotated[str, typer.Argument(help="An id from `unbraid rooms`
 @app.command()
 def backup(file: Annotated[Path, typer.Argument(help="The new file to write.")]) -> None:
     """Copy the database, even while the bot runs."""
+    from bot.databases import check_not_moved
     from bot.settings.operator import load_settings
     from storage.backup import back_up
 
     settings = load_settings()
     if settings.database:
         raise UserError(f"the data is in {settings.database.name}; back it up with pg_dump")
+    check_not_moved(settings)
     back_up(settings.data_dir, file)
     typer.echo(f"Wrote {file}. It can be read only with {settings.key_file}; keep that elsewhere.")
 

@@ -7,13 +7,14 @@ from datetime import timedelta
 
 from bot.commands import thresholds
 from bot.commands.call import Call, Effect, Spec, Who
+from bot.service.safeguards import log_setting
 from bot.service.schedule import DIGESTS
 from bot.settings.room import SETTINGS, find_setting, validate
 from bot.views.text import bold, code, italic, line
 from engine.errors import UserError
 from engine.views import Paragraph, View
 from storage import digests, rooms
-from storage.erasure_log import Erasure
+from storage.erasure_log import Erasure, Setting
 from storage.rooms import Room
 
 _RESET = "reset"
@@ -66,6 +67,7 @@ async def _set(call: Call, key: str, value: str | None, shared: bool) -> View:
     else:
         for each in before:  # with the rooms that this one was moved from
             await rooms.save_settings(session, each, _with(each.settings, key, value))
+    await log_setting(call.context.eraser, session, Setting(scope, key, value, shared))
     after = await rooms.within(session, scope)
     for old, new in zip(before, after, strict=True):
         await _take_effect(call, old, new)

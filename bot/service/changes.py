@@ -8,10 +8,12 @@ from bot.service import admission, presence
 from bot.service.consent import may_read
 from bot.service.context import Context
 from bot.service.intake import MAX_NAME, storable
+from bot.service.safeguards import log_edit, logging_audience
 from engine.events import (
     Deleted,
     Edited,
     Event,
+    JoinsMissed,
     LaneRemoved,
     MemberBanned,
     Reacted,
@@ -56,7 +58,9 @@ async def erase_gone(context: Context, view: View) -> bool:
 
 
 async def _see(context: Context, session: Session, seen: RoomSeen) -> bool:
-    await rooms.see(session, replace(seen, title=storable(seen.title, MAX_NAME)), context.clock())
+    seen = replace(seen, title=storable(seen.title, MAX_NAME))
+    async with logging_audience(context.eraser, session, seen.room):
+        await rooms.see(session, seen, context.clock())
     if not context.policy.open:
         return False
     await rooms.admit(session, seen.group)
@@ -100,7 +104,9 @@ async def _change(context: Context, session: Session, room: Room, event: Event) 
         case Reacted() if room.admitted:
             await _react(context, session, room, event)
         case _ if room.admitted and isinstance(event, presence.Change):
-            return await presence.apply(session, context.policy, room, event)
+            member = None if isinstance(event, JoinsMissed) else event.member
+            async with logging_audience(context.eraser, session, room.id, member):
+                return await presence.apply(session, context.policy, room, event)
     return False
 
 
@@ -135,6 +141,7 @@ async def _edit(context: Context, session: Session, room: Room, edit: Edited) ->
         return True
     await messages.rewrite(session, room, stored.number, edited, edit.time)
     if edited != stored.message:
+        await log_edit(context.eraser, session, stored.message, edited)
         await vectors.remove(session, room, stored.number)
         context.forget_texts(room.key)
     return False

@@ -1,25 +1,26 @@
-"""Erases on request, and keeps a record with which a restored backup is erased again."""
+"""Erases on request, and logs what a restored backup must undergo again."""
 
-import asyncio
-import secrets
-from abc import ABC, abstractmethod
+import logging
 from collections import Counter
-from collections.abc import Awaitable, Callable, Collection, Sequence
+from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from dataclasses import replace
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Protocol, TypeVar
 
+from bot.service.schedule import Clock, wall_clock
 from engine.errors import UserError
-from storage import erasing, erasure_table, rooms, values
+from storage import compaction, erasing, erasure_table, restoring, rooms, tombstones
 from storage.database import Database, StorageUnavailable
-from storage.erasure_log import Erasure, ErasureLog
+from storage.erasure_log import Change, Erasure
+from storage.erasure_sync import ErasureSync
 from storage.session import Session
+
+log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
-# How much of the ledger this database has seen. In a restored backup, that is less than all.
-_APPLIED = "erasures-applied"
-_PAGE = 5_000
+_COMPACT_EVERY = timedelta(days=1)
 
 
 class Memory(Protocol):
@@ -33,18 +34,28 @@ class _TooLarge(Exception):
         self.erasure, self.last = erasure, last
 
 
-class Eraser(ABC):
-    def __init__(self, database: Database, ledger: ErasureLog, memories: Sequence[Memory]) -> None:
-        self._database = database
-        self._ledger = ledger
-        self._memories = memories
+class Eraser:
+    def __init__(
+        self, database: Database, key_file: Path, memories: Sequence[Memory], clock: Clock
+    ) -> None:
+        self._database, self._memories, self._clock = database, memories, clock
+        self._sync = ErasureSync(database, key_file, self._repeat)
         self._gone_early: Counter[str] = Counter()  # by scope
+        self._compacted: datetime | None = None
+        self._file_failure: str | None = None
+
+    async def start(self) -> None:
+        """Returns once the database holds nothing that the erasure log says was erased."""
+        try:
+            await self._sync.copy_new()
+        except OSError as error:
+            raise UserError(self._describe(error)) from None
 
     async def around(self, transaction: Callable[[], Awaitable[T]]) -> T:
         """Run a transaction that may call `erase`.
 
         A large erasure would keep all other writers waiting. So the transaction is rolled back,
-        the messages go in steps, and it is run again to erase the rest and make the record.
+        the messages go in steps, and it is run again to erase the rest and log it.
         """
         while True:
             try:
@@ -57,24 +68,46 @@ class Eraser(ABC):
 
         `last` is the number of a message that the transaction needs if it is run again.
         """
-        if not erasure.rooms:
-            affected = await rooms.within(session, erasure.scope)
-            erasure = replace(erasure, rooms=tuple(room.id for room in affected))
+        erasure = await _with_rooms(session, erasure)
         if await erasing.is_large(session, erasure):
             raise _TooLarge(erasure, last)
-        early = self._gone_early.pop(erasure.scope, 0)
-        return early + await self._record_and_apply(session, erasure)
+        count = self._gone_early.pop(erasure.scope, 0) + await self._apply(session, erasure)
+        await self.record(session, erasure)
+        return count
+
+    async def record(self, session: Session, change: Change) -> None:
+        """Log a change that this transaction makes, so that it is repeated after a restore."""
+        await erasure_table.record(session, change, self._clock())
+        if self._after_commit not in session.after_commit:
+            session.after_commit.append(self._after_commit)
+
+    async def catch_up(self) -> None:
+        """Bring the log's file up to date. Erasures take effect even while that fails."""
+        await self._tolerating_the_file(self._sync.copy_new())
+
+    async def compact(self, cutoffs: Mapping[str, datetime]) -> None:
+        """Bound the log and the tombstones, once a day. See `compaction.summaries`."""
+        if self._compacted and self._clock() < self._compacted + _COMPACT_EVERY:
+            return
+        async with self._database.read() as session:
+            entries = await erasure_table.every(session) if cutoffs else []
+        for summary in compaction.summaries(compaction.sort_out(entries).needed, cutoffs):
+            async with self._database.write(summary.scope) as session:
+                # Its messages have expired here already.
+                await tombstones.add_for(session, summary)
+                await self.record(session, await _with_rooms(session, summary))
+        await self._tolerating_the_file(self._sync.compact())
+        self._compacted = self._clock()
 
     def forget(self, room_keys: Collection[int]) -> None:
         for memory in self._memories:
             memory.drop(room_keys)
 
-    @abstractmethod
-    async def catch_up(self) -> None:
-        """Repeat the recorded erasures that the database lacks."""
-
-    @abstractmethod
-    async def _record_and_apply(self, session: Session, erasure: Erasure) -> int: ...
+    async def _repeat(self, session: Session, change: Change) -> None:
+        if isinstance(change, Erasure):
+            await self._apply(session, change)
+        else:
+            await restoring.repeat(session, change)
 
     async def _apply(self, session: Session, erasure: Erasure) -> int:
         counts = await erasing.apply(session, erasure)
@@ -90,108 +123,36 @@ class Eraser(ABC):
                 self.forget({room.key})
             self._gone_early[erasure.scope] += count
 
-    async def _on_ledger(self, work: Callable[..., T], *arguments: object) -> T:
+    async def _after_commit(self) -> None:
         try:
-            return await asyncio.to_thread(work, *arguments)
+            await self.catch_up()
+        except StorageUnavailable as error:  # the change is committed, so it must not seem to fail
+            log.warning("The erasure log will be copied later: %s", error)
+
+    async def _tolerating_the_file(self, work: Awaitable[None]) -> None:
+        failure = None
+        try:
+            await work
         except OSError as error:
-            raise StorageUnavailable(f"{self._ledger.path}: {error.strerror}") from error
+            if (failure := self._describe(error)) != self._file_failure:
+                log.error("%s. Until then, a restored backup would miss new erasures", failure)
+        self._file_failure = failure
+
+    def _describe(self, error: OSError) -> str:
+        cause = f"cannot write {self._sync.file.path}, the erasure log: {error.strerror}"
+        return f"{cause}; make it and the key's folder writable"
 
 
-class _LocalEraser(Eraser):
-    """On one machine: first in the ledger, then in the database."""
-
-    async def catch_up(self) -> None:
-        async with self._database.write() as session:
-            await self._apply_the_rest(session)
-
-    async def _record_and_apply(self, session: Session, erasure: Erasure) -> int:
-        await self._on_ledger(self._ledger.append, erasure)
-        return await self._apply_the_rest(session)
-
-    async def _apply_the_rest(self, session: Session) -> int:
-        start = int(await values.recall(session, _APPLIED) or 0)
-        erasures, end = await self._on_ledger(self._ledger.read, start)
-        total = sum([await self._apply(session, erasure) for erasure in erasures])
-        if end != start:
-            await values.keep(session, _APPLIED, str(end))
-        return total
+async def _with_rooms(session: Session, erasure: Erasure) -> Erasure:
+    if erasure.rooms:
+        return erasure
+    affected = await rooms.within(session, erasure.scope)
+    return replace(erasure, rooms=tuple(room.id for room in affected))
 
 
-class _SharedEraser(Eraser):
-    """On several: first in the database, whose log every process copies to its own ledger.
-
-    So any one machine can repair a restored backup. A ledger holds only what was committed: an
-    attempt that another worker has since completed would, repeated late, take newer messages.
-    """
-
-    _compared: bool  # whether the database is known to have all that the ledger has
-
-    def __init__(self, database: Database, ledger: ErasureLog, memories: Sequence[Memory]) -> None:
-        super().__init__(database, ledger, memories)
-        self._turn = asyncio.Lock()
-        self._start_over()
-
-    async def catch_up(self) -> None:
-        async with self._turn:
-            while await self._copy_a_page():
-                pass
-            if not self._compared:
-                await self._repair()
-                self._compared = True
-
-    async def _record_and_apply(self, session: Session, erasure: Erasure) -> int:
-        count = await self._apply(session, erasure)
-        await erasure_table.add(session, [replace(erasure, id=secrets.token_hex(12))])
-        session.after_commit.append(self.catch_up)
-        return count
-
-    def _start_over(self) -> None:
-        self._compared = False
-        self._latest: list[erasure_table.Logged] = []  # the last entry copied, if any
-        self._end = 0  # of what was read of the ledger
-        self._unmatched: dict[str, Erasure] = {}  # in the ledger, and not yet seen in the log
-
-    async def _copy_a_page(self) -> bool:
-        """False when nothing was left."""
-        serial = self._latest[0][0] if self._latest else 0
-        async with self._database.read() as session:
-            page = await erasure_table.starting_at(session, serial, _PAGE)
-        known, new = page[: len(self._latest)], page[len(self._latest) :]
-        if known != self._latest:  # the database was restored under us
-            self._start_over()
-            return True
-        if new or not self._compared:
-            await self._on_ledger(self._copy, [erasure for _, erasure in new])
-        self._latest = page[-1:]
-        return bool(new)
-
-    def _copy(self, logged: Sequence[Erasure]) -> None:
-        with self._ledger.locked():  # the processes of one machine share the file
-            read, self._end = self._ledger.read(self._end)
-            self._unmatched |= {erasure.id: erasure for erasure in read}
-            missing = [each for each in logged if not self._unmatched.pop(each.id, None)]
-            if missing:
-                self._end = self._ledger.append(*missing)
-
-    async def _repair(self) -> None:
-        if not self._unmatched:
-            return
-        async with self._database.write() as session:
-            await session.take_turn("erasures")
-            for erasure in self._unmatched.values():
-                if not await erasure_table.holds(session, erasure):
-                    await self._apply(session, erasure)
-                    await erasure_table.add(session, [erasure])
-
-
-async def open_eraser(database: Database, key_file: Path, *memories: Memory) -> Eraser:
-    """Returns once the database holds nothing that the record says was erased."""
-    ledger = ErasureLog(key_file)
-    try:
-        ledger.create()
-    except OSError as error:
-        cause = f"cannot write {ledger.path}, the record of erasures: {error.strerror}"
-        raise UserError(f"{cause}; make the key's folder writable") from None
-    eraser = (_SharedEraser if database.shared else _LocalEraser)(database, ledger, memories)
-    await eraser.catch_up()
+async def open_eraser(
+    database: Database, key_file: Path, *memories: Memory, clock: Clock = wall_clock
+) -> Eraser:
+    eraser = Eraser(database, key_file, memories, clock)
+    await eraser.start()
     return eraser

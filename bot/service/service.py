@@ -135,7 +135,9 @@ async def open_service(
     )
     searches = SearchIndexes(database, model.tokens, policy.index_megabytes << 20)
     words = KnownWords(model.tokens.speller)
-    eraser = await open_eraser(database, key_file, lanes, vectors, fits, searches, words)
+    eraser = await open_eraser(
+        database, key_file, lanes, vectors, fits, searches, words, clock=clock
+    )
     duty = duty or Duty(Courier(database, platforms, clock))
 
     async def forget(session: Session, scopes: Collection[str]) -> None:

@@ -175,7 +175,7 @@ class Bot:
 
     async def rows(self, table):
         async with self.database.read() as session:
-            found = getattr(schema, table)
+            found = schema.metadata.tables[table]
             return await session.rows(select(found).order_by(*found.primary_key))
 
 

@@ -65,8 +65,9 @@ async def test_an_installation_moves_whole_and_goes_on(old):
     status, output = await unbraid.call("migrate-db")
     assert (status, output[:29]) == (0, "Copied 1 room and 4 messages ")
     old.server = databases.server_for(old.folder)
+    async with open_database(old.data_dir, old.key_file, old.server) as old.database:
+        assert {table: await old.rows(table) for table in tables} == before
     await old.start()
-    assert {table: await old.rows(table) for table in tables} == before
     await old.say("cy", "opted out before the move")
     assert await old.texts() == ["8080", "said since \0"]
     assert "Europe/Berlin" in text(await old.ask("ada", "/config timezone"))
@@ -77,6 +78,21 @@ async def test_an_installation_moves_whole_and_goes_on(old):
     assert (await unbraid.call("backup", "copy.db"))[0] == 2
     assert "pg_dump" in unbraid.log.read_text()
     assert PASSWORD not in output + unbraid.log.read_text()
+
+
+async def test_after_the_move_no_command_uses_the_old_file_and_erasures_reach_it(old):
+    await old.stop()
+    await moving.migrate(settings_of(old))
+    without_the_url = Installation(old.folder)
+    for command in (["rooms"], ["backup", "copy.db"]):
+        assert (await without_the_url.call(*command))[0] == 2
+        assert "has moved to PostgreSQL" in without_the_url.log.read_text().splitlines()[-1]
+    old.server = databases.server_for(old.folder)
+    await old.start()
+    await old.ask("ada", "/forget")
+    old.server = None  # as when the operator goes back to SQLite
+    await old.start()
+    assert await old.texts() == ["said since \0"]
 
 
 async def test_a_copy_that_differs_is_not_kept(old, monkeypatch):

@@ -1,4 +1,4 @@
-"""Several services on one PostgreSQL database, each with its own memory and ledger."""
+"""Several services on one PostgreSQL database, each with its own memory and log file."""
 
 import asyncio
 import shutil
@@ -9,12 +9,16 @@ from adapters.commands import as_command
 from bot.settings.policy import Policy
 from engine.links.linker import Linker
 from storage.database import StorageUnavailable
-from storage.erasure_log import ErasureLog
+from storage.erasure_file import ErasureFile
 from tests import databases
 from tests.bot.feeder import ROOMS, busy_chat
 from tests.bot.rig import Bot
 
 pytestmark = pytest.mark.postgres
+
+
+def logged(bot):
+    return sum(line.entry is not None for line in ErasureFile(bot.key_file).read().lines)
 
 
 @pytest.fixture
@@ -81,13 +85,13 @@ async def test_any_machine_repairs_a_restored_backup_once(bot, other, tmp_path, 
     await other.say("ben", "something new")
     await bot.start()
     assert await bot.texts() == ["hello", "something new"]
-    assert [len(ErasureLog(each.key_file).read(0)[0]) for each in (bot, other)] == [1, 1]
+    assert [logged(each) for each in (bot, other)] == [1, 1]
 
 
-async def test_processes_that_share_a_ledger_write_each_erasure_once(bot, other):
+async def test_processes_that_share_a_log_file_write_each_erasure_once(bot, other):
     other.key_file = bot.key_file
     await other.start()
     for each in (bot, other, bot):
         await each.ask("ben", "/forget")
     await other.service.context.eraser.catch_up()
-    assert len(ErasureLog(bot.key_file).read(0)[0]) == 3
+    assert logged(bot) == 3

@@ -16,7 +16,8 @@ from engine.errors import UserError
 from storage import messages, rooms, schema, values
 from storage.backup import back_up
 from storage.database import READERS, format_of
-from storage.erasure_log import Erasure, ErasureLog
+from storage.erasure_file import ErasureFile, Line
+from storage.erasure_log import Entry, Erasure
 from storage.keys import Cipher
 from storage.opening import open_database
 from storage.sqlite import FILE_NAME
@@ -173,15 +174,16 @@ def test_a_sealed_value_opens_only_in_its_own_place():
         cipher.open(sealed, "2:5")
 
 
-def test_a_torn_line_of_the_ledger_spoils_no_other(tmp_path):
-    ledger = ErasureLog(tmp_path / "key")
-    first, second = Erasure("a", ids=("1",), id="1"), Erasure("b", lane="", id="2")
-    ledger.append(first)
-    with ledger.path.open("ab") as file:
-        file.write(b'\n{"scope": "c", "mem')
-    _, end = ledger.read(0)
-    ledger.append(second)
-    assert (ledger.read(0)[0], ledger.read(end)[0]) == ([first, second], [second])
+def test_a_torn_line_of_the_erasure_log_spoils_no_other(tmp_path):
+    log, other = ErasureFile(tmp_path / "key"), ErasureFile(tmp_path / "key")
+    first = Line("own", Entry("1", Erasure("a", ids=("1",))))
+    second = Line("own", Entry("2", Erasure("b", lane="")))
+    other.append([first])
+    with log.path.open("ab") as file:
+        file.write(b'\n{"installation": "own", "ent')
+    log.read()
+    other.append([second])
+    assert (log.read_new().lines, log.read().lines) == ([second], [first, second])
 
 
 async def test_a_crowd_of_readers_opens_few_connections(made):
