@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Protocol
 
 from engine.events import Event
@@ -21,7 +22,7 @@ class RetryLater(SendError):
 
 
 class Refused(SendError):
-    """The call can never work: a missing right, or a room or post that is gone."""
+    """The platform said no: a missing right, or a room or post that is gone."""
 
 
 class NoPrivateChannel(Refused):
@@ -121,10 +122,22 @@ class Platform(Informant, Protocol):
         """Post a view, split as the platform needs, and return the id of each part."""
 
     async def edit(self, parts: Sequence[str], post: Post) -> Sequence[str]:
-        """Make an earlier post show `post.view` and nothing else; return its parts' ids."""
+        """Make an earlier post show `post.view` and nothing else; return its parts' ids.
+
+        A `redacted` post must reach nobody who could not read the earlier one.
+        """
+
+    async def find_sent(self, post: Post, since: datetime) -> Sequence[str]:
+        """Ids that may be parts of a post whose sending got no answer, where they can be found.
+
+        The caller leaves out those that it knows as other posts' parts.
+        """
 
     async def retract(self, parts: Sequence[str], post: Post) -> None:
-        """Remove an earlier post, with its past versions, or blank it where that is not allowed."""
+        """Remove an earlier post, with its past versions, or blank it where that is not allowed.
+
+        A part that is already gone is no error. After any error the bot tries again.
+        """
 
     async def check(self) -> list[Finding]:
         """Test the credentials and rights without `run`, changing nothing. Never raises."""

@@ -47,7 +47,7 @@ class Button:
 @dataclass(frozen=True, slots=True)
 class Image:
     png: bytes
-    description: str
+    description: str  # with every word of a member's that the picture shows
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,3 +85,4 @@ class Post:
     private_to: str | None = None  # the one member who may see it
     handle: str | None = None  # from the command or press that it answers
     kind: PostKind = PostKind.REPLY
+    redacted: bool = False  # it was changed for an erasure or an edit, and nobody waits for that

@@ -5,13 +5,14 @@ from datetime import datetime
 
 from sqlalchemy import ColumnElement, delete, exists, func, select, update
 
-from storage import members, outbox, rooms, threads, tombstones
+from storage import members, outbox, redacting, rooms, threads, tombstones
 from storage.erasure_log import Erasure
 from storage.members import Consent
 from storage.messages import KEPT, STEP, address
 from storage.rooms import Room
 from storage.schema import (
     messages,
+    posts,
     quotes,
     reactions,
     solutions,
@@ -51,13 +52,23 @@ async def _erase_in(session: Session, room: Room, erasure: Erasure) -> int:
             await session.run(
                 delete(reactions).filter_by(room=room.key).where(reactions.c.id.in_(ids))
             )
+            await redacting.withdraw_echoes(session, room.id, commands=ids)
             addresses = [address(room, each) for each in ids]
-            count += await _wipe(session, room, messages.c.address.in_(addresses))
+            count += await _wipe(
+                session, room, messages.c.address.in_(addresses), whole_posts=False
+            )
         return count
     if erasure.member is not None:
         for table in (reactions, votes, topic_labels):
             await session.run(delete(table).filter_by(room=room.key, member=erasure.member))
-    return await _wipe(session, room, _chosen(room, erasure))
+    if erasure.lane is None:
+        await redacting.withdraw_echoes(session, room.id, caller=erasure.member)
+    return await _wipe(session, room, _chosen(room, erasure), _takes_whole_posts(erasure))
+
+
+def _takes_whole_posts(erasure: Erasure) -> bool:
+    """Once a room's messages are all gone, no part of a post about them is worth keeping."""
+    return erasure.member is None and erasure.lane is None
 
 
 def _chosen(room: Room, erasure: Erasure) -> ColumnElement[bool]:
@@ -103,25 +114,30 @@ async def apply_to(
 ) -> int:
     """One of the `steps`. The erasure must still be applied as a whole."""
     among = messages.c.number.between(numbers.start, numbers.stop - 1)
-    count = await _wipe(
-        session, room, _chosen(room, erasure) & among & (messages.c.number != spared)
-    )
+    chosen = _chosen(room, erasure) & among & (messages.c.number != spared)
+    count = await _wipe(session, room, chosen, _takes_whole_posts(erasure))
     if erasure.removed:
         await session.run(delete(messages).where(messages.c.room == room.key, among))
     return count
 
 
 async def oldest_times(session: Session) -> dict[int, datetime]:
-    """The time of each room's oldest message or gap, by room key."""
+    """The time of each room's oldest message, gap or post that echoes a caller, by room key."""
     oldest = select(func.min(messages.c.time)).where(messages.c.room == room_table.c.key)
-    rows = await session.rows(select(room_table.c.key, oldest.scalar_subquery()))
-    return {key: time for key, time in rows if time is not None}
+    echoing = (posts.c.room_id == room_table.c.id, posts.c.caller.is_not(None))
+    echo = select(func.min(posts.c.expires)).where(*echoing)
+    query = select(room_table.c.key, oldest.scalar_subquery(), echo.scalar_subquery())
+    return {
+        key: min(filter(None, times)) for key, *times in await session.rows(query) if any(times)
+    }
 
 
 async def expire(session: Session, room: Room, cutoff: datetime) -> int:
     """Erase what is older than `cutoff`, and drop the old gaps that hold nothing together."""
     old = (messages.c.room == room.key) & (messages.c.time < cutoff)
-    count = await _wipe(session, room, old)
+    # A post would otherwise be changed again and again, as its messages expire one by one.
+    count = await _wipe(session, room, old, whole_posts=True)
+    await redacting.withdraw_echoes(session, room.id, before=cutoff)
     alive = exists().where(
         thread_table.c.room == room.key, thread_table.c.number == messages.c.thread
     )
@@ -132,14 +148,15 @@ async def expire(session: Session, room: Room, cutoff: datetime) -> int:
     return count
 
 
-async def _wipe(session: Session, room: Room, chosen: ColumnElement[bool]) -> int:
+async def _wipe(
+    session: Session, room: Room, chosen: ColumnElement[bool], whole_posts: bool
+) -> int:
     chosen &= KEPT
     touched = set(await session.column(select(messages.c.thread).where(chosen)))
     if not touched:
         return 0
     numbers = select(messages.c.number).where(chosen)
-    quoting = select(quotes.c.post).where(quotes.c.room == room.key, quotes.c.number.in_(numbers))
-    await outbox.withdraw(session, quoting)
+    await redacting.erased(session, room.key, numbers, whole_posts)
     for table in DERIVED:
         await session.run(
             delete(table).where(table.c.room == room.key, table.c.number.in_(numbers))

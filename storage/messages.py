@@ -210,20 +210,14 @@ async def latest_ids(session: Session, room: Room) -> dict[str, str]:
     return {lane: name.partition(":")[2] for lane, name in await session.rows(query)}
 
 
-async def still_kept(session: Session, room_key: int, numbers: Collection[int]) -> bool:
-    wanted = (messages.c.room == room_key, messages.c.number.in_(numbers), KEPT)
-    return bool(await session.value(select(func.count()).where(*wanted)) == len(numbers))
-
-
 async def rewrite(
     session: Session, room: Room, number: int, message: Message, time: datetime
-) -> None:
-    """Replace the text, unless a later edit is already stored."""
+) -> bool:
+    """Replace the text. False if a later edit is already stored."""
     body = _body(session.cipher, message, address(room, message.id))
     later = messages.c.edited.is_(None) | (messages.c.edited <= time)
-    await session.run(
-        update(messages).where(_at(room, number), later).values(body=body, edited=time)
-    )
+    change = update(messages).where(_at(room, number), later)
+    return bool(await session.run(change.values(body=body, edited=time)))
 
 
 async def relink(session: Session, room: Room, number: int, link: Link, parent: int | None) -> None:

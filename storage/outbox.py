@@ -1,96 +1,145 @@
-"""The bot's posts: those that wait to be sent, and where the sent ones stand and what they quote.
+"""The outbox: an entry for each of the bot's posts, with the action that is still to be done.
 
-A sent post keeps no text. It is remembered so that it can be paged, and withdrawn on an erasure.
+An entry outlives the sending, so that its post can be paged, redacted and withdrawn.
 """
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from enum import StrEnum
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import ConfigDict, TypeAdapter
-from sqlalchemy import ColumnElement, Select, delete, exists, insert, select, update
+from sqlalchemy import (
+    ColumnElement,
+    Select,
+    case,
+    delete,
+    exists,
+    func,
+    insert,
+    literal,
+    select,
+    update,
+)
 
+from engine.redaction import Provenance, Quote
 from engine.views import Post, View
-from storage.schema import post_parts, posts, quotes
+from storage.columns import EPOCH, Time
+from storage.schema import post_parts, posts, quotes, rooms
 from storage.session import Session
 
-Quote = tuple[int, int]  # a room's key and a message's number
 NOTHING = View(())
+LONGEST_BACKOFF = timedelta(hours=1)
+_PATIENCE = timedelta(days=30)  # with a room that the bot is no longer in
 
 
-class State(StrEnum):
-    WAITING = "waiting"  # to be sent or, if it has parts, edited
-    SETTLED = "settled"
-    WITHDRAWN = "withdrawn"  # to be removed from the platform
-    GONE = "gone"
+class Action(StrEnum):
+    SEND = "send"
+    UPDATE = "update"
+    WITHDRAW = "withdraw"
 
 
 @dataclass(frozen=True, slots=True)
-class Letter:
+class Content:
+    """The encrypted part of an entry. Its fields' names are part of the stored format."""
+
     post: Post
     fallback: View | None = None  # posted openly if a private post cannot be delivered
     owner: str | None = None  # the only member who may press its buttons
+    queued: datetime | None = None
+    # Without these, a change to a message that it quotes withdraws the whole post.
+    provenance: Provenance | None = None
+    fallback_provenance: Provenance | None = None
+
+
+class Echo(NamedTuple):
+    """Marks a post that repeats its caller's words, or is about them."""
+
+    caller: str  # a digest
+    command: str | None  # the id of the message with those words
 
 
 @dataclass(frozen=True, slots=True)
 class Entry:
     serial: int
     revision: int
-    state: State
-    expires: datetime
-    letter: Letter
-    parts: Sequence[str]
+    action: Action | None  # None when nothing is left to do
+    expires: datetime  # a post that is not sent by then is dropped
+    content: Content
+    parts: Sequence[str]  # the platform's ids of the messages that show it
+    attempts: int  # at the action, which failed
+    unconfirmed: bool  # it may also show in messages whose ids never came back
 
 
-_LETTER = TypeAdapter(
-    tuple[Letter], config=ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
+_CONTENT = TypeAdapter(
+    tuple[Content], config=ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
 )
 _PLACE = "post"
-_DUE = posts.c.state.in_([State.WAITING.value, State.WITHDRAWN.value])
-# Answers come before withdrawals, of which one erasure can cause hundreds.
-_ORDER = (posts.c.state != State.WAITING.value, posts.c.serial)
+_PENDING = posts.c.action.in_([action.value for action in Action])
+_SENDING = posts.c.action == Action.SEND.value
+_HAS_PARTS = exists().where(post_parts.c.post == posts.c.serial)
+# Members wait for answers and pages, which have no due time. Redactions and withdrawals, of which
+# one erasure can cause hundreds, come after them, and retries come last.
+_AWAITED = _PENDING & posts.c.due.is_(None)
+_ORDER = (posts.c.due.is_not(None), posts.c.attempts, posts.c.serial)
 
 
-def _seal(session: Session, letter: Letter) -> bytes:
-    return session.cipher.seal(_LETTER.dump_json((letter,)).decode(), _PLACE)
+def _seal(session: Session, content: Content) -> bytes:
+    return session.cipher.seal(_CONTENT.dump_json((content,)).decode(), _PLACE)
 
 
-def _envelope(session: Session, letter: Letter) -> bytes:
-    return _seal(session, Letter(replace(letter.post, view=NOTHING), owner=letter.owner))
-
-
-def _waiting(session: Session, letter: Letter, expires: datetime) -> dict[str, Any]:
-    return {"state": State.WAITING.value, "expires": expires, "content": _seal(session, letter)}
+def _envelope(session: Session, content: Content) -> bytes:
+    post = replace(content.post, view=NOTHING)
+    return _seal(session, Content(post, owner=content.owner, queued=content.queued))
 
 
 async def add(
-    session: Session, letter: Letter, expires: datetime, quoted: Collection[Quote] = ()
+    session: Session,
+    content: Content,
+    expires: datetime,
+    quoted: Collection[Quote] = (),
+    echo: Echo | None = None,
 ) -> None:
     """Queue a post, unless one with its key is known."""
-    post = letter.post
-    row = {
-        "key": post.key,
-        "room_id": post.room,
-        "revision": 0,
-        **_waiting(session, letter, expires),
-    }
-    addition = session.upsert(posts).values(envelope=_envelope(session, letter), **row)
+    addition = session.upsert(posts).values(
+        key=content.post.key,
+        room_id=content.post.room,
+        revision=0,
+        action=Action.SEND.value,
+        expires=expires,
+        envelope=_envelope(session, content),
+        content=_seal(session, content),
+        **(echo._asdict() if echo else {}),
+    )
     serial = await session.value(addition.on_conflict_do_nothing().returning(posts.c.serial))
     if serial is not None:
         await _note_quotes(session, serial, quoted)
 
 
 async def revise(
-    session: Session, serial: int, letter: Letter, expires: datetime, quoted: Collection[Quote]
+    session: Session, serial: int, content: Content, quoted: Collection[Quote] = ()
 ) -> None:
-    """Queue new content for a sent post. Its earlier quotes stay, as old versions can be seen."""
-    standing = posts.c.state.in_([State.WAITING.value, State.SETTLED.value])
+    """Queue new content for a post, unless it is withdrawn. Its earlier quotes stay on record."""
+    standing = _SENDING | (_HAS_PARTS & posts.c.action.is_distinct_from(Action.WITHDRAW.value))
     change = update(posts).where(posts.c.serial == serial, standing)
-    fields = _waiting(session, letter, expires)
-    if await session.run(change.values(revision=posts.c.revision + 1, **fields)):
+    due = case((_SENDING, None), else_=literal(EPOCH, Time)) if content.post.redacted else None
+    if await session.run(
+        change.values(
+            action=case((_SENDING, Action.SEND.value), else_=Action.UPDATE.value),
+            content=_seal(session, content),
+            revision=posts.c.revision + 1,
+            attempts=0,
+            due=due,
+        )
+    ):
         await _note_quotes(session, serial, quoted)
+
+
+async def restate(session: Session, entry: Entry, content: Content) -> None:
+    """Store content that looks the same on the platform, and so needs no action."""
+    change = update(posts).filter_by(serial=entry.serial)
+    await session.run(change.values(content=_seal(session, content), revision=entry.revision + 1))
 
 
 async def _note_quotes(session: Session, serial: int, quoted: Collection[Quote]) -> None:
@@ -98,53 +147,98 @@ async def _note_quotes(session: Session, serial: int, quoted: Collection[Quote])
     await session.run_many(session.upsert(quotes).on_conflict_do_nothing(), rows)
 
 
-async def withdraw(session: Session, serials: Select[Any]) -> None:
+async def withdraw(session: Session, serials: Select[Any] | Collection[int]) -> int:
     change = update(posts).where(posts.c.serial.in_(serials))
-    await session.run(
-        change.values(state=State.WITHDRAWN.value, content=None, revision=posts.c.revision + 1)
+    return await session.run(
+        change.values(
+            action=Action.WITHDRAW.value,
+            content=None,
+            caller=None,
+            command=None,
+            revision=posts.c.revision + 1,
+            attempts=0,
+            due=EPOCH,
+        )
     )
 
 
 async def abandon(session: Session, room_ids: Collection[str]) -> None:
     """Drop what still waits for rooms that the bot has left."""
-    waiting = (posts.c.state == State.WAITING.value, posts.c.room_id.in_(room_ids))
-    await withdraw(session, select(posts.c.serial).where(*waiting))
+    await withdraw(session, select(posts.c.serial).where(_SENDING, posts.c.room_id.in_(room_ids)))
 
 
 async def withdraw_unsent_quotes(session: Session, room_id: str) -> bool:
     """Withdraw the waiting posts that would quote to the whole room. False if there are none."""
     quoting = exists().where(quotes.c.post == posts.c.serial)
-    waiting = (posts.c.state == State.WAITING.value, posts.c.room_id == room_id, quoting)
+    waiting = (_AWAITED, posts.c.room_id == room_id, quoting)
     serials = []
     for serial in await session.column(select(posts.c.serial).where(*waiting)):
         if entry := await _first(session, posts.c.serial == serial):
-            post = entry.letter.post
-            public = entry.letter.fallback if post.private_to else post.view
+            post = entry.content.post
+            public = entry.content.fallback if post.private_to else post.view
             if public and public.references():
                 serials.append(serial)
     if serials:
-        await withdraw(session, select(posts.c.serial).where(posts.c.serial.in_(serials)))
+        await withdraw(session, serials)
     return bool(serials)
 
 
 async def rooms_with_work(session: Session) -> list[str]:
-    return await session.column(select(posts.c.room_id).where(_DUE).distinct())
+    return await session.column(select(posts.c.room_id).where(_PENDING).distinct())
 
 
-async def next_for(session: Session, room_id: str) -> Entry | None:
-    return await _first(session, _DUE & (posts.c.room_id == room_id))
+async def is_sending(session: Session, room_id: str) -> bool:
+    """Whether a post or a page is on its way to the room."""
+    wanted = (_AWAITED, posts.c.room_id == room_id)
+    return bool(await session.value(select(exists().where(*wanted))))
+
+
+async def count_changes(session: Session, room_ids: Collection[str]) -> tuple[int, int]:
+    """The posts still to be redacted or withdrawn: those at a known place, and the lost ones."""
+    wanted = (_PENDING, posts.c.room_id.in_(room_ids), posts.c.due.is_not(None))
+    counts = (
+        func.count().filter(_HAS_PARTS),
+        func.count().filter(~_HAS_PARTS, posts.c.unconfirmed),
+    )
+    [(known, lost)] = await session.rows(select(*counts).select_from(posts).where(*wanted))
+    return known, lost
+
+
+def _due(room_id: str, now: datetime) -> ColumnElement[bool]:
+    # A time beyond the longest backoff was set by a clock that ran ahead.
+    reached = posts.c.due.is_(None) | (posts.c.due <= now) | (posts.c.due > now + LONGEST_BACKOFF)
+    return _PENDING & (posts.c.room_id == room_id) & reached
+
+
+async def next_for(session: Session, room_id: str, now: datetime) -> Entry | None:
+    return await _first(session, _due(room_id, now))
+
+
+async def next_retry(session: Session, room_id: str) -> datetime | None:
+    earliest = select(func.min(posts.c.due)).where(_PENDING, posts.c.room_id == room_id)
+    time: datetime | None = await session.value(earliest)
+    return time
 
 
 async def take_next(
     session: Session, room_id: str, sender: str, now: datetime, until: datetime
 ) -> Entry | None:
-    """Like `next_for`, but None as long as another sender has taken that post on."""
-    due = select(posts.c.serial).where(_DUE, posts.c.room_id == room_id)
-    first = due.order_by(*_ORDER).limit(1).scalar_subquery()
+    """Like `next_for`, but None as long as another sender has a lease on that entry."""
+    first = select(posts.c.serial).where(_due(room_id, now)).order_by(*_ORDER).limit(1)
     free = posts.c.sender.is_(None) | (posts.c.sender == sender) | (posts.c.sending_until < now)
-    taking = update(posts).where(posts.c.serial == first, _DUE, free).returning(posts.c.serial)
-    serial = await session.value(taking.values(sender=sender, sending_until=until))
+    taking = update(posts).where(posts.c.serial == first.scalar_subquery(), _PENDING, free)
+    # The sender who had it before may have got the post out, and stopped before recording that.
+    inherited = posts.c.sender.is_not(None) & (posts.c.sender != sender) & ~_HAS_PARTS
+    lease = taking.values(
+        sender=sender, sending_until=until, unconfirmed=posts.c.unconfirmed | inherited
+    )
+    serial = await session.value(lease.returning(posts.c.serial))
     return None if serial is None else await _first(session, posts.c.serial == serial)
+
+
+async def doubt_unsent(session: Session) -> None:
+    """At a start: the last run may have got a post out, and stopped before recording that."""
+    await session.run(update(posts).where(_PENDING, ~_HAS_PARTS).values(unconfirmed=True))
 
 
 async def holding(session: Session, room_id: str, part: str) -> Entry | None:
@@ -153,41 +247,92 @@ async def holding(session: Session, room_id: str, part: str) -> Entry | None:
     return await _first(session, posts.c.serial.in_(serials) & (posts.c.room_id == room_id))
 
 
+async def unknown_among(session: Session, parts: Sequence[str]) -> list[str]:
+    known = await session.column(select(post_parts.c.id).where(post_parts.c.id.in_(parts)))
+    return [part for part in parts if part not in known]
+
+
+async def lock(session: Session, serial: int) -> Entry | None:
+    """The entry, which no other process changes until this transaction ends."""
+    await session.rows(select(posts.c.serial).filter_by(serial=serial).with_for_update())
+    return await _first(session, posts.c.serial == serial)
+
+
 async def _first(session: Session, condition: ColumnElement[bool]) -> Entry | None:
     for row in await session.rows(select(posts).where(condition).order_by(*_ORDER).limit(1)):
-        [letter] = _LETTER.validate_json(session.cipher.open(row.content or row.envelope, _PLACE))
+        sealed = row.content or row.envelope
+        [content] = _CONTENT.validate_json(session.cipher.open(sealed, _PLACE))
         ids = select(post_parts.c.id).filter_by(post=row.serial).order_by(post_parts.c.position)
-        parts = await session.column(ids)
-        return Entry(row.serial, row.revision, State(row.state), row.expires, letter, parts)
+        action, parts = Action(row.action) if row.action else None, await session.column(ids)
+        return Entry(
+            row.serial, row.revision, action, row.expires, content, parts,
+            row.attempts, row.unconfirmed,
+        )  # fmt: skip
     return None
 
 
-async def finish(session: Session, entry: Entry, parts: Sequence[str]) -> None:
-    """Record where the post now stands. If it was changed meanwhile, that work remains due."""
-    # First, since it locks the post against another process that withdraws or revises it.
+async def finish(session: Session, entry: Entry, parts: Sequence[str], lost: bool = False) -> None:
+    """Record where the post now stands. If it was changed meanwhile, that work remains due.
+
+    A `lost` post may show somewhere unknown, so it is looked for when it has to go.
+    """
+    # First, since it locks the entry against another process that withdraws or revises it.
     change = update(posts).filter_by(serial=entry.serial)
-    await session.run(change.values(envelope=_envelope(session, entry.letter)))
+    envelope = _envelope(session, entry.content)
+    await session.run(change.values(envelope=envelope, unconfirmed=lost, sender=None))
     await session.run(delete(post_parts).filter_by(post=entry.serial))
     rows = [{"post": entry.serial, "position": i, "id": part} for i, part in enumerate(parts)]
     await session.run_many(insert(post_parts), rows)
-    if not parts:
-        await session.run(delete(quotes).filter_by(post=entry.serial))
-    state = State.SETTLED if parts else State.GONE
-    await session.run(
-        change.filter_by(revision=entry.revision).values(state=state.value, content=None)
-    )
+    # Only a post that quotes can need redacting, and only that needs its text.
+    content = replace(entry.content, fallback=None, fallback_provenance=None)
+    quoting = parts and content.provenance and content.provenance.sources
+    done = {"action": None, "due": None, "content": _seal(session, content) if quoting else None}
+    if await session.run(change.filter_by(revision=entry.revision).values(done)):
+        if not parts and not lost:
+            await session.run(delete(quotes).filter_by(post=entry.serial))
+            await session.run(change.values(caller=None, command=None))
+    elif parts:
+        await session.run(change.where(_SENDING).values(action=Action.UPDATE.value))
+    else:
+        await withdraw(session, [entry.serial])
+
+
+async def doubt(session: Session, entry: Entry) -> None:
+    """An attempt got no clear answer."""
+    await session.run(update(posts).filter_by(serial=entry.serial).values(unconfirmed=True))
+
+
+async def postpone(
+    session: Session, entry: Entry, now: datetime, until: datetime, whole_room: bool
+) -> None:
+    """Retry later. The room's entries that have failed as often wait too, or else all of them.
+
+    So a room that refuses a thousand withdrawals is not asked a thousand times in each round.
+    """
+    own = update(posts).filter_by(serial=entry.serial, revision=entry.revision)
+    first = {} if entry.attempts else {"expires": now + _PATIENCE}
+    await session.run(own.values(attempts=entry.attempts + 1, due=until, **first))
+    others = (_PENDING, posts.c.room_id == entry.content.post.room, posts.c.due < until)
+    least = 0 if whole_room else max(1, entry.attempts)
+    await session.run(update(posts).where(*others, posts.c.attempts >= least).values(due=until))
 
 
 async def make_public(session: Session, entry: Entry) -> None:
     """Put the fallback in the place of a private post, unless that was withdrawn meanwhile."""
-    letter = entry.letter
-    post = replace(letter.post, view=letter.fallback or NOTHING, private_to=None)
-    await revise(session, entry.serial, Letter(post, owner=letter.owner), entry.expires, ())
+    current = await lock(session, entry.serial)
+    if current and (content := current.content).fallback:
+        post = replace(content.post, view=content.fallback, private_to=None)
+        public = Content(post, None, content.owner, content.queued, content.fallback_provenance)
+        await revise(session, entry.serial, public)
 
 
 async def prune(session: Session, before: datetime) -> None:
-    """Forget old posts that quote nothing. The others are needed until their sources expire."""
-    quoting = exists().where(quotes.c.post == posts.c.serial)
-    old = select(posts.c.serial).where(~_DUE, posts.c.expires < before, ~quoting)
-    await session.run(delete(post_parts).where(post_parts.c.post.in_(old)))
+    """Forget old posts that hold nobody's words. The others are needed until those expire."""
+    quoting = exists().where(quotes.c.post == posts.c.serial) | posts.c.caller.is_not(None)
+    in_room = exists().where(rooms.c.id == posts.c.room_id, ~rooms.c.moved)
+    hopeless = (posts.c.action == Action.WITHDRAW.value) & (posts.c.attempts > 0) & ~in_room
+    done = (posts.c.action.is_(None) & ~quoting) | hopeless
+    old = select(posts.c.serial).where(done, posts.c.expires < before)
+    for table in (post_parts, quotes):
+        await session.run(delete(table).where(table.c.post.in_(old)))
     await session.run(delete(posts).where(posts.c.serial.in_(old)))

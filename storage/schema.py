@@ -148,14 +148,20 @@ posts = Table(
     Column("serial", Serial, primary_key=True),
     Column("key", Id, nullable=False, unique=True),
     Column("room_id", Id, nullable=False),  # not the key: a retraction can outlive its room
-    Column("state", Text, nullable=False),
+    Column("action", Text),  # what is still to be done; see `outbox.Action`
+    Column("due", Time),  # none for what a member waits for
+    Column("attempts", Integer, nullable=False, server_default="0"),
+    Column("unconfirmed", Boolean, nullable=False, server_default=false()),
     Column("revision", Integer, nullable=False),
     Column("expires", Time, nullable=False),
     Column("envelope", LargeBinary, nullable=False),
-    Column("content", LargeBinary),  # only while it waits
+    Column("content", LargeBinary),  # while it waits, or quotes a message
     Column("sender", Text),  # the gateway that has taken it on, until the time below
     Column("sending_until", Time),
-    Index("posts_by_state", "state", "room_id"),
+    Column("caller", Id),  # see `outbox.Echo`
+    Column("command", Id),
+    Index("posts_by_action", "action", "room_id"),
+    Index("posts_by_caller", "room_id", "caller"),
     sqlite_autoincrement=True,
 )
 

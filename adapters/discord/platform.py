@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from datetime import datetime
 from pathlib import Path
 
 from adapters.discord import doctor, ids
@@ -58,6 +59,9 @@ class DiscordPlatform:
 
     async def edit(self, parts: Sequence[str], post: Post) -> Sequence[str]:
         return await self._poster.edit(parts, post)
+
+    async def find_sent(self, post: Post, since: datetime) -> Sequence[str]:
+        return await self._poster.find_sent(post, since)
 
     async def retract(self, parts: Sequence[str], post: Post) -> None:
         await self._poster.retract(parts, post)

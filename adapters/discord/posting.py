@@ -5,7 +5,10 @@ import secrets
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
 from typing import Any
+
+import discord
 
 from adapters.discord import ids
 from adapters.discord.calls import Call, Calls
@@ -21,10 +24,12 @@ from adapters.discord.transport import (
     Rejected,
     Rest,
 )
-from adapters.platform import NoPrivateChannel, Refused, SendError
+from adapters.platform import MaybeSent, NoPrivateChannel, Refused, SendError
 from engine.views import Post
 
 _CALL_IS_OVER = (UNKNOWN_WEBHOOK, INVALID_WEBHOOK_TOKEN)
+_PAGE, _MOST_PAGES = 100, 10  # of a channel's history, searched for a lost post
+_CLOCK_ERROR = timedelta(seconds=5)
 
 
 @dataclass
@@ -57,8 +62,10 @@ class Poster:
         except Refused:
             # The bot never learns these ids, so it could not erase what they quote later.
             self._sends.pop(post.key, None)
-            with suppress(SendError):
+            try:
                 await self.retract(progress.posted, post)
+            except SendError as error:
+                raise MaybeSent(f"a part of the post remains: {error}") from None
             raise
         return list(progress.posted)
 
@@ -73,6 +80,10 @@ class Poster:
             part = parts[len(kept)] if len(kept) < len(parts) else None
             if await self._change(each, part, post) and part:
                 kept.append(each)
+        if post.redacted:
+            # A new message would show old talk to newcomers, and bring back a deleted post.
+            self._edits.pop(tuple(posted), None)
+            return kept
         if not kept:
             raise Refused("the post is gone, or can no longer be changed")
         for part in parts[len(kept) :]:
@@ -84,6 +95,29 @@ class Poster:
     async def retract(self, posted: Sequence[str], post: Post) -> None:
         for each in posted:
             await self._change(each, None, post)
+
+    async def find_sent(self, post: Post, since: datetime) -> list[str]:
+        """History keeps no nonce, so any message of the bot's that answers nothing else counts."""
+        progress = self._sends.get(post.key)
+        found = list(progress.posted) if progress else []
+        reader = post.private_to or _private_caller(post)
+        if reader and not reader.isdecimal():
+            return found
+        # An ephemeral message is in no history, and a channel that is closed to the bot has none.
+        with suppress(Rejected):
+            async with self._rest.client() as client:
+                direct, channel = None, ids.address(post.room, post.lane)[1]
+                if reader:
+                    direct = channel = int((await client.http.start_private_message(reader))["id"])
+                after = discord.utils.time_snowflake(since - _CLOCK_ERROR)
+                for _ in range(_MOST_PAGES):
+                    page: list[Any] = await client.http.logs_from(channel, _PAGE, after=after)
+                    own = sorted(int(m["id"]) for m in page if _may_show(m, post, client.user))
+                    found += [ids.part_id(each, direct_channel=direct) for each in own]
+                    if len(page) < _PAGE:
+                        break
+                    after = max(int(message["id"]) for message in page)
+        return list(dict.fromkeys(found))
 
     async def _add(self, part: Part, post: Post, nonce: str, reply_to: str | None = None) -> str:
         call = _call(post)
@@ -167,6 +201,17 @@ class Poster:
                 await client.http.delete_message(channel, message)
             else:
                 await client.http.edit_message(channel, message, params=part.body())
+
+
+def _may_show(message: Any, post: Post, bot: discord.ClientUser | None) -> bool:
+    if bot is None or message["author"]["id"] != str(bot.id):
+        return False
+    call = Call.from_handle(post.handle) if post.handle else None
+    interaction = message.get("interaction_metadata", {}).get("id")
+    parent = message.get("message_reference", {}).get("message_id")
+    if interaction:
+        return call is not None and interaction == str(call.id)
+    return parent in (None, post.in_reply_to)
 
 
 def _call(post: Post) -> Call | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import aclosing
+from datetime import datetime
 from pathlib import Path
 
 from adapters.matrix import checks, permalinks
@@ -60,9 +61,10 @@ class MatrixPlatform:
         return await self._poster.send(post)
 
     async def edit(self, parts: Sequence[str], post: Post) -> Sequence[str]:
-        # A Matrix edit leaves the first text for anyone to read, so the post is made anew.
-        await self._poster.retract(parts, post)
-        return await self._poster.send(post, replacing=parts)
+        return await self._poster.edit(parts, post)
+
+    async def find_sent(self, post: Post, since: datetime) -> Sequence[str]:
+        return await self._poster.find_sent(post, since)
 
     async def retract(self, parts: Sequence[str], post: Post) -> None:
         await self._poster.retract(parts, post)

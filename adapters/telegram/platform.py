@@ -1,6 +1,7 @@
 """Telegram as the bot sees it: puts the adapter's pieces together."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from pathlib import Path
 
 from adapters.platform import Finding, Host
@@ -75,6 +76,9 @@ class TelegramPlatform:
     async def edit(self, parts: Sequence[str], post: Post) -> Sequence[str]:
         self._stop_spinner(post)
         return await self._poster.edit(parts, post)
+
+    async def find_sent(self, post: Post, since: datetime) -> Sequence[str]:
+        return []  # a bot cannot read a chat's history
 
     async def retract(self, parts: Sequence[str], post: Post) -> None:
         await self._poster.retract(parts, post)

@@ -52,7 +52,7 @@ class Poster:
         return await self._append(post, contents, note["parts"])
 
     async def edit(self, parts: Sequence[str], post: Post) -> list[str]:
-        parts = self._with_unfinished(parts, post)
+        finished, parts = bool(parts), self._with_unfinished(parts, post)
         if not parts:  # it was a pop-up
             return []
         post = _where_it_is(post, parts[0])
@@ -74,6 +74,10 @@ class Poster:
                     missing += 1
                 else:
                     raise
+        if post.redacted and finished:
+            # A new message would show old talk to newcomers, and bring back a deleted post.
+            self._notes.remove(_note_name(post))
+            return kept
         if missing == len(parts):
             raise Refused("the post was deleted")
         return await self._append(post, contents, kept)

@@ -1,18 +1,22 @@
-"""Runs a command for the right audience, and puts its answer in the outbox."""
+"""Runs a command for the right audience, and drafts the post that answers it."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from datetime import timedelta
 
-from bot.commands.call import Call, OnlyInPrivate, Spec
+from bot.commands.call import Call, Effect, OnlyInPrivate, Spec, Who
 from bot.commands.catalog import COMMANDS
 from bot.service.context import Context
+from bot.service.publish import Draft
+from bot.views.provenance import echoes
 from bot.views.reader import Reader, history_start
 from bot.views.text import one_line, say
 from engine.errors import UserError
-from engine.events import Command
+from engine.events import ButtonPressed, Command
+from engine.messages import Message
+from engine.redaction import Quote
 from engine.views import Post, View
-from storage import messages, outbox
-from storage.outbox import Entry, Letter, Quote
+from storage import tombstones
+from storage.outbox import Echo, Entry
 from storage.rooms import Room
 from storage.session import Session
 
@@ -28,6 +32,7 @@ class Request:
     spec: Spec
     stale: bool
     pressed: Entry | None = None
+    erased_before: bool = False  # see `is_erased`, as it was when the call came
 
     @property
     def key(self) -> str:
@@ -43,11 +48,13 @@ class Answer:
     view: View
     private: bool = False
     fallback: View | None = None  # for the room, if the caller cannot be reached privately
-    quoted: set[Quote] = field(default_factory=set)
+    readers: tuple[Reader, ...] = ()
     refusal: bool = False
     foreign: bool = False  # it asked for another room's messages
-    sources: frozenset[str] = frozenset()  # the ids of the rooms that it read
-    readers: tuple[Reader, ...] = ()
+
+    @property
+    def quoted(self) -> set[Quote]:
+        return {quote for reader in self.readers for quote in reader.quoted}
 
 
 def refusal(text: str) -> Answer:
@@ -61,13 +68,12 @@ async def run(
     command, spec = request.command, request.spec
     catalog = list(COMMANDS.values())
     call = Call(context, session, room, command, spec, admin, request.stale, private, catalog)
-    if command.argument and not spec.argument and not request.stale:
+    # Whatever follows it, `/optout` means just that.
+    if command.argument and not spec.argument and spec.effect is not Effect.ERASES:
         raise call.usage()
     call.pressed = request.pressed is not None
     view = await spec.run(call)
-    quoted = {quote for reader in call.readers for quote in reader.quoted}
-    sources = frozenset(reader.room.id for reader in call.readers)
-    return Answer(view, private, quoted=quoted, sources=sources, readers=tuple(call.readers))
+    return Answer(view, private, readers=tuple(call.readers))
 
 
 async def show(context: Context, session: Session, room: Room, request: Request) -> Answer:
@@ -79,7 +85,7 @@ async def show(context: Context, session: Session, room: Room, request: Request)
         except UserError as error:
             return replace(refusal(str(error)), foreign=isinstance(error, OnlyInPrivate))
 
-    if request.pressed and request.pressed.letter.post.private_to is not None:
+    if request.pressed and request.pressed.content.post.private_to is not None:
         return await attempt(private=True)
     public = await attempt(private=False)
     audiences = (request.command.author, None)
@@ -90,34 +96,23 @@ async def show(context: Context, session: Session, room: Room, request: Request)
     wanted = public.foreign or personal or own.quoted - public.quoted
     if not wanted or (own.refusal and not public.foreign):
         return public
-    quoted, readers = own.quoted | public.quoted, own.readers + public.readers
-    return Answer(own.view, True, public.view, quoted, sources=own.sources, readers=readers)
+    return Answer(own.view, True, public.view, own.readers + public.readers)
 
 
-async def is_current(session: Session, answer: Answer) -> bool:
-    """False if something that it quotes was erased, or hidden by a join, while it was made."""
-    for reader in answer.readers:
-        if not await reader.still_allowed(session):
-            return False
-    for room in {room for room, _ in answer.quoted}:
-        numbers = [number for key, number in answer.quoted if key == room]
-        if not await messages.still_kept(session, room, numbers):
-            return False
-    return True
-
-
-async def post(context: Context, session: Session, request: Request, answer: Answer) -> None:
+def draft(context: Context, request: Request, answer: Answer) -> Draft:
     command, pressed = request.command, request.pressed
-    expires = context.clock() + ANSWER_LIFE
     # A press on a public post gets a post of its own where the presser may see more than the room.
-    if pressed and not answer.refusal and (pressed.letter.post.private_to or not answer.private):
+    if pressed and not answer.refusal and (pressed.content.post.private_to or not answer.private):
         # The post stays where it is, for the audience that it has.
         page = replace(
-            pressed.letter.post, key=request.key, view=answer.view, handle=command.handle
+            pressed.content.post,
+            key=request.key,
+            view=answer.view,
+            handle=command.handle,
+            redacted=False,
         )
-        letter = Letter(page, owner=pressed.letter.owner)
-        await outbox.revise(session, pressed.serial, letter, expires, answer.quoted)
-        return
+        owner = pressed.content.owner
+        return Draft(page, ANSWER_LIFE, answer.readers, owner=owner, replaces=pressed.serial)
     reply = Post(
         key=request.key,
         room=command.room,
@@ -128,4 +123,25 @@ async def post(context: Context, session: Session, request: Request, answer: Ans
         handle=command.handle,
     )
     owner = command.author if request.spec.personal or answer.private else None
-    await outbox.add(session, Letter(reply, answer.fallback, owner), expires, answer.quoted)
+    echo = _echo(context, request, answer)
+    return Draft(reply, ANSWER_LIFE, answer.readers, answer.fallback, owner, echo)
+
+
+def _echo(context: Context, request: Request, answer: Answer) -> Echo | None:
+    if request.spec.who is Who.ADMIN and not answer.refusal:
+        return None  # it states the room's settings, which outlast whoever chose them
+    command = request.command
+    caller = context.database.cipher.digest(command.author)
+    typed = " ".join((command.argument, *command.spoilers))
+    if any(echoes(view, typed) for view in (answer.view, answer.fallback) if view):
+        return Echo(caller, command.id)
+    return Echo(caller, None) if request.spec.personal and not answer.refusal else None
+
+
+async def is_erased(session: Session, room: Room, call: Command | ButtonPressed) -> bool:
+    """Whether an erasure would have taken the call, had it been stored like a message."""
+    # Telegram counts whole seconds, and an erasure spares what has its own time.
+    time = call.time - timedelta.resolution
+    as_message = Message(call.id, time, call.author, "", "", room=room.id)
+    [refused] = await tombstones.refuse(session, [(room, as_message)])
+    return refused

@@ -10,21 +10,23 @@ from functools import partial
 from adapters.platform import SendError
 from bot.commands import answering
 from bot.commands.about import START
-from bot.commands.answering import Answer, Request, call_key, refusal
+from bot.commands.answering import Request, call_key, refusal
 from bot.commands.call import Effect, Who
 from bot.commands.catalog import COMMANDS
 from bot.commands.limits import Limits, Verdict
 from bot.service import changes
 from bot.service.context import STALE_AFTER, Context
 from bot.service.intake import storable
+from bot.service.publish import Draft, publish, queue
 from bot.service.schedule import at_latest
 from bot.service.tasks import Tasks
 from engine.errors import UserError
 from engine.events import ButtonPressed, Command, Event
 from storage import calls, outbox, rooms
 from storage.database import StorageUnavailable
-from storage.outbox import Entry, State
+from storage.outbox import Action, Entry
 from storage.rooms import Room
+from storage.session import Session
 
 log = logging.getLogger(__name__)
 
@@ -34,7 +36,6 @@ SHOWING_AT_ONCE = 8
 SLOW_AT_ONCE = 2
 _RECORDING_SECONDS, _LOOKS = 2.0, 50
 _OUTAGE_SECONDS = 60
-_REBUILDS = 5  # of a view, when its messages turn out to be erased
 
 
 def _name(call: Command | ButtonPressed) -> str:
@@ -66,8 +67,10 @@ class Dispatcher:
                 await rooms.find(session, event.room),
                 await calls.is_known(session, key),
             )
+            erased = room is not None and await answering.is_erased(session, room, event)
         if room is None or repeated or (request := await self._request(event)) is None:
             return
+        request = replace(request, erased_before=erased)
         verdict = Verdict.IGNORED
         if not request.stale:
             limits = self._pressed if request.pressed else self._typed
@@ -89,7 +92,7 @@ class Dispatcher:
             command = replace(event, argument=storable(event.argument, MAX_ARGUMENT).strip())
             return Request(command, COMMANDS[event.name].for_call(command), stale)
         post = await self._pressed_post(event)
-        if post is None or post.state in (State.WITHDRAWN, State.GONE):
+        if post is None or post.action is Action.WITHDRAW:
             return None
         if event.outside and not await self._has_access(event):
             return None
@@ -97,7 +100,7 @@ class Dispatcher:
         # An action can be forged, which gains nothing: it runs as its presser's own command.
         command = Command(
             event.room, event.id, event.time, event.author, name, argument,
-            lane=post.letter.post.lane, admin=event.admin, handle=event.handle,
+            lane=post.content.post.lane, admin=event.admin, handle=event.handle,
         )  # fmt: skip
         return Request(command, COMMANDS[name].for_call(command), stale, post)
 
@@ -106,7 +109,7 @@ class Dispatcher:
         for _ in range(_LOOKS):
             async with self._context.database.read() as session:
                 post = await outbox.holding(session, press.room, press.post)
-                if post or not await outbox.next_for(session, press.room):
+                if post or not await outbox.is_sending(session, press.room):
                     return post
             await asyncio.sleep(_RECORDING_SECONDS / _LOOKS)
         return None
@@ -120,7 +123,7 @@ class Dispatcher:
     def _obstacle(self, room: Room, request: Request, verdict: Verdict) -> str | None:
         prefix, owner = self._context.platforms[room.id].prefix, None
         if request.pressed:
-            owner = request.pressed.letter.owner
+            owner = request.pressed.content.owner
         if verdict is Verdict.WARNED:
             return "That is a lot of commands; please wait a minute."
         if not room.admitted and request.spec is not START:
@@ -160,7 +163,7 @@ class Dispatcher:
                     return
                 answer = await answering.run(context, session, room, request, admin, private=False)
                 if not silent:
-                    await answering.post(context, session, request, answer)
+                    await queue(context, session, answering.draft(context, request, answer))
 
         try:
             await context.eraser.around(partial(transaction, await self._is_admin(request)))
@@ -180,31 +183,34 @@ class Dispatcher:
             await self._refuse(request, _explain(error, request))
 
     async def _show_current(self, request: Request) -> None:
+        context = self._context
+
+        async def build(session: Session) -> Draft | None:
+            room = await rooms.find(session, request.command.room)
+            if room is None:
+                return None
+            answer = await answering.show(context, session, room, request)
+            return answering.draft(context, request, answer)
+
         turn = self._showing_slow if request.spec.slow else self._showing
-        for _ in range(_REBUILDS):
-            async with turn, self._context.database.read() as session:
-                room = await rooms.find(session, request.command.room)
-                if room is None:
-                    return
-                answer = await answering.show(self._context, session, room, request)
-            if not await changes.erase_gone(self._context, answer.view) and await self._post(
-                request, answer
-            ):
-                return
-        raise UserError("Messages here are being deleted; please try again.")
+        if not await publish(context, build, partial(self._claim, request), turn):
+            raise UserError("Messages here are being changed or deleted; please try again.")
 
     async def _refuse(self, request: Request, text: str) -> None:
-        await self._post(request, refusal(text))
+        draft = answering.draft(self._context, request, refusal(text))
+        async with self._context.database.write(request.command.room) as session:
+            if await self._claim(request, session, draft):
+                await queue(self._context, session, draft)
+        self._context.courier.wake(request.command.room)
 
-    async def _post(self, request: Request, answer: Answer) -> bool:
-        context = self._context
-        async with context.database.write(request.command.room, *answer.sources) as session:
-            if not await answering.is_current(session, answer):
-                return False
-            if await calls.claim(session, request.key, context.clock()):
-                await answering.post(context, session, request, answer)
-        context.courier.wake(request.command.room)
-        return True
+    async def _claim(self, request: Request, session: Session, draft: Draft) -> bool:
+        if not await calls.claim(session, request.key, self._context.clock()):
+            return False
+        if draft.echo is None or request.erased_before:
+            return True
+        # The caller may have opted out while the answer was being made.
+        room = await rooms.find(session, request.command.room)
+        return room is not None and not await answering.is_erased(session, room, request.command)
 
 
 async def _patiently(attempt: Callable[[], Awaitable[None]]) -> None:

@@ -9,8 +9,8 @@ from bot.views.paging import button
 from bot.views.privacy import privacy_view
 from bot.views.text import code, counted, line, say
 from engine.errors import UserError
-from engine.views import View
-from storage import members, messages, tombstones
+from engine.views import Span, View
+from storage import members, messages, outbox, rooms, tombstones
 from storage.erasure_log import Erasure
 from storage.members import Consent
 from storage.messages import Stored
@@ -47,6 +47,22 @@ async def _erase_from_shared_account(call: Call) -> int:
     )
 
 
+async def _report(call: Call, *erased: Span | str) -> View:
+    """What is erased from storage is gone. What is to become of the posts has yet to happen."""
+    group = await rooms.within(call.session, call.room.group)
+    known, lost = await outbox.count_changes(call.session, [room.id for room in group])
+    lines = [line(*erased)]
+    if known:
+        posts = counted(known, "earlier post")
+        lines.append(line(f"I will change or remove {posts} of mine, and retry if that fails."))
+    if lost:
+        posts = counted(lost, "post")
+        lines.append(
+            line(f"I lost track of {posts} of mine; if one still shows, ask an admin to delete it.")
+        )
+    return View(tuple(lines))
+
+
 async def _optout(call: Call) -> View:
     erasure = Erasure(call.room.group, member=call.member, opted_out=call.command.time)
     choice = await members.find_consent(call.session, call.room.group, call.member)
@@ -55,8 +71,8 @@ async def _optout(call: Call) -> View:
         call.stale = False
     erased = await _erase(call, erasure)
     undo = code(f"{call.prefix}optin")
-    return say(
-        f"You have opted out: I erased {erased} of yours, and read no more until ", undo, "."
+    return await _report(
+        call, f"You have opted out: I erased {erased} of yours, and read no more until ", undo, "."
     )
 
 
@@ -86,7 +102,9 @@ async def _forget(call: Call) -> View:
         return await _forget_one(call, await _named(call, words))
     erased = await _erase(call, Erasure(call.room.group, member=call.member))
     more = code(f"{call.prefix}optout")
-    return say(f"I erased {erased} of yours. To stop me reading new ones too, send ", more, ".")
+    return await _report(
+        call, f"I erased {erased} of yours. To stop me reading new ones too, send ", more, "."
+    )
 
 
 def _mentioned(call: Call) -> str | None:
@@ -106,7 +124,7 @@ async def _forget_one(call: Call, stored: Stored) -> View:
     call.require_author(stored)
     room = call.room.id
     await call.context.eraser.erase(call.session, Erasure(room, (room,), ids=(stored.message.id,)))
-    return say(f"I erased message #{stored.number}.")
+    return await _report(call, f"I erased message #{stored.number}.")
 
 
 async def _forget_member(call: Call, words: list[str], confirmed: bool) -> View:
@@ -120,7 +138,7 @@ async def _forget_member(call: Call, words: list[str], confirmed: bool) -> View:
         return _ask(f"every message of {whose} in this room", f"forget member {sample.number}")
     member = call.session.cipher.digest(sample.message.author)
     erased = await _erase(call, Erasure(call.room.id, member=member), sample.number)
-    return say(f"I erased {erased} of {whose}.")
+    return await _report(call, f"I erased {erased} of {whose}.")
 
 
 async def _latest_of(call: Call, name: str) -> Stored:
@@ -135,7 +153,7 @@ async def _forget_room(call: Call, confirmed: bool) -> View:
     _require_admin(call)
     if not confirmed:
         return _ask("every message that I have from this room", "forget room")
-    return say(f"I erased this room's {await _erase(call, Erasure(call.room.id))}.")
+    return await _report(call, f"I erased this room's {await _erase(call, Erasure(call.room.id))}.")
 
 
 def _require_admin(call: Call) -> None:

@@ -36,9 +36,9 @@ async def as_press(context: Context, reaction: Reacted) -> ButtonPressed | None:
 async def _cause_of_post(session: Session, room: Room, part: str) -> int | None:
     entry = await outbox.holding(session, room.id, part)
     kinds = (PostKind.LINK_SUGGESTION, PostKind.ANSWER_SUGGESTION)
-    if entry is None or entry.letter.post.kind not in kinds:
+    if entry is None or entry.content.post.kind not in kinds:
         return None
-    cause = await messages.find(session, room, entry.letter.post.in_reply_to or "")
+    cause = await messages.find(session, room, entry.content.post.in_reply_to or "")
     return cause.number if cause else None
 
 

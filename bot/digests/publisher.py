@@ -8,19 +8,19 @@ from zoneinfo import ZoneInfo
 
 from bot.digests.calendar import Calendar
 from bot.digests.composing import compose_scheduled
-from bot.service import changes
 from bot.service.context import STALE_AFTER, Context
+from bot.service.publish import Draft, publish
 from bot.service.schedule import DIGESTS
 from bot.service.tasks import Tasks
 from bot.settings.policy import platform_name
 from bot.views.reader import open_reader
 from engine.views import Post, PostKind
-from storage import digests, messages, outbox, rooms
+from storage import digests, rooms
 from storage.database import StorageUnavailable
 from storage.digests import Progress
 from storage.messages import Arrival
-from storage.outbox import Letter
 from storage.rooms import FOREVER, Room
+from storage.session import Session
 
 log = logging.getLogger(__name__)
 
@@ -29,7 +29,6 @@ MOST_MISSED = 7  # periods that are made up for after downtime
 # After a start, the platforms first deliver what was said while the bot was down.
 CATCH_UP = timedelta(seconds=15)
 _RETRY = timedelta(minutes=5)
-_REBUILDS = 5
 
 
 class _Plan(NamedTuple):
@@ -134,38 +133,35 @@ class Publisher:
     async def _publish(self, due: _Due) -> bool:
         """False if the period is to be looked at again."""
         context = self._context
-        for _ in range(_REBUILDS):
-            async with context.database.read() as session:
-                room = await rooms.by_key(session, due.room_key)
-                if room is None or room.id not in context.platforms:
-                    return True
-                if not context.duty.covers(room.id):
-                    return True
-                progress = await digests.progress_of(session, room)
-                reader = await open_reader(session, room, context.policy, context.clock(), None)
-                view = None
-                if start := _start(due, progress.posted):
-                    view = await compose_scheduled(context, reader, start, due.time, LEAST_MESSAGES)
-            if view is None and self._is_fresh_backlog(due.time, STALE_AFTER):
+        quiet: Room | None = None
+
+        async def build(session: Session) -> Draft | None:
+            nonlocal quiet
+            room = await rooms.by_key(session, due.room_key)
+            if room is None or room.id not in context.platforms or not context.duty.covers(room.id):
+                return None
+            progress = await digests.progress_of(session, room)
+            reader = await open_reader(session, room, context.policy, context.clock(), None)
+            view = None
+            if start := _start(due, progress.posted):
+                view = await compose_scheduled(context, reader, start, due.time, LEAST_MESSAGES)
+            if view is None:
+                quiet = room
+                return None
+            key = f"digest {room.id} {due.time.isoformat()}"
+            post = Post(key, room.id, view, progress.lane or "", kind=PostKind.DIGEST)
+            return Draft(post, due.plan.calendar.length, [reader])
+
+        async def claim(session: Session, draft: Draft | None) -> bool:
+            return await digests.claim(session, due.room_key, str(due.plan), due.time, bool(draft))
+
+        done = await publish(context, build, claim)
+        if quiet is not None:
+            if self._is_fresh_backlog(due.time, STALE_AFTER):
                 return False  # its messages may still be on their way
-            if view and await changes.erase_gone(context, view):
-                continue
-            async with context.database.write(room.id) as session:
-                if not await messages.still_kept(session, room.key, [n for _, n in reader.quoted]):
-                    continue
-                if not await reader.still_allowed(session):
-                    continue
-                claimed = await digests.claim(
-                    session, room.key, str(due.plan), due.time, bool(view)
-                )
-                if claimed and view:
-                    key = f"digest {room.id} {due.time.isoformat()}"
-                    post = Post(key, room.id, view, progress.lane or "", kind=PostKind.DIGEST)
-                    expires = context.clock() + due.plan.calendar.length
-                    await outbox.add(session, Letter(post), expires, reader.quoted)
-            context.courier.wake(room.id)
-            return True
-        return False
+            async with context.database.write(quiet.id) as session:
+                await claim(session, None)
+        return done
 
 
 def _due_times(plan: _Plan, settled: datetime, now: datetime) -> Iterator[datetime]:

@@ -1,6 +1,7 @@
 """The platform of every room in a file: posts go to a callback, and nobody can be asked."""
 
 from collections.abc import Callable, Sequence
+from datetime import datetime
 
 from adapters.platform import Finding, Host
 from engine.views import MessageRef, Post
@@ -27,7 +28,10 @@ class FilePlatform:
         return [post.key]
 
     async def edit(self, parts: Sequence[str], post: Post) -> Sequence[str]:
-        return await self.send(post)
+        return parts if post.redacted else await self.send(post)
+
+    async def find_sent(self, post: Post, since: datetime) -> Sequence[str]:
+        return []
 
     async def retract(self, parts: Sequence[str], post: Post) -> None:
         """What is printed stays printed."""

@@ -6,7 +6,7 @@ from bot.service.context import Context
 from bot.views.privacy import notice
 from engine.views import Post, PostKind
 from storage import outbox, rooms
-from storage.outbox import Letter
+from storage.outbox import Content
 from storage.rooms import Room
 from storage.session import Session
 
@@ -20,7 +20,7 @@ async def announce(context: Context, session: Session, room: Room, lane: str = "
     now = context.clock()
     # A platform drops a repeated key, and this room's key may recur in another database.
     post = Post(f"notice {room.id} {now.isoformat()}", room.id, view, lane, kind=PostKind.NOTICE)
-    await outbox.add(session, Letter(post), now + _NOTICE_LIFE)
+    await outbox.add(session, Content(post, queued=now), now + _NOTICE_LIFE)
     await rooms.mark_announced(session, room)
 
 

@@ -9,6 +9,7 @@ from bot.service.consent import may_read
 from bot.service.context import Context
 from bot.service.intake import MAX_NAME, storable
 from bot.service.safeguards import log_edit, logging_audience
+from bot.views.provenance import edit_between
 from engine.events import (
     Deleted,
     Edited,
@@ -22,8 +23,7 @@ from engine.events import (
     RoomSeen,
     rooms_of,
 )
-from engine.views import View
-from storage import members, messages, reactions, rooms, vectors
+from storage import members, messages, reactions, redacting, rooms, vectors
 from storage.erasure_log import Erasure
 from storage.rooms import Room
 from storage.session import Session
@@ -43,18 +43,6 @@ async def apply(context: Context, event: Event) -> None:
 
     if await context.eraser.around(transaction):
         await context.courier.wake_all()
-
-
-async def erase_gone(context: Context, view: View) -> bool:
-    """Erase what the platform deleted without saying so, and say whether there was any."""
-    references = view.references()
-    if not references:
-        return False
-    room_id = references[0].room
-    gone = await context.platforms[room_id].gone(references)
-    if gone:
-        await apply(context, Deleted(room_id, tuple(gone)))
-    return bool(gone)
 
 
 async def _see(context: Context, session: Session, seen: RoomSeen) -> bool:
@@ -129,8 +117,11 @@ async def _reads(context: Context, session: Session, room: Room, author: str) ->
 
 async def _edit(context: Context, session: Session, room: Room, edit: Edited) -> bool:
     stored = await messages.find(session, room, edit.id)
+    if stored is None:  # perhaps a command, whose answer may repeat it
+        caller = session.cipher.digest(edit.author)
+        return await redacting.withdraw_echoes(session, room.id, caller=caller, commands=[edit.id])
     # A signature can change, so it is the account that must be the same.
-    if stored is None or account_of(stored.message.author) != account_of(edit.author):
+    if account_of(stored.message.author) != account_of(edit.author):
         return False
     edited = replace(
         stored.message, text=storable(edit.text), mentions=edit.mentions, spoilers=edit.spoilers
@@ -139,12 +130,14 @@ async def _edit(context: Context, session: Session, room: Room, edit: Edited) ->
         # The room has turned to opt-in. The new text may not be read, and the old is withdrawn.
         await context.eraser.erase(session, Erasure(room.id, (room.id,), ids=(edit.id,)))
         return True
-    await messages.rewrite(session, room, stored.number, edited, edit.time)
-    if edited != stored.message:
-        await log_edit(context.eraser, session, stored.message, edited)
-        await vectors.remove(session, room, stored.number)
-        context.forget_texts(room.key)
-    return False
+    latest = await messages.rewrite(session, room, stored.number, edited, edit.time)
+    if not latest or edited == stored.message:
+        return False
+    await log_edit(context.eraser, session, stored.message, edited)
+    await vectors.remove(session, room, stored.number)
+    context.forget_texts(room.key)
+    change = edit_between(stored.message, edited)
+    return change is not None and await redacting.edited(session, room.key, stored.number, change)
 
 
 async def _react(context: Context, session: Session, room: Room, reaction: Reacted) -> None:

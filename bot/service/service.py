@@ -138,7 +138,10 @@ async def open_service(
     eraser = await open_eraser(
         database, key_file, lanes, vectors, fits, searches, words, clock=clock
     )
-    duty = duty or Duty(Courier(database, platforms, clock))
+    if duty is None:
+        courier = Courier(database, platforms, clock)
+        await courier.resume()
+        duty = Duty(courier)
 
     async def forget(session: Session, scopes: Collection[str]) -> None:
         eraser.forget(set(await rooms.keys_within(session, scopes)))

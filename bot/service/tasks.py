@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from typing import Any
 
@@ -14,6 +14,7 @@ log = logging.getLogger(__name__)
 class Tasks:
     def __init__(self) -> None:
         self._running: set[asyncio.Task[None]] = set()
+        self._timers: dict[str, asyncio.TimerHandle] = {}
 
     def __len__(self) -> int:
         return len(self._running)
@@ -22,6 +23,17 @@ class Tasks:
         task = asyncio.create_task(work)
         self._running.add(task)
         task.add_done_callback(self._finished)
+
+    def call_later(self, name: str, seconds: float, callback: Callable[[], None]) -> None:
+        """Replaces the timer of that name. `drain` does not wait for it; `cancel` stops it."""
+        if name in self._timers:
+            self._timers[name].cancel()
+
+        def fire() -> None:
+            del self._timers[name]
+            callback()
+
+        self._timers[name] = asyncio.get_running_loop().call_later(seconds, fire)
 
     async def drain(self) -> None:
         while self._running:
@@ -32,6 +44,8 @@ class Tasks:
             await asyncio.wait_for(self.drain(), seconds)
 
     async def cancel(self) -> None:
+        while self._timers:
+            self._timers.popitem()[1].cancel()
         for task in self._running:
             task.cancel()
         await self.drain()

@@ -2,8 +2,8 @@
 
 from datetime import datetime, timedelta
 
-from bot.service import changes
 from bot.service.context import Context
+from bot.service.publish import Draft, publish
 from bot.suggestions.allowance import DAY, OFFER_AGAIN_AFTER, Allowance
 from bot.suggestions.recall import recall
 from bot.views.reader import open_reader
@@ -12,9 +12,8 @@ from engine.answers.missed_links import is_missed
 from engine.compiled import Floats
 from engine.links.settings import WINDOW
 from engine.views import Post, PostKind
-from storage import messages, outbox, rooms, suggestions
+from storage import messages, rooms, suggestions
 from storage.messages import Stored
-from storage.outbox import Letter
 from storage.rooms import Room
 from storage.session import Session
 from storage.suggestions import Suggestion
@@ -55,27 +54,29 @@ async def _is_allowed(context: Context, session: Session, room: Room, now: datet
 
 
 async def _post(context: Context, known: Room, cause: Stored, suggestion: Suggestion) -> None:
-    async with context.database.read() as session:
+    message, time = cause.message, suggestion.time
+
+    async def build(session: Session) -> Draft | None:
         # The room's settings and its history may have changed while the message waited.
         room = await rooms.by_key(session, known.key)
-        if room is None or not await _is_allowed(context, session, room, suggestion.time):
-            return
-        reader = await open_reader(session, room, context.policy, suggestion.time, None)
+        if room is None or not await _is_allowed(context, session, room, time):
+            return None
+        reader = await open_reader(session, room, context.policy, time, None)
         view = await suggestion_view(reader, suggestion)
-    if view is None or await changes.erase_gone(context, view):
-        return
-    message, quoted = cause.message, [number for _, number in reader.quoted]
-    key = f"suggestion {room.id} {message.id}"
-    post = Post(key, room.id, view, message.lane, message.id, kind=suggestion.kind)
-    async with context.database.write(room.id) as session:
-        current = await messages.find(session, room, cause.number)
+        if view is None:
+            return None
+        key = f"suggestion {room.id} {message.id}"
+        post = Post(key, room.id, view, message.lane, message.id, kind=suggestion.kind)
+        return Draft(post, _POST_LIFE, [reader])
+
+    async def claim(session: Session, _: Draft) -> bool:
+        room = await rooms.by_key(session, known.key)
+        current = room and await messages.find(session, room, cause.number)
         unchanged = current and (current.message.text, current.link) == (message.text, cause.link)
-        if not unchanged or not await messages.still_kept(session, room.key, quoted):
-            return
-        if not await reader.still_allowed(session):
-            return
-        if not await _is_allowed(context, session, room, suggestion.time):
-            return  # the room has passed to another worker, which came first
+        # The room may have passed to another worker, which used up the allowance first.
+        if not room or not unchanged or not await _is_allowed(context, session, room, time):
+            return False
         await suggestions.add(session, room, suggestion)
-        await outbox.add(session, Letter(post), context.clock() + _POST_LIFE, reader.quoted)
-    context.courier.wake(room.id)
+        return True
+
+    await publish(context, build, claim)

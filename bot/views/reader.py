@@ -10,10 +10,10 @@ from datetime import datetime
 
 from bot.settings.policy import Policy
 from bot.views.text import counted, italic, line
+from engine.redaction import Quote
 from engine.views import View
 from storage import digests, listing, members, messages, rooms
 from storage.messages import Stored
-from storage.outbox import Quote
 from storage.rooms import Room
 from storage.session import Session
 

@@ -16,7 +16,7 @@ from engine.text.words import plain_words
 from engine.topics.assignment import Learnt, assign_topics
 from engine.topics.discovery import assign_discovered
 from engine.topics.meanings import Meanings
-from engine.topics.terms import is_chatter, message_terms, stem
+from engine.topics.terms import is_chatter, message_terms
 from engine.topics.topic import DEFAULT_TOPIC_THRESHOLD, Topic
 
 MAIN_THREADS, KEY_SENTENCES = 3, 2
@@ -171,8 +171,8 @@ def _shares(
 
 def _name_sources(shares: Sequence[TopicShare], spoken: Sequence[Placed]) -> list[Message]:
     texts = [(message, message.text.lower()) for message, _, _ in spoken]
-    roots = {stem(word) for share in shares for word in plain_words(share.name or "").split()}
-    holding = (next((message for message, text in texts if root in text), None) for root in roots)
+    words = {word for share in shares for word in plain_words(share.name or "").split()}
+    holding = (next((message for message, text in texts if word in text), None) for word in words)
     return [message for message in holding if message]
 
 

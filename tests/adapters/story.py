@@ -40,7 +40,8 @@ async def join_talk_configure_edit_delete_and_restart(world, unbraid, admit=admi
             assert words in thread
         posts = await world.posts()
         assert sum("90 days" in post for post in posts) == 1
-        assert not any("watches" in post for post in posts)
+        assert not any("watches" in post or "filing" in post for post in posts)
+        assert sum("sanding its bars" in post for post in posts) >= 3  # the first answer, too
 
     secrets = [world.environment[name] for name in SECRETS if name in world.environment]
     assert "Traceback" not in unbraid.log.read_text()

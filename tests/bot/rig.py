@@ -29,27 +29,39 @@ class NotingPlatform:
     prefix = "/"
 
     def __init__(self):
-        self.sent = []  # every send and edit
+        self.sent = []  # every send and edit that a member waits for
+        self.redactions = []  # the other edits
         self.showing = {}  # the posts that stand, by id
         self.admins = {"ada"}
         self.readers = set()  # (room, member)
         self.deleted = set()  # unannounced
         self.has_private = True
         self.before_send = None  # an async function, which may wait or raise
+        self.before_change = None  # the same, before an edit or a withdrawal
 
     async def send(self, post):
         if self.before_send:
             await self.before_send(post)
         if post.private_to and not self.has_private:
             raise NoPrivateChannel("no direct chat")
-        return await self.edit([f"post{len(self.sent)}"], post)
+        return self.show([f"post{len(self.sent)}"], post)
 
     async def edit(self, parts, post):
-        self.sent.append(post)
+        if self.before_change:
+            await self.before_change(post)
+        return self.show(parts, post)
+
+    def show(self, parts, post):
+        (self.redactions if post.redacted and parts[0] in self.showing else self.sent).append(post)
         self.showing[parts[0]] = post
         return parts
 
+    async def find_sent(self, post, since):
+        return [part for part, shown in self.showing.items() if shown.key == post.key]
+
     async def retract(self, parts, post):
+        if self.before_change:
+            await self.before_change(post)
         for part in parts:
             del self.showing[part]
 

@@ -22,7 +22,6 @@ from bot.settings.policy import Policy
 from engine.events import Deleted, RoomMoved, RoomRemoved, RoomSeen
 from storage import erasing, messages, rooms
 from storage.database import StorageUnavailable
-from storage.outbox import State
 from tests.adapters.recording_host import until
 from tests.bot.rig import Bot, NotingPlatform
 from tests.cluster.cluster import PATIENCE, eventually
@@ -238,4 +237,4 @@ async def test_a_gateway_that_stops_amid_posts_leaves_none_to_be_repeated(pair, 
     await until(lambda: seen, PATIENCE)
     await pair.gateway.finish()
     await pair.stop()
-    assert sum(post.state == State.SETTLED for post in await pair.rows("posts")) == len(seen)
+    assert sum(post.action is None for post in await pair.rows("posts")) == len(seen)

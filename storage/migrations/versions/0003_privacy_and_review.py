@@ -9,6 +9,7 @@ down_revision = "2"
 
 def upgrade() -> None:
     _track_presence()
+    _give_posts_actions()
 
 
 def _track_presence() -> None:
@@ -35,3 +36,27 @@ def _track_presence() -> None:
         WHERE id LIKE 'telegram:-_____________%' OR (id LIKE 'matrix:%' AND hidden_until IS NULL)
         """
     )
+
+
+def _give_posts_actions() -> None:
+    for column in (
+        sa.Column("action", sa.Text()),
+        sa.Column("due", sa.BigInteger()),
+        sa.Column("attempts", sa.Integer(), nullable=False, server_default="0"),
+        sa.Column("unconfirmed", sa.Boolean(), nullable=False, server_default=sa.false()),
+        sa.Column("caller", sa.Text().with_variant(sa.Text(collation="C"), "postgresql")),
+        sa.Column("command", sa.Text().with_variant(sa.Text(collation="C"), "postgresql")),
+    ):
+        op.add_column("posts", column)
+    op.execute("UPDATE posts SET action = 'withdraw', due = 0 WHERE state = 'withdrawn'")
+    op.execute("UPDATE posts SET action = 'send' WHERE state = 'waiting'")
+    op.execute(
+        """
+        UPDATE posts SET action = 'update'
+        WHERE state = 'waiting' AND serial IN (SELECT post FROM post_parts)
+        """
+    )
+    op.drop_index("posts_by_state", "posts")
+    op.drop_column("posts", "state")
+    op.create_index("posts_by_action", "posts", ["action", "room_id"])
+    op.create_index("posts_by_caller", "posts", ["room_id", "caller"])

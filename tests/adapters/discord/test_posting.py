@@ -2,6 +2,7 @@
 
 import asyncio
 from dataclasses import replace
+from datetime import UTC, datetime
 
 import pytest
 
@@ -150,3 +151,21 @@ async def test_a_quote_can_be_erased_from_an_archived_thread(bot, server):
     await server.archive(thread)
     await bot.platform.edit(parts, replace(post, view=view("erased")))
     assert [message["content"] for message in server.bot_posts(thread)] == ["erased"]
+
+
+@pytest.mark.parametrize("private", [False, True])
+async def test_a_post_whose_answer_was_lost_is_found_after_a_restart(
+    world, bot, server, api, private
+):
+    since, question = datetime.now(UTC), await world.say("ben", "?")
+    lost = bot.post(pages(3), private_to=server.id_of("ben") if private else None)
+    api.fail(SEND, "drop", skip=1, applied=True)
+    with pytest.raises(RetryLater):
+        await bot.platform.send(lost)
+    await bot.restart()
+    await bot.platform.send(bot.post(view("another"), in_reply_to=question))
+    found = await bot.platform.find_sent(lost, since)
+    assert len(found) == 2
+    await bot.platform.retract(found, lost)
+    assert await bot.platform.find_sent(lost, since) == []
+    assert await world.posts() == ["another"]

@@ -1,4 +1,5 @@
 import base64
+from datetime import UTC, datetime
 
 import pytest
 from nio.crypto import decrypt_attachment
@@ -69,6 +70,33 @@ async def test_edit_and_retract_leave_no_old_text(plain):
     assert "secret" not in str([event.source for event in await world.bot_events()])
 
 
+@pytest.mark.parametrize("encrypted", [False, True])
+async def test_a_post_whose_answer_was_lost_is_found_after_a_restart(tmp_path, encrypted):
+    async with open_rig(tmp_path, encrypted) as rig:
+        since, lost = datetime.now(UTC), rig.post("a secret", key="lost")
+        rig.relay.plan("/send/", "lose answer", "lose answer")
+        with pytest.raises(RetryLater):
+            await rig.platform.send(lost)
+        await rig.stop()
+        await rig.resume()
+        await rig.platform.send(rig.post("another", key="other"))
+        await rig.platform.retract(await rig.platform.find_sent(lost, since), lost)
+        assert await rig.world.posts() == ["another"]
+
+
+@pytest.mark.parametrize(("history", "left"), [("shared", ["the rest"]), ("joined", [])])
+async def test_a_redacted_post_is_not_made_anew_for_a_newcomer(plain, history, left):
+    world, platform = plain.world, plain.platform
+    await world.set_state("m.room.history_visibility", {"history_visibility": history})
+    parts = await platform.send(plain.post("a secret, a name and the rest"))
+    parts = await platform.edit(parts, plain.post("a name and the rest", redacted=True))
+    assert await world.posts() == ["a name and the rest"]
+    ok(await world.clients["cy"].room_leave(world.room_id))
+    ok(await world.clients["ada"].room_invite(world.room_id, world.id_of("cy")))
+    await platform.edit(parts, plain.post("the rest", redacted=True))
+    assert await world.posts() == left
+
+
 async def test_refusals(plain):
     world, platform = plain.world, plain.platform
     with pytest.raises(NoPrivateChannel):
@@ -83,8 +111,13 @@ async def test_refusals(plain):
 
     parts = await platform.send(plain.post("cannot be redacted"))
     await set_levels(world, events={"m.room.redaction": 50})
-    await platform.retract(parts, plain.post())
+    for _ in range(2):
+        with pytest.raises(Refused, match="edit history"):
+            await platform.retract(parts, plain.post())
     assert await world.posts() == ["(removed)"]
+    await set_levels(world, events={"m.room.redaction": 0})
+    await platform.retract(parts, plain.post())
+    assert "cannot be" not in str([event.source for event in await world.bot_events()])
     await set_levels(world, events_default=50)
     with pytest.raises(Refused, match="M_FORBIDDEN"):
         await platform.send(plain.post("muted", key="muted"))
