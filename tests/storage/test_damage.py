@@ -33,9 +33,9 @@ def without_tables(file):
         connection.execute("PRAGMA journal_mode = WAL")
 
 
-def damage_a_page(file):
+def damage_a_page(file, name="rooms"):
     with closing(sqlite3.connect(file)) as connection:
-        [(page,)] = connection.execute("SELECT rootpage FROM sqlite_master WHERE name = 'rooms'")
+        [(page,)] = connection.execute("SELECT rootpage FROM sqlite_master WHERE name = ?", [name])
     with file.open("r+b") as opened:
         opened.seek((page - 1) * 4096)
         opened.write(b"\xff" * 4096)
@@ -73,10 +73,11 @@ async def test_a_first_start_that_breaks_off_leaves_no_database(tmp_path, monkey
 
 
 async def test_run_stops_at_a_damaged_page_and_doctor_agrees(file, tmp_path):
-    damage_a_page(file)
+    damage_a_page(file, "ix_calls_time")  # first read by a background job, once the bot is running
     async with WORLDS["telegram"](tmp_path) as world, asyncio.timeout(120):
         unbraid = Installation(tmp_path, world.environment)
         assert (await unbraid.call("run"))[0] == 2
         assert f"{file} is damaged" in unbraid.log.read_text().splitlines()[-1]
+        assert "Connecting to telegram" in unbraid.log.read_text()
         status, output = await unbraid.call("doctor")
     assert (status, "is damaged" in output, "backup" in output) == (2, True, True)

@@ -8,10 +8,13 @@ from contextlib import closing
 import pytest
 
 from engine.events import RoomRemoved
+from storage import schema, values
+from storage.database import migrate
 from storage.keys import read_key
+from storage.postgres import _engine, _Reader
 from storage.sqlite import FILE_NAME
 from tests import databases
-from tests.bot.rig import ROOM, Bot
+from tests.bot.rig import ROOM, START, Bot
 from tests.storage.test_database import FORMATS
 
 pytestmark = pytest.mark.storage
@@ -156,3 +159,27 @@ async def test_a_database_that_is_begun_anew_keeps_the_opt_outs_and_says_so(inst
     await bot.join()
     await bot.say("cy", "unread")
     assert (await bot.texts(), "restore a backup" in caplog.text) == ([], True)
+
+
+@pytest.mark.postgres
+async def test_a_dump_of_format_2_gets_old_and_new_erasures_once(install, tmp_path):
+    def old_line(member):
+        digest = cipher.digest(member)
+        return json.dumps({"scope": ROOM, "member": digest, "opted_out": str(START), "id": member})
+
+    cipher, engine = read_key(FORMATS / "key"), _engine(databases.server_for(tmp_path / "real"))
+    async with engine.begin() as connection:
+        await connection.run_sync(migrate, "2")
+        await values.keep(_Reader(connection, cipher), "key-check", "key-check")
+        await connection.execute(schema.erasures.insert().values(id="ada", entry=old_line("ada")))
+    await engine.dispose()
+    databases.back_up(tmp_path / "real", tmp_path / "dump")
+    (tmp_path / "key.erasures").write_text(f"\n{old_line('ada')}\n{old_line('ben')}")
+    bot = await install("real")
+    await bot.join()
+    await bot.ask("cy", "/optout")
+    await restore(bot, tmp_path / "dump")
+    await bot.join()
+    for author in ("ada", "ben", "cy"):
+        await bot.say(author, f"by {author}")
+    assert await bot.texts() == ["by ada"]  # the dump has her entry, so it is not repeated
