@@ -127,6 +127,10 @@ async def see(session: Session, seen: RoomSeen, now: datetime) -> None:
     await session.run(insert(rooms).values(id=seen.room, group_id=seen.group, **fields, **blank))
 
 
+async def hide_until(session: Session, room: Room, time: datetime) -> None:
+    await _change(session, room.id, hidden_until=max(time, room.hidden_until or time))
+
+
 async def admit(session: Session, group: str) -> None:
     await _change_group(session, group, admitted=True)
 

@@ -48,7 +48,7 @@ class Passage(NamedTuple):
 
 @dataclass
 class Origin:
-    """What a file says of itself. All but `passages` is complete by the first message."""
+    """What a file says of itself. All but the last two fields are complete by the first message."""
 
     title: str
     format: str = ""  # empty for chat JSONL and IRC logs, which need no summary
@@ -57,6 +57,7 @@ class Origin:
     shared_ids: bool = True  # the bot knows each message by the same id
     member_ids: bool = True  # false if it has names only, even ones that look like ids
     passages: list[Passage] = field(default_factory=list)
+    hidden_until: datetime | None = None  # Matrix keeps from newcomers what was said before this
 
 
 class Oddities:

@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from datetime import UTC, datetime
 from typing import Any
 
-from adapters.exports.chat import Numbered, Passage, Reading
+from adapters.exports.chat import Numbered, Origin, Passage, Reading
 from adapters.exports.json_stream import JsonExport, string
 from adapters.matrix.translation import (
     Json,
@@ -19,6 +20,7 @@ from adapters.matrix.translation import (
 from engine.events import Deleted, Edited, MemberJoined
 from engine.messages import Message
 
+_HIDING = ("invited", "joined")
 _ROOM = "main"
 _SPOKEN = ("m.room.message", "m.sticker")
 
@@ -35,11 +37,7 @@ def read(reading: Reading, export: JsonExport) -> Iterator[Numbered]:
     changes = _Changes()
     for _, event in _events(export, progress=False):
         changes.note(event)
-        if change := membership_change(event, _ROOM):
-            joined = isinstance(change, MemberJoined)
-            reading.origin.passages.append(
-                Passage(time_of(event), joined, text_at(event, "state_key"))
-            )
+        _note_audience(reading.origin, event)
         if not reading.origin.room and (room := text_at(event, "room_id")):
             reading.origin.room = room_of(room)
     for number, event in _events(export, progress=True):
@@ -48,6 +46,18 @@ def read(reading: Reading, export: JsonExport) -> Iterator[Numbered]:
             yield number, found
         elif found:
             reading.skipped[found] += 1
+
+
+def _note_audience(origin: Origin, event: Json) -> None:
+    if change := membership_change(event, _ROOM):
+        joined = isinstance(change, MemberJoined)
+        origin.passages.append(Passage(time_of(event), joined, text_at(event, "state_key")))
+    elif event.get("type") == "m.room.history_visibility":
+        before = text_at(event, "unsigned", "prev_content", "history_visibility")
+        if text_at(event, "content", "history_visibility") in _HIDING:
+            origin.hidden_until = datetime.max.replace(tzinfo=UTC)
+        elif before in _HIDING or (origin.hidden_until and not before):
+            origin.hidden_until = time_of(event)
 
 
 def _events(export: JsonExport, progress: bool) -> Iterator[tuple[int, Json]]:

@@ -49,7 +49,7 @@ async def _import(file: Path, room_id: str, force: bool) -> list[str]:
         warm_up(model)  # rather than compile while the room is locked
         loader = Loader(settings, model, room, fit, wall_clock())
         with open_chat(file, quiet=True) as chat:
-            await loader.note_presence(database, chat, origin.passages)
+            await loader.note_presence(database, chat, origin)
         with open_chat(file, quiet=True) as chat:
             await loader.load(database, chat)
     lines = list(_account(loader.fates, room.id, settings.policy.settings(room).retention_days))

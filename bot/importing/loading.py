@@ -9,7 +9,7 @@ from enum import Enum, auto
 from itertools import groupby, islice
 
 from adapters.commands import as_command
-from adapters.exports.chat import Passage
+from adapters.exports.chat import Origin
 from bot.importing.fit import Fit
 from bot.importing.matching import Matcher
 from bot.importing.presence import Presence
@@ -71,12 +71,12 @@ class Loader:
         self._itself = settings.telegram.token.get_secret_value().strip().partition(":")[0]
 
     async def note_presence(
-        self, database: Database, chat: Iterable[Message], passages: Sequence[Passage]
+        self, database: Database, chat: Iterable[Message], origin: Origin
     ) -> None:
         """Call first, so that no message is stored before it is settled who may read it."""
         latest = self._now + _CLOCK_ERROR
         talk = (m for m in chat if m.room == self._fit.source_room and m.kind is Kind.MESSAGE)
-        presence = Presence(passages, (message for message in talk if message.time <= latest))
+        presence = Presence(origin, (message for message in talk if message.time <= latest))
         async with database.write(self._room.id) as session:
             if room := await rooms.find(session, self._room.id):
                 await presence.store(session, room)

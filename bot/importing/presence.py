@@ -1,11 +1,12 @@
 """What a file tells of who was there, for a room that hides its history from newcomers."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from datetime import datetime
 
-from adapters.exports.chat import Passage
+from adapters.exports.chat import Origin
 from engine.messages import Message
-from storage import members
+from storage import members, rooms
+from storage.columns import TICK
 from storage.rooms import Room
 from storage.session import Session
 
@@ -13,8 +14,9 @@ from storage.session import Session
 class Presence:
     """A member counts as present from their first message, unless a notice says otherwise."""
 
-    def __init__(self, passages: Sequence[Passage], chat: Iterable[Message]) -> None:
-        in_order = sorted(passages)
+    def __init__(self, origin: Origin, chat: Iterable[Message]) -> None:
+        self._hidden_until = origin.hidden_until
+        in_order = sorted(origin.passages)
         by_name = {each.name: each for each in in_order if each.name}
         self._last_notices = {each.member: each for each in in_order if each.member}
         self._spoke_again: dict[str, datetime] = {}  # for the first time after that notice
@@ -30,6 +32,8 @@ class Presence:
     async def store(self, session: Session, room: Room) -> None:
         if self._newest is None:
             return
+        if self._hidden_until:
+            await rooms.hide_until(session, room, min(self._hidden_until, self._newest + TICK))
         tracked = await members.track_after_import(session, room, self._newest)
         for member, notice in self._last_notices.items():
             # Two members can share a name, so a notice without an id proves nobody present.

@@ -107,6 +107,7 @@ async def _move(context: Context, session: Session, old: Room, new_id: str) -> N
     [new] = await rooms.named(session, [new_id])
     await rooms.within(session, old.group)  # claims the rooms that move along
     await members.copy_consents(session, old.group, new.group)
+    await members.lose_track(session, old)  # later joins are the new room's
     await rooms.hand_over(session, old, new)
 
 

@@ -56,7 +56,9 @@ class Reader:
     async def still_allowed(self, session: Session) -> bool:
         """False if it quoted anything, and someone has joined since it was opened."""
         room = await rooms.by_key(session, self.room.key) if self.quoted else None
-        start = room and await history_start(session, room, self.policy, self.member)
+        if room is None:
+            return True
+        start = await history_start(session, room, self.policy, self.member)
         return start is None or start <= self.since
 
     def _hand_out(self, found: Iterable[Stored]) -> list[Stored]:

@@ -9,7 +9,7 @@ from adapters.commands import as_command
 from adapters.platform import RetryLater
 from bot.commands import answering
 from bot.views.thread import PAGE_SIZE
-from engine.events import HistoryGranted, JoinsMissed, MemberJoined, MemberLeft
+from engine.events import HistoryGranted, JoinsMissed, MemberJoined, MemberLeft, RoomMoved
 from engine.views import PostKind
 from tests.bot.rig import ROOM, Bot, quoted, text
 
@@ -146,6 +146,14 @@ async def test_a_member_who_is_granted_the_history_reads_it_privately(hidden):
     await hidden.submit(MemberJoined(ROOM, "other", hidden.clock.now), HistoryGranted(ROOM, "new"))
     post = await hidden.ask("new", "/thread 1")
     assert post.private_to == "new" and SECRET in text(post)
+
+
+async def test_the_room_that_was_moved_from_is_not_opened_to_later_members(hidden):
+    await hidden.submit(RoomMoved(ROOM, "chat:next"))
+    await arrives(hidden, "later", "chat:next")
+    hidden.platform.readers.add((ROOM, "later"))
+    answer = await hidden.ask("later", f"/thread link://{ROOM}/m1", room="chat:next")
+    assert "cannot show thread 1" in text(answer)
 
 
 async def test_a_press_on_a_post_from_before_a_join(bot):

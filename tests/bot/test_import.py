@@ -235,3 +235,22 @@ async def test_a_report_holds_hidden_history_only_on_request(bot, load, tmp_path
     assert "usb disk" not in page.read_text()
     await asyncio.to_thread(report, None, page, ROOM, with_hidden=True)
     assert "usb disk" in page.read_text()
+
+
+async def test_what_matrix_once_hid_stays_hidden_though_it_now_shares(bot, tmp_path):
+    bot.platform.name, room, mira = "matrix", "matrix:!r:example.org", "@mira:example.org"
+    await bot.start()
+    await bot.join(room)
+    setting = {"type": "m.room.history_visibility", "state_key": ""}
+    events = [
+        setting | {"content": {"history_visibility": "invited"}},
+        {"type": "m.room.message", "content": {"msgtype": "m.text", "body": "the hidden disk"}},
+        setting | {"content": {"history_visibility": "shared"}},
+        {"type": "m.room.message", "content": {"msgtype": "m.text", "body": "the shared disk"}},
+    ]
+    for n, event in enumerate(events):
+        event |= {"event_id": f"${n}", "sender": mira, "room_id": "!r:example.org"}
+        event["origin_server_ts"] = int(DAWN.timestamp() + n) * 1000
+    (path := tmp_path / "room.json").write_text(json.dumps({"room_name": "R", "messages": events}))
+    await asyncio.to_thread(import_history, path, room, False)
+    assert quoted(await bot.ask("@new:example.org", "/find disk*", room=room)) == ["$3"]
