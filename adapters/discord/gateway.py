@@ -99,6 +99,9 @@ class Gateway(discord.AutoShardedClient):
             if after in after.guild.me.roles:
                 self._read_bans_if_newly_allowed(before.permissions, after.guild)
 
+    async def on_guild_role_create(self, role: discord.Role) -> None:
+        self._rooms.review_server(role.guild)
+
     async def on_guild_role_delete(self, role: discord.Role) -> None:
         self._rooms.review_server(role.guild)
 

@@ -4,9 +4,9 @@ import pytest
 
 from adapters.discord.hidden_history import ONLOOKER
 from adapters.platform import RetryLater
-from engine.events import HistoryGranted, MemberJoined
+from engine.events import HistoryGranted, MemberJoined, RoomSeen
 from engine.views import MessageRef
-from tests.adapters.discord.payloads import VOICE, bits, overwrite
+from tests.adapters.discord.payloads import VOICE, bits, overwrite, role
 
 
 async def test_a_demoted_admin_is_no_admin_at_once(world, bot, server):
@@ -53,6 +53,18 @@ async def test_a_channel_without_history_says_which_callers_may_read_it(bot, ser
         await bot.command(caller, "thread")
     assert [each.member for each in host.seen(HistoryGranted)] == [server.id_of("ada")]
     assert {each.member for each in host.seen(MemberJoined)} == {ONLOOKER, server.id_of("ben")}
+
+
+async def test_a_new_role_that_cannot_read_back_hides_the_history(world, bot, server, host):
+    everyone = role(server.guild, "@everyone", 0)
+    own = role(server.bot_role, "unbraid", bits("view_channel") | bits("read_message_history"))
+    guests = role(server.new_id(), "guests", bits("view_channel"))
+    for change, changed in (("UPDATE", own), ("UPDATE", everyone), ("CREATE", guests)):
+        assert not host.seen(RoomSeen, hides_history=True)
+        payload = {"guild_id": server.guild, "role": changed}
+        await server.gateway.dispatch(f"GUILD_ROLE_{change}", payload)
+        await bot.settle()
+    assert host.seen(RoomSeen, room=world.room, hides_history=True)
 
 
 async def test_a_private_thread_is_for_its_members(bot, server):
