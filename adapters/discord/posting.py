@@ -67,7 +67,8 @@ class Poster:
             except SendError as error:
                 raise MaybeSent(f"a part of the post remains: {error}") from None
             raise
-        return list(progress.posted)
+        # A repeated nonce brings back the message of an earlier attempt, with the text it had then.
+        return await self.edit(progress.posted, post) if post.redacted else list(progress.posted)
 
     async def edit(self, posted: Sequence[str], post: Post) -> list[str]:
         if post.private_to and any(each.isdecimal() for each in posted):

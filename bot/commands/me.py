@@ -66,7 +66,7 @@ async def _me(call: Call) -> View:
     view, used = await analyse(
         context, call.session, call.room, sampled, work, Urgency.COMMAND, MOST_ENCODED
     )
-    # Handing these out is what gets the post withdrawn when one of them is erased.
+    # Handing these out is what makes the post follow their erasures and edits.
     await reader.numbered([each.number for each in chat if each.message.id in used])
     return with_withheld(view, withheld)
 

@@ -41,7 +41,7 @@ async def _recap(call: Call) -> View:
         return checked_view(place.thread, checked, numbers, call.command.spoilers)
 
     view = await analyse(call.context, call.session, call.room, [], work, Urgency.COMMAND, 0)
-    # Handing these out is what gets the post withdrawn when one of them is erased.
+    # Handing these out is what makes the post follow their erasures and edits.
     await reader.numbered([numbers[each.id] for each in view.references()])
     return with_withheld(view, withheld)
 

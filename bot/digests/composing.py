@@ -75,7 +75,7 @@ async def compose(
 
     limit = max(LEAST_ENCODED, MOST_ENCODED - len(both) // 40)
     view, used = await analyse(context, session, room, both, work, urgency, limit)
-    # Handing these out is what gets the post withdrawn when one of them is erased.
+    # Handing these out is what makes the post follow their erasures and edits.
     used |= {each.id for each in view.references()}
     await reader.numbered([each.number for each in both if each.message.id in used])
     return with_withheld(view, await reader.withheld(start, end))

@@ -1,7 +1,7 @@
 """The only way by which a view reads messages, and the one rule for who may read which.
 
 It shows one audience what that audience may see, and notes every message that it hands out, so
-that the post can be withdrawn when one of them is erased.
+that the post can be redacted when one of them is erased or edited.
 """
 
 from collections.abc import Collection, Iterable

@@ -169,3 +169,12 @@ async def test_a_post_whose_answer_was_lost_is_found_after_a_restart(
     await bot.platform.retract(found, lost)
     assert await bot.platform.find_sent(lost, since) == []
     assert await world.posts() == ["another"]
+
+
+async def test_a_post_that_was_redacted_between_two_attempts_keeps_no_old_text(world, bot, api):
+    post = bot.post(view("a secret"))
+    api.fail(SEND, "drop", applied=True)
+    with pytest.raises(RetryLater):
+        await bot.platform.send(post)
+    await bot.platform.send(replace(post, view=view("the rest"), redacted=True))
+    assert await world.posts() == ["the rest"]

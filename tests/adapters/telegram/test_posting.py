@@ -242,3 +242,11 @@ async def test_a_send_reveals_the_bots_removal_once_telegram_confirms_it(rig, wo
     with pytest.raises(Refused):
         await rig.platform.send(rig.post("hello"))
     await rig.host.expect(RoomRemoved, room=world.room)
+
+
+async def test_a_redaction_posts_nothing_new(idle, world):
+    parts = await idle.platform.send(idle.post(view(*PAGES, image=picture())))
+    await world.delete("ada", parts[-1])
+    rest = idle.post(view("A" * 3000, *PAGES[1:]), redacted=True)
+    assert await idle.platform.edit(parts, rest) == parts[1:-1]
+    assert await world.posts() == ["A" * 3000, PAGES[1]]
