@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Protocol
 
+from engine.errors import ExpectedError
 from engine.events import Event
 from engine.views import MessageRef, Post
 
 
-class SendError(Exception):
+class SendError(ExpectedError):
     """A call to the platform failed. The message holds no token and no member's text."""
 
 
@@ -84,7 +85,7 @@ class Host(Protocol):
         """The room's newest stored messages, which may have changed while the bot was away."""
 
 
-class Informant(Protocol):
+class PlatformQueries(Protocol):
     """What commands ask of a chat platform. Calls that reach it raise `SendError`."""
 
     @property
@@ -108,7 +109,7 @@ class Informant(Protocol):
         """The message that a permalink points to."""
 
 
-class Platform(Informant, Protocol):
+class Platform(PlatformQueries, Protocol):
     """A connection to one chat platform."""
 
     async def run(self, host: Host) -> None:

@@ -17,11 +17,11 @@ from pathlib import Path
 import numpy as np
 
 from adapters.exports.files import read_chat
+from bot.app import open_service
+from bot.core.schedule import SetClock
+from bot.features.answers.recall import recall
 from bot.replay.platform import FilePlatform
-from bot.service.schedule import SetClock
-from bot.service.service import open_service
 from bot.settings.policy import Policy
-from bot.suggestions.recall import recall
 from engine.answers.index import pack
 from engine.compiled import Floats
 from engine.events import RoomSeen
@@ -85,7 +85,7 @@ async def measure(pairs: list[tuple[str, str]], count: int, lookups: int) -> Non
                 new = Stored(2 * count + 1, 2 * count + 1, None, message, link)
                 wall, cpu = time.perf_counter(), time.process_time()
                 async with database.read() as session:
-                    found += bool(await recall(bot.context, session, room, new, row, NOW))
+                    found += bool(await recall(bot.core, session, room, new, row, NOW))
                 walls.append(1000 * (time.perf_counter() - wall))
                 cpus.append(1000 * (time.process_time() - cpu))
     print(f"{count:,} questions; {found} of {len(walls)} look-ups found an answer")

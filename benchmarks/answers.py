@@ -15,8 +15,8 @@ from typing import Any
 
 import numpy as np
 
+from bot.features.answers.recall import SHORTLIST
 from bot.replay.player import replay
-from bot.suggestions.recall import SHORTLIST
 from engine.answers import matching
 from engine.answers.phrases import gist
 from engine.links.model import LinkModel, load_model

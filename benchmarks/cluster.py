@@ -27,10 +27,10 @@ from adapters.exports.files import read_chat
 from adapters.platform import Host
 from benchmarks.service import Corpus, spread, talk
 from bot.cluster.partitions import COUNT, partition_of
-from bot.logs import start_logging
+from bot.core.schedule import wall_clock
+from bot.operating.logs import start_logging
+from bot.operating.serving import serve
 from bot.replay.platform import FilePlatform
-from bot.service.schedule import wall_clock
-from bot.serving import serve
 from bot.settings.operator import OperatorSettings
 from bot.settings.role import Role
 from engine.events import Command, RoomSeen

@@ -28,10 +28,10 @@ from exports import LAYOUTS, write
 
 from adapters.commands import as_command
 from adapters.exports.files import read_chat
-from bot.commands.catalog import COMMANDS
+from bot.app import COMMANDS, open_service
+from bot.core.schedule import SetClock
+from bot.core.service import Service
 from bot.replay.platform import FilePlatform
-from bot.service.schedule import SetClock
-from bot.service.service import Service, open_service
 from bot.settings.policy import Policy
 from engine.events import Event, RoomSeen
 from engine.links.model import LinkModel, load_model

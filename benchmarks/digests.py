@@ -15,7 +15,8 @@ import typer
 from service import START, Corpus, running, spread
 
 from adapters.exports.files import read_chat
-from bot.service.service import Service
+from bot.core.service import Service
+from bot.features.digests.scheduled import DigestScheduler
 from engine.events import Command
 from engine.views import Post, PostKind
 
@@ -39,7 +40,7 @@ async def command(
     """Seconds until the platform has the answer."""
     number, started = next(_ids), time.perf_counter()
     call = Command(
-        room, f"c{number}", service.context.clock(), f"u{number}", name, argument, admin=True
+        room, f"c{number}", service.core.clock(), f"u{number}", name, argument, admin=True
     )
     posts.answered.clear()
     await service.submit([call])
@@ -50,7 +51,7 @@ async def command(
 async def many_due(corpus: Corpus, rooms: int, each: int) -> None:
     posts = Posts()
     async with running(corpus, rooms, posts) as (service, clock, talkers):
-        await service.schedule.run_due()
+        await service.core.schedule.run_due()
         clock.now = START + timedelta(days=2)
         for talker in talkers:
             await service.submit(list(islice(talker, each)))
@@ -61,9 +62,9 @@ async def many_due(corpus: Corpus, rooms: int, each: int) -> None:
         print(f"/threads when idle: {spread(idle)}")
         clock.now = START + timedelta(days=4, hours=9)  # Monday at nine
         started, cpu = time.perf_counter(), time.process_time()
-        await service.schedule.run_due()
+        await service.core.schedule.run_due()
         print(f"finding what is due: {time.perf_counter() - started:.2f} s")
-        settled, busy = asyncio.create_task(service.publisher.tasks.drain()), []
+        settled, busy = asyncio.create_task(service.core.get(DigestScheduler).tasks.drain()), []
         while not settled.done() and time.perf_counter() - started < WATCHED_SECONDS:
             busy.append(await command(service, posts, f"room{len(busy) % rooms}", "threads", "7d"))
             await asyncio.sleep(0.2)

@@ -16,7 +16,7 @@ from exports import LAYOUTS, write
 
 from adapters.exports.files import read_chat
 from bot.cli.demo import SAMPLE_CHAT
-from bot.service.schedule import wall_clock
+from bot.core.schedule import wall_clock
 from engine.events import RoomSeen
 from engine.messages import Message
 from storage import rooms

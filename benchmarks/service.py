@@ -22,9 +22,10 @@ from itertools import count, islice
 from pathlib import Path
 
 from adapters.exports.files import read_chat
+from bot.app import open_service
+from bot.core.schedule import SetClock
+from bot.core.service import Service
 from bot.replay.platform import FilePlatform
-from bot.service.schedule import SetClock
-from bot.service.service import Service, open_service
 from bot.settings.policy import Policy
 from engine.events import Command, RoomSeen
 from engine.links.model import load_model
@@ -75,7 +76,7 @@ async def running(
 
 
 async def stored(service: Service) -> int:
-    async with service.context.database.read() as session:
+    async with service.core.database.read() as session:
         return sum(
             [(await listing.totals(session, r)).messages for r in await rooms.every(session)]
         )
@@ -110,7 +111,7 @@ async def views(corpus: Corpus, options: argparse.Namespace) -> None:
             batch = list(islice(talker, min(5000, options.messages - done)))
             await service.submit(batch)
         clock.now = batch[-1].time
-        async with service.context.database.read() as session:
+        async with service.core.database.read() as session:
             [room] = await rooms.every(session)
             everything = await listing.active(session, room, START, options.messages)
         largest = max(everything, key=lambda thread: thread.size)

@@ -1,5 +1,17 @@
-"""The one kind of failure that is shown to a person instead of logged."""
+"""The failures that are explained to a person, and how any other is described safely."""
 
 
-class UserError(Exception):
+class ExpectedError(Exception):
+    """Its message holds no token and no member's text, so it may be logged."""
+
+
+class UserError(ExpectedError):
     """A mistake that the user can mend. The message is one line: the cause, then the fix."""
+
+
+def describe(error: BaseException) -> str:
+    """Without the message of an unexpected error, which may quote its input."""
+    name = type(error).__name__
+    if isinstance(error, OSError) and error.strerror:
+        return f"{name}: {error.strerror}"
+    return f"{name}: {error}" if isinstance(error, ExpectedError) else name

@@ -119,6 +119,6 @@ async def spoke_before(session: Session, room: Room, stored: Stored) -> bool:
         messages.c.room == room.key,
         messages.c.thread == stored.thread,
         messages.c.number < stored.number,
-        messages.c.author == session.cipher.digest(stored.message.author),
+        messages.c.author == session.cipher.hash(stored.message.author),
     )
     return bool(await session.value(select(earlier)))

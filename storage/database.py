@@ -16,7 +16,7 @@ from alembic.script import ScriptDirectory
 from sqlalchemy import Connection
 from sqlalchemy.ext.asyncio import AsyncEngine
 
-from engine.errors import UserError
+from engine.errors import ExpectedError, UserError
 from storage import values
 from storage.keys import Cipher
 from storage.sequences import Sequences
@@ -29,7 +29,7 @@ _FIRST_FORMAT = "first-format"
 HOW_TO_RESTORE = "restore a backup, as docs/operating.md describes under Backup and restore"
 
 
-class StorageUnavailable(Exception):
+class StorageUnavailable(ExpectedError):
     """The work is to be repeated, through no fault of the event: a full disk, a lost server."""
 
 

@@ -18,7 +18,7 @@ class Erasure:
     scope: str  # a room's or a group's id
     rooms: tuple[str, ...] = ()  # the scope's rooms at the time
     ids: tuple[str, ...] = ()
-    member: str | None = None  # a digest
+    member: str | None = None  # a keyed hash
     lane: str | None = None
     through: datetime | None = None  # spare what was sent later
     bar_before: datetime | None = None  # refuse what was sent earlier, should it arrive again
@@ -32,7 +32,7 @@ class Presence:
     """A member joined or left the room."""
 
     scope: str
-    member: str  # a digest
+    member: str  # a keyed hash
     since: datetime
     departed: bool
 

@@ -19,7 +19,7 @@ class Trace(NamedTuple):
 
     id: str
     time: datetime
-    author: str | None  # a digest
+    author: str | None  # a keyed hash
 
 
 async def latest_by_time(

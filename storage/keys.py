@@ -20,7 +20,7 @@ _NONCE_BYTES = 12
 class Cipher:
     def __init__(self, key: bytes) -> None:
         self._aes = AESGCM(_derive(key, b"seal"))
-        self._digest_key = _derive(key, b"digest")
+        self._hash_key = _derive(key, b"digest")
 
     def seal(self, value: Any, place: str) -> bytes:
         """Encrypt a JSON value. It opens only for the same `place`, so rows cannot be swapped."""
@@ -32,9 +32,9 @@ class Cipher:
         nonce, data = sealed[:_NONCE_BYTES].ljust(_NONCE_BYTES), sealed[_NONCE_BYTES:]
         return orjson.loads(self._aes.decrypt(nonce, data, place.encode()))
 
-    def digest(self, text: str) -> str:
-        """A stand-in that can be searched for. Member ids need one, as many of them are names."""
-        return hashlib.blake2b(text.encode(), key=self._digest_key, digest_size=12).hexdigest()
+    def hash(self, text: str) -> str:
+        """A keyed hash, which can be searched for. Member ids need one, as many are names."""
+        return hashlib.blake2b(text.encode(), key=self._hash_key, digest_size=12).hexdigest()
 
 
 def _derive(key: bytes, purpose: bytes) -> bytes:

@@ -92,7 +92,7 @@ async def openings(
 async def spoken_in(session: Session, room: Room, author: str, latest: int) -> set[int]:
     """The threads of the author's latest messages."""
     query = select(messages.c.thread).order_by(*NEWEST_FIRST).limit(latest)
-    own = messages.c.author == session.cipher.digest(author)
+    own = messages.c.author == session.cipher.hash(author)
     return set(await session.column(query.where(messages.c.room == room.key, own)))
 
 

@@ -92,7 +92,7 @@ def _row(cipher: Cipher, arrival: Arrival, model: str) -> dict[str, Any]:
         "lane": message.lane,
         "time": message.time,
         "kind": message.kind.value,
-        "author": cipher.digest(message.author) if kept else None,
+        "author": cipher.hash(message.author) if kept else None,
         "thread": arrival.place.thread,
         "parent": arrival.parent,
         "source": link.source.value,
@@ -181,7 +181,7 @@ async def latest(
     if lane is not None:
         query = query.where(messages.c.lane == lane)
     if author is not None:
-        query = query.where(messages.c.author == session.cipher.digest(author))
+        query = query.where(messages.c.author == session.cipher.hash(author))
     if after:
         query = query.where(messages.c.number > after)
     if before is not None:

@@ -56,7 +56,7 @@ class Content:
 class Echo(NamedTuple):
     """Marks a post that repeats its caller's words, or is about them."""
 
-    caller: str  # a digest
+    caller: str  # a keyed hash
     command: str | None  # the id of the message with those words
 
 

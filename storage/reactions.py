@@ -18,9 +18,9 @@ async def record(session: Session, room: Room, number: int, reaction: Reacted) -
     key = {
         "room": room.key,
         "number": number,
-        "member": cipher.digest(reaction.author),
+        "member": cipher.hash(reaction.author),
         # Mixed with the message, or counting equal digests would give the emoji away.
-        "emoji_digest": cipher.digest(f"{room.key} {number} {reaction.emoji}"),
+        "emoji_digest": cipher.hash(f"{room.key} {number} {reaction.emoji}"),
     }
     if reaction.added:
         row = {**key, "emoji": cipher.seal(reaction.emoji, _PLACE), "id": reaction.id}

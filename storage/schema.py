@@ -25,7 +25,7 @@ metadata = MetaData()
 named_values = Table(
     "named_values",
     metadata,
-    Column("name", Id, primary_key=True),  # a digest
+    Column("name", Id, primary_key=True),  # a keyed hash
     Column("value", LargeBinary, nullable=False),
 )
 
@@ -236,7 +236,7 @@ topics = Table(
     "topics",
     metadata,
     Column("room", Integer, primary_key=True),
-    Column("name", Id, primary_key=True),  # a digest
+    Column("name", Id, primary_key=True),  # a keyed hash
     Column("body", LargeBinary, nullable=False),
 )
 

@@ -52,7 +52,7 @@ async def was_offered(session: Session, room: Room, answer: int, to: str, since:
     """To this member ever, or to anyone after `since`."""
     query = select(func.count()).outerjoin_from(suggestions, messages, _CAUSE)
     offers = (_in(room), suggestions.c.target == answer, suggestions.c.question.is_not(None))
-    repeats = (messages.c.author == session.cipher.digest(to)) | (suggestions.c.time > since)
+    repeats = (messages.c.author == session.cipher.hash(to)) | (suggestions.c.time > since)
     return bool(await session.value(query.where(*offers, repeats)))
 
 

@@ -49,7 +49,7 @@ async def refuse(session: Session, arriving: Sequence[tuple[Room, Message]]) -> 
     """For each message, whether a tombstone keeps it out."""
     asked = []
     for room, message in arriving:
-        member = session.cipher.digest(message.author)
+        member = session.cipher.hash(message.author)
         own = (_member(room.id, member), _member(room.group, member))
         asked.append(
             (_message(room.id, message.id), _everyone(room.id), _everyone(room.group), *own)

@@ -15,7 +15,7 @@ MOST_LABELS = 400  # of one topic; only the latest are learnt from
 
 
 def _key(session: Session, topic: Topic) -> str:
-    return session.cipher.digest(f"topic {name_key(topic.name)}")
+    return session.cipher.hash(f"topic {name_key(topic.name)}")
 
 
 async def of_room(session: Session, room: Room) -> list[Topic]:

@@ -12,13 +12,13 @@ async def recall(session: Session, name: str) -> str | None:
 
 
 async def sealed_form(session: Session, name: str) -> bytes | None:
-    query = select(named_values.c.value).filter_by(name=session.cipher.digest(name))
+    query = select(named_values.c.value).filter_by(name=session.cipher.hash(name))
     sealed: bytes | None = await session.value(query)
     return sealed
 
 
 async def keep(session: Session, name: str, value: str | None) -> None:
-    digest = session.cipher.digest(name)
+    digest = session.cipher.hash(name)
     if value is None:
         await session.run(delete(named_values).where(named_values.c.name == digest))
         return

@@ -8,7 +8,7 @@ from pathlib import Path
 from adapters.discord import doctor, ids
 from adapters.discord.calls import Calls
 from adapters.discord.channels import Channels
-from adapters.discord.gateway import Gateway
+from adapters.discord.client import Client
 from adapters.discord.menus import menus
 from adapters.discord.posting import Poster
 from adapters.discord.settings import DiscordSettings
@@ -28,7 +28,7 @@ class DiscordPlatform:
         self._rest = Rest()
         self._calls = Calls(self._rest)
         self._poster = Poster(self._rest, self._calls)
-        self._gateway: Gateway | None = None
+        self._gateway: Client | None = None
 
     @property
     def connections(self) -> Sequence[str]:
@@ -39,7 +39,7 @@ class DiscordPlatform:
 
     async def run(self, host: Host) -> None:
         prepare_library(self._settings)
-        gateway = Gateway(self._settings, host, self._calls, self._poster.deleted)
+        gateway = Client(self._settings, host, self._calls, self._poster.deleted)
         try:
             async with gateway:
                 await log_in(gateway, self._settings)
@@ -93,7 +93,7 @@ class DiscordPlatform:
             raise RetryLater("not connected to Discord")
         return self._gateway.channels
 
-    async def _listen(self, gateway: Gateway) -> None:
+    async def _listen(self, gateway: Client) -> None:
         # The library swallows a cancellation that arrives while it reconnects. So it gets a task
         # of its own, which closing the client ends in any case.
         listening = asyncio.create_task(listen(gateway, self._settings))

@@ -9,7 +9,7 @@ from adapters.clock import clock
 from adapters.matrix.client import Client
 from adapters.matrix.edits import current_text
 from adapters.matrix.encryption import decrypt, has_key
-from adapters.matrix.ledger import Ledger
+from adapters.matrix.event_notes import EventNotes
 from adapters.matrix.rooms import display_name
 from adapters.matrix.translation import Json, room_of, time_of, translate
 from adapters.platform import Host
@@ -25,10 +25,10 @@ _CLOCK_SKEW_MS = 5 * 60 * 1000
 class Timeline:
     def __init__(self, client: Client, host: Host) -> None:
         self._client = client
-        self._waiting = Ledger(host, "waiting", MAX_WAITING)  # events whose key has not come
+        self._waiting = EventNotes(host, "waiting", MAX_WAITING)  # events whose key has not come
         # A redaction strips an edit of the id of its message, so that is noted beforehand.
-        self._edits = Ledger(host, "edits", MAX_EDITS)
-        self._archives = [Ledger(host, f"edits-{n}", MAX_EDITS) for n in range(ARCHIVES)]
+        self._edits = EventNotes(host, "edits", MAX_EDITS)
+        self._archives = [EventNotes(host, f"edits-{n}", MAX_EDITS) for n in range(ARCHIVES)]
 
     async def read(self, room_id: str, events: Sequence[Json], old: bool = False) -> list[Event]:
         """`old` events precede the bot: no key will come for them, and no command was for it."""
@@ -90,7 +90,7 @@ class Timeline:
         if oldest := await self._edits.put(room_id, edit_id, note):
             await self._archive(oldest[0]).put(room_id, *oldest)
 
-    def _archive(self, edit_id: str) -> Ledger:
+    def _archive(self, edit_id: str) -> EventNotes:
         return self._archives[crc32(edit_id.encode(errors="replace")) % ARCHIVES]
 
     async def _refresh(self, room_id: str, message_id: str, at: datetime) -> list[Event]:

@@ -11,8 +11,8 @@ def doctor() -> None:
     import asyncio
     import logging
 
-    from bot.doctor import examine
-    from bot.logs import start_logging
+    from bot.operating.doctor import examine
+    from bot.operating.logs import start_logging
     from bot.settings.operator import load_settings
 
     settings = load_settings()

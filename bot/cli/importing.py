@@ -32,22 +32,22 @@ def import_history(
 
 
 async def _import(file: Path, room_id: str, force: bool) -> list[str]:
-    from bot.importing.fit import fit_of
+    from bot.core.schedule import wall_clock
+    from bot.core.views.reader import HIDDEN, restricts_history
     from bot.importing.loading import Loader
-    from bot.service.schedule import wall_clock
+    from bot.importing.plan import plan_import
+    from bot.operating.stored_room import open_room
     from bot.settings.operator import load_settings
-    from bot.stored_room import open_room
-    from bot.views.reader import HIDDEN, restricts_history
     from engine.links.linker import warm_up
     from engine.links.model import load_model
 
     settings, origin = load_settings(), Origin(file.stem)
     async with open_room(settings, room_id) as (database, room):
         with open_chat(file, origin) as chat:
-            fit = fit_of(chat, origin, room.id, force)
+            plan = plan_import(chat, origin, room.id, force)
         model = load_model(settings.encoder, settings.weights)
         warm_up(model)  # rather than compile while the room is locked
-        loader = Loader(settings, model, room, fit, wall_clock())
+        loader = Loader(settings, model, room, plan, wall_clock())
         with open_chat(file, quiet=True) as chat:
             await loader.note_presence(database, chat, origin)
         with open_chat(file, quiet=True) as chat:

@@ -31,8 +31,8 @@ def run(
     """Run the bot on every platform whose credentials are set."""
     import asyncio
 
-    from bot.logs import start_logging
-    from bot.serving import serve
+    from bot.operating.logs import start_logging
+    from bot.operating.serving import serve
     from bot.settings.operator import load_settings
 
     settings = load_settings()
@@ -47,7 +47,7 @@ def rooms(context: typer.Context) -> None:
         return
     import asyncio
 
-    from bot.approval import list_rooms
+    from bot.operating.approval import list_rooms
     from bot.settings.operator import load_settings
 
     typer.echo("\n".join(asyncio.run(list_rooms(load_settings()))))
@@ -58,7 +58,7 @@ def approve(room: Annotated[str, typer.Argument(help="An id from `unbraid rooms`
     """Admit a waiting room, and on Discord its whole server."""
     import asyncio
 
-    from bot import approval
+    from bot.operating import approval
     from bot.settings.operator import load_settings
 
     typer.echo(asyncio.run(approval.approve(load_settings(), room)))
@@ -67,7 +67,7 @@ def approve(room: Annotated[str, typer.Argument(help="An id from `unbraid rooms`
 @app.command()
 def backup(file: Annotated[Path, typer.Argument(help="The new file to write.")]) -> None:
     """Copy the database, even while the bot runs."""
-    from bot.databases import check_not_moved
+    from bot.operating.databases import check_not_moved
     from bot.settings.operator import load_settings
     from storage.backup import back_up
 
@@ -84,7 +84,7 @@ def migrate_db() -> None:
     """Copy the SQLite database to the PostgreSQL of UNBRAID_DATABASE_URL, and verify the copy."""
     import asyncio
 
-    from bot.moving import migrate
+    from bot.operating.migrate_db import migrate
     from bot.settings.operator import load_settings
 
     typer.echo("\n".join(asyncio.run(migrate(load_settings()))))

@@ -29,7 +29,7 @@ def replay(
         import asyncio
         import logging
 
-        from bot.logs import start_logging
+        from bot.operating.logs import start_logging
         from bot.replay import player, printing
         from engine.links.model import load_model
 

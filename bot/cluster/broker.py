@@ -15,8 +15,7 @@ from yarl import URL
 
 from bot.cluster import partitions
 from bot.cluster.payloads import Payload, pack, unpack
-from bot.logs import describe
-from engine.errors import UserError
+from engine.errors import UserError, describe
 from storage.database import Server, StorageUnavailable
 from storage.keys import Cipher
 

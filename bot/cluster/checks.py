@@ -9,7 +9,7 @@ from cryptography.exceptions import InvalidTag
 from adapters.platform import Finding
 from bot.cluster.broker import DEAD_LETTERS, Broker, count_workers, dead_letters, partition_queues
 from bot.cluster.payloads import unpack
-from bot.views.text import counted
+from bot.core.views.text import counted
 
 _SHOWN = 10
 

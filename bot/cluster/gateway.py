@@ -11,12 +11,13 @@ from aio_pika.abc import AbstractChannel, AbstractConnection, AbstractIncomingMe
 from aiormq.exceptions import ChannelLockedResource
 
 from adapters.platform import LivePlatform, SendError
+from bot.app import COMMANDS
 from bot.cluster.broker import GATEWAYS, RECONNECT_SECONDS, Broker, on_channel, private_queue
 from bot.cluster.payloads import Answer, Question, Wake
-from bot.cluster.sender import Sender
+from bot.cluster.producer import Producer
 from bot.cluster.shared_courier import Served, SharedCourier
-from bot.connections import Connections
-from bot.service.host import STOP_GRACE_SECONDS, HostBase
+from bot.core.host import STOP_GRACE_SECONDS, HostBase
+from bot.operating.connections import Connections
 from bot.settings.policy import Policy, platform_name
 from engine.events import Command, Event, RoomRemoved, RoomSeen
 from storage import rooms
@@ -31,9 +32,9 @@ class Gateway(HostBase):
     def __init__(
         self, database: Database, broker: Broker, platforms: Sequence[LivePlatform], policy: Policy
     ) -> None:
-        super().__init__(database)
+        super().__init__(database, COMMANDS)
         self._broker, self._platforms, self._policy = broker, platforms, policy
-        self._sender = Sender(broker)
+        self._producer = Producer(broker)
         self._served = Served(platforms)
         patience = timedelta(seconds=broker.server.timeout)
         self.courier = SharedCourier(database, self._served, patience)
@@ -43,7 +44,7 @@ class Gateway(HostBase):
 
     async def submit(self, events: Sequence[Event]) -> None:
         with self.metrics.committing(len(events)):
-            await self._sender.send([self._with_links(event) for event in events])
+            await self._producer.send([self._with_links(event) for event in events])
         for event in events:
             if isinstance(event, RoomSeen):
                 self._unstored[event.room] = event.group
@@ -68,7 +69,7 @@ class Gateway(HostBase):
         finally:
             await self.connections.close()
             await self.courier.tasks.cancel()
-            await self._sender.tasks.cancel()
+            await self._producer.tasks.cancel()
 
     async def finish(self) -> None:
         """Give waiting posts a moment to go out. The outbox keeps the rest."""
@@ -95,7 +96,7 @@ class Gateway(HostBase):
                 await self.connections.stop(platform)
         with self.metrics.while_running("broker"):
             async with asyncio.TaskGroup() as tasks:
-                tasks.create_task(self._sender.use(channel))
+                tasks.create_task(self._producer.use(channel))
                 for platform in self._platforms:
                     if platform.name not in held:
                         tasks.create_task(self._take(connection, platform))

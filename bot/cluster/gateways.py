@@ -13,9 +13,9 @@ from adapters.matrix.rendering import COMMAND_PREFIX
 from adapters.platform import RetryLater, SendError
 from bot.cluster.broker import DEAD_LETTERS, GATEWAYS, Broker, BrokerUnavailable
 from bot.cluster.payloads import Answer, DeadLetter, Question, Wake
-from bot.service.platforms import ByPrefix
-from bot.service.tasks import Tasks
+from bot.core.platforms import ByPrefix
 from bot.settings.policy import platform_name
+from engine.tasks import Tasks
 from engine.views import MessageRef
 
 ANSWER_SECONDS = 10.0

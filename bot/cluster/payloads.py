@@ -23,7 +23,7 @@ class Wake:
 
 @dataclass(frozen=True, slots=True)
 class Question:
-    """To the gateway of a room: a call of `Informant`."""
+    """To the gateway of a room: a call of `PlatformQueries`."""
 
     method: Literal["is_admin", "can_read", "gone"]
     room: str

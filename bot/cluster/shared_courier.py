@@ -6,8 +6,8 @@ from datetime import timedelta
 
 from adapters.clock import clock
 from adapters.platform import LivePlatform
-from bot.service.courier import Courier
-from bot.service.platforms import ByPrefix
+from bot.core.courier import Courier
+from bot.core.platforms import ByPrefix
 from storage import outbox
 from storage.database import Database
 from storage.outbox import Entry

@@ -11,7 +11,7 @@ from cryptography.exceptions import InvalidTag
 
 from bot.cluster.broker import Broker, BrokerUnavailable, broker_errors, on_channel, partition_queue
 from bot.cluster.payloads import unpack
-from bot.logs import describe
+from engine.errors import describe
 from engine.events import Event, MemberBanned, RoomRemoved
 
 log = logging.getLogger(__name__)

@@ -25,12 +25,12 @@ from bot.cluster.gateways import Gateways
 from bot.cluster.partitions import partition_of
 from bot.cluster.payloads import DeadLetter, MakeWay
 from bot.cluster.subscription import Subscription
-from bot.service.duty import Duty
-from bot.service.schedule import TIDYING, wall_clock
-from bot.service.service import Service
-from bot.service.tasks import Tasks
+from bot.core.node import Node
+from bot.core.schedule import wall_clock
+from bot.core.service import Service
 from engine.events import Command, Edited, Event
 from engine.messages import Message
+from engine.tasks import Tasks
 from storage import rooms
 from storage.database import StorageUnavailable
 from storage.session import Session
@@ -41,7 +41,7 @@ STANDBY_SECONDS = 2.0  # to twice that; so workers that start together get a par
 KNOCK_SECONDS = 5.0
 
 
-class Worker(Duty):
+class Worker(Node):
     def __init__(self, broker: Broker, share: str) -> None:
         self.gateways = Gateways(broker)
         super().__init__(self.gateways)
@@ -52,7 +52,7 @@ class Worker(Duty):
         self._subscriptions: dict[int, Subscription] = {}
         self._following = Tasks()
 
-    def covers(self, room_id: str) -> bool:
+    def owns(self, room_id: str) -> bool:
         subscription = self._subscriptions.get(partition_of(room_id))
         return subscription is not None and subscription.active
 
@@ -67,7 +67,7 @@ class Worker(Duty):
     async def run(self, service: Service) -> None:
         """Until cancelled. It then finishes and acknowledges the events that are under way."""
         self._service = service
-        service.context.database.sequences.on_foreign_write.insert(0, self._fence)
+        service.core.database.sequences.on_foreign_write.insert(0, self._fence)
         service.metrics.partitions.set_function(
             lambda: sum(each.active for each in self._subscriptions.values())
         )
@@ -150,8 +150,8 @@ class Worker(Duty):
                 subscription = None
 
     def _take_over(self) -> None:
-        self._service.publisher.take_over()
-        self._service.schedule.wake(TIDYING, self._service.context.policy.tidy_every / 60)
+        for component in self._service.core.components:
+            component.take_over()
 
     async def _leave(self, subscription: Subscription) -> None:
         del self._subscriptions[subscription.partition]
@@ -159,13 +159,14 @@ class Worker(Duty):
         if not subscription.active:
             return
         # This process will not hear of these rooms' erasures any more.
-        context = self._service.context
+        core = self._service.core
         with suppress(StorageUnavailable):
-            async with context.database.read() as session:
+            async with core.database.read() as session:
                 ids = await rooms.ids_by_key(session)
             left = {key for key, id_ in ids.items() if partition_of(id_) == subscription.partition}
-            context.eraser.forget(left)
-            context.searches.evict(left)
+            core.models.forget_words()
+            for component in core.components:
+                component.release(left)
 
     async def _make_way(self, wish: MakeWay, _: AbstractIncomingMessage) -> None:
         """Go to the back of the line, or a worker that comes back would stay without work."""

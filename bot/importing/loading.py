@@ -10,12 +10,12 @@ from itertools import groupby, islice
 
 from adapters.commands import as_command
 from adapters.exports.chat import Origin
-from bot.importing.fit import Fit
+from bot.core import ingest
+from bot.core.consent import may_read
+from bot.core.linking.lanes import History, LaneBatch, Lanes
 from bot.importing.matching import Matcher
+from bot.importing.plan import ImportPlan
 from bot.importing.presence import Presence
-from bot.service import intake
-from bot.service.consent import may_read
-from bot.service.lanes import History, LaneBatch, Lanes
 from bot.settings.operator import OperatorSettings
 from bot.settings.policy import platform_name
 from engine.errors import UserError
@@ -60,13 +60,18 @@ class _LanesOfThePast(Lanes):
 
 class Loader:
     def __init__(
-        self, settings: OperatorSettings, model: LinkModel, room: Room, fit: Fit, now: datetime
+        self,
+        settings: OperatorSettings,
+        model: LinkModel,
+        room: Room,
+        plan: ImportPlan,
+        now: datetime,
     ) -> None:
         self.fates: Counter[Fate] = Counter()
-        self._policy, self._room, self._fit, self._now = settings.policy, room, fit, now
+        self._policy, self._room, self._plan, self._now = settings.policy, room, plan, now
         # No linker is kept between transactions, in which members may erase what it holds.
         self._lanes = _LanesOfThePast(model, capacity=0)
-        self._matcher = Matcher(fit.known_authors)
+        self._matcher = Matcher(plan.known_authors)
         # Telegram's exports do not mark bots, but a token starts with its bot's id.
         self._itself = settings.telegram.token.get_secret_value().strip().partition(":")[0]
 
@@ -75,7 +80,7 @@ class Loader:
     ) -> None:
         """Call first, so that no message is stored before it is settled who may read it."""
         latest = self._now + _CLOCK_ERROR
-        talk = (m for m in chat if m.room == self._fit.source_room and m.kind is Kind.MESSAGE)
+        talk = (m for m in chat if m.room == self._plan.source_room and m.kind is Kind.MESSAGE)
         presence = Presence(origin, (message for message in talk if message.time <= latest))
         async with database.write(self._room.id) as session:
             if room := await rooms.find(session, self._room.id):
@@ -92,7 +97,7 @@ class Loader:
         cutoff = self._policy.cutoff(self._room, self._now)
         prefixes = "!/" if platform_name(self._room.id) == "matrix" else "/"
         for message in chat:
-            if message.room != self._fit.source_room:
+            if message.room != self._plan.source_room:
                 continue
             # The bot's own posts quote members, and would keep their words past an erasure.
             by_member = message.kind is Kind.MESSAGE and message.author != self._itself
@@ -109,12 +114,12 @@ class Loader:
         room = await rooms.find(session, self._room.id)
         if room is None:
             raise UserError(f"the bot was removed from {self._room.id}; add it again first")
-        if not self._fit.known_authors and await tombstones.names_a_member(session, room):
+        if not self._plan.known_authors and await tombstones.names_a_member(session, room):
             raise UserError(
                 f"a member of {room.id} has opted out or been erased, and without ids the file"
                 " cannot show which messages are theirs; export the chat as JSON"
             )
-        if not self._fit.shared_ids:
+        if not self._plan.shared_ids:
             batch = await self._matcher.renamed(session, room, batch)
         fates = await self._fates_of(session, room, batch)
         self.fates.update(fates)
@@ -123,12 +128,12 @@ class Loader:
         for known, run in groupby(zip(batch, fates, strict=True), lambda p: p[1] is Fate.KNOWN):
             if not known:
                 new = [message for message, fate in run if fate in _TAKES_A_PLACE]
-                incoming = await intake.admitted(session, self._policy, self._now, new)
-                await intake.store(session, lanes.link, lanes.version, incoming, live=False)
+                incoming = await ingest.admitted(session, self._policy, self._now, new)
+                await ingest.store(session, lanes.link, lanes.version, incoming, live=False)
 
     async def _fates_of(self, session: Session, room: Room, batch: Sequence[Message]) -> list[Fate]:
         settings = self._policy.settings(room)
-        authors = [(room.group, session.cipher.digest(message.author)) for message in batch]
+        authors = [(room.group, session.cipher.hash(message.author)) for message in batch]
         choices = await members.find_consents(session, authors)
         refused = await tombstones.refuse(session, [(room, message) for message in batch])
         known = await messages.places(session, [address(room, message.id) for message in batch])

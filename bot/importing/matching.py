@@ -34,7 +34,7 @@ class Matcher:
         for message in batch:
             second = int(message.time.timestamp())
             own = f"import:{second}:{message.id}"
-            name = self._twin(by_second[second], own, session.cipher.digest(message.author))
+            name = self._twin(by_second[second], own, session.cipher.hash(message.author))
             self._claimed.add(name)
             self._stored_ids[message.id] = name
             parent = self._stored_ids.get(message.reply_to or "")

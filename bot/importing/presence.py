@@ -39,4 +39,4 @@ class Presence:
             # Two members can share a name, so a notice without an id proves nobody present.
             proven = notice.joined and (notice.member or notice.time >= tracked)
             time = notice.time if proven else min(self._spoke_again.get(member, tracked), tracked)
-            await members.note_return(session, room, session.cipher.digest(member), time)
+            await members.note_return(session, room, session.cipher.hash(member), time)

@@ -8,9 +8,10 @@ from itertools import chain
 from pathlib import Path
 
 from adapters.commands import as_command
+from bot.app import open_service
+from bot.core.schedule import SetClock
+from bot.core.service import Service
 from bot.replay.platform import FilePlatform
-from bot.service.schedule import SetClock
-from bot.service.service import Service, open_service
 from bot.settings.policy import Policy
 from engine.events import Command, Event, RoomSeen
 from engine.links.model import LinkModel
@@ -20,8 +21,8 @@ from engine.text.sentences import ALL_CORES
 from engine.views import Post
 from storage.opening import open_database
 
-# Views never show an expired message, so tidying less often changes only the speed.
-_TIDY_EVERY = timedelta(days=7)
+# Views never show an expired message, so erasing those less often changes only the speed.
+_EXPIRE_EVERY = timedelta(days=7)
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,17 +42,16 @@ async def replay(
     clock = SetClock(first.time)
     log = _Log(clock)
     platform = FilePlatform(log.note)
-    policy = Policy(open=True, defaults=settings, tidy_every=_TIDY_EVERY)
+    policy = Policy(open=True, defaults=settings, expire_every=_EXPIRE_EVERY)
     with tempfile.TemporaryDirectory(prefix="unbraid-replay-") as folder:
         key_file = Path(folder, "key")
         async with (
             open_database(Path(folder, "data"), key_file) as database,
-            open_service(
-                database, key_file, model, platform, policy, clock, log.arrival_time
-            ) as service,
+            open_service(database, key_file, model, platform, policy, clock) as service,
         ):
             # A live bot leaves a core to the linker, but a replay waits for the encoder anyway.
-            service.context.encoder.threads = ALL_CORES
+            service.core.models.encoder.threads = ALL_CORES
+            service.core.arrival_time = log.arrival_time
             player = _Player(service, clock, log)
             for line in chain([first], lines):
                 await player.play(line)
@@ -116,7 +116,7 @@ class _Player:
 
     async def _advance(self, now: datetime) -> None:
         """Run each job that falls due on the way, with the clock at its time."""
-        schedule = self._service.schedule
+        schedule = self._service.core.schedule
         while schedule.next_due <= now:
             await self.flush()
             self._clock.now = schedule.next_due

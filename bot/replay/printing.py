@@ -3,8 +3,8 @@
 import json
 from datetime import UTC
 
+from bot.core.views.text import name_of, one_line
 from bot.replay.player import Posted
-from bot.views.text import name_of, one_line
 from engine.views import View
 
 

@@ -2,13 +2,13 @@
 
 import asyncio
 
+from bot.core.schedule import wall_clock
+from bot.core.views.reader import HIDDEN, open_reader
+from bot.features.answers.questions import questions_among
+from bot.operating.stored_room import open_room
 from bot.report.conversation import Conversation
-from bot.service.schedule import wall_clock
 from bot.settings.operator import OperatorSettings
 from bot.settings.policy import shows_relations
-from bot.stored_room import open_room
-from bot.suggestions.questions import questions_among
-from bot.views.reader import HIDDEN, open_reader
 from engine.acts.tagger import ActTagger
 from engine.errors import UserError
 from engine.links.model import load_model

@@ -32,7 +32,7 @@ class Policy:
     forced: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # by platform
     warm_lanes: int = WARM_LANES
     index_megabytes: int = INDEX_MEGABYTES
-    tidy_every: timedelta = timedelta(hours=1)
+    expire_every: timedelta = timedelta(hours=1)
 
     def forced_in(self, room: Room) -> Mapping[str, str]:
         return self.forced.get(platform_name(room.id), {})

@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any
 from zoneinfo import ZoneInfo, available_timezones
 
-from bot.digests.calendar import Calendar
+from bot.settings.calendar import Calendar
 from engine.answers.settings import ANSWER_THRESHOLD, SUGGEST_THRESHOLD
 from engine.errors import UserError
 from engine.links.settings import DEFAULT_THRESHOLD, LINKERS

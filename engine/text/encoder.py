@@ -13,13 +13,15 @@ from numpy.typing import NDArray
 
 from engine.errors import UserError
 from engine.text.settings import DEFAULT_ENCODER
-from engine.text.spelling import Speller
+from engine.text.tokenizer import CachedTokenizer
 
 WIDTH = 384
 MAX_TOKENS = 64
 _TABLE = "embeddings.word_embeddings.weight"
 _LOADING = threading.Lock()
-_load_speller = cache(Speller)  # it is large, so the linker and the sentence encoder share one
+_load_speller = cache(
+    CachedTokenizer
+)  # it is large, so the linker and the sentence encoder share one
 
 
 class Tokens(NamedTuple):
@@ -37,10 +39,10 @@ class TokenTable:
         self.weights = _locate(encoder, "model.safetensors")
         self._start = _table_start(self.weights)
         with _LOADING:
-            self.speller = _load_speller(_locate(encoder, "tokenizer.json"))
+            self.tokenizer = _load_speller(_locate(encoder, "tokenizer.json"))
 
     def look_up(self, texts: Sequence[str]) -> Tokens:
-        return self.read_rows([ids[:MAX_TOKENS] for ids in self.speller.tokenize(texts)])
+        return self.read_rows([ids[:MAX_TOKENS] for ids in self.tokenizer.tokenize(texts)])
 
     def read_rows(self, lists: Sequence[Sequence[int]]) -> Tokens:
         ids, slots = np.unique(np.fromiter(chain(*lists), np.int64), return_inverse=True)

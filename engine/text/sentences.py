@@ -38,7 +38,7 @@ class SentenceEncoder:
         if not rows:
             return vectors
         table, transformer = self._load()
-        lists = table.speller.tokenize([text[:_MAX_CHARACTERS] for text in rows])
+        lists = table.tokenizer.tokenize([text[:_MAX_CHARACTERS] for text in rows])
         tokens = table.read_rows([[_OPENING, *ids, _CLOSING] for ids in lists])
 
         def encode_batch(batch: list[int]) -> None:

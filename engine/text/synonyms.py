@@ -32,7 +32,7 @@ class Synonyms:
 
     def knows(self, word: str) -> bool:
         """The tokenizer spells an unknown word almost letter by letter, and its vector is noise."""
-        return len(self._table.speller.tokenize([word])[0]) <= 1 + (len(word) + 1) / 4
+        return len(self._table.tokenizer.tokenize([word])[0]) <= 1 + (len(word) + 1) / 4
 
     def nearness(self, words: Sequence[str]) -> Vectors:
         """The fast cosines: a row for each of these words, a column for each in the vocabulary."""

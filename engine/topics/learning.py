@@ -22,7 +22,7 @@ LEAST_F1 = 0.7  # moderators label the description's mistakes, which makes it ea
 ANCHOR_WEIGHT = 5.0  # the general chat counts as this many "no" labels
 
 
-class Verdict(NamedTuple):
+class Evaluation(NamedTuple):
     described_f1: float
     learnt_f1: float  # cross-validated
     learnt: Learnt | None  # only when it is the better
@@ -30,7 +30,7 @@ class Verdict(NamedTuple):
 
 def learn_topic(
     topic: Topic, votes: Sequence[tuple[Message, bool]], meanings: Meanings
-) -> Verdict | None:
+) -> Evaluation | None:
     """None while the labels are too few to compare."""
     agreed = complete_agreement(votes)
     messages, labels = list(agreed), np.array(list(agreed.values()), bool)
@@ -47,7 +47,7 @@ def learn_topic(
     before, after = float(f1_score(labels, described)), float(f1_score(labels, held_out))
     better = after >= max(before + LEAST_GAIN, LEAST_F1)
     learnt = _fit(vectors, labels, general).margins if better else None
-    return Verdict(before, after, learnt)
+    return Evaluation(before, after, learnt)
 
 
 def _fit(vectors: Vectors, labels: Labels, general: Vectors) -> TopicClassifier:

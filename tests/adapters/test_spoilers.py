@@ -10,8 +10,8 @@ from adapters.discord.markdown import INVISIBLE, markdown
 from adapters.matrix import rendering as matrix
 from adapters.matrix.translation import translate
 from adapters.telegram import rendering as telegram
-from bot.service.schedule import wall_clock
-from bot.serving import configured_platforms
+from bot.core.schedule import wall_clock
+from bot.operating.serving import configured_platforms
 from bot.settings.operator import load_settings
 from engine.spoilers import LABEL, labelled
 from engine.views import MessageRef, Paragraph, Post, Span, View

@@ -5,8 +5,8 @@ from datetime import timedelta
 
 import pytest
 
-from bot.service.schedule import wall_clock
-from bot.serving import configured_platforms
+from bot.core.schedule import wall_clock
+from bot.operating.serving import configured_platforms
 from bot.settings.operator import load_settings
 from bot.settings.policy import Policy
 from tests.adapters.installation import WORLDS

@@ -9,9 +9,9 @@ from sqlalchemy import select
 
 from adapters.commands import as_command
 from adapters.platform import NoPrivateChannel
-from bot.service.platforms import ByPrefix
-from bot.service.schedule import SetClock
-from bot.service.service import open_service
+from bot.app import open_service
+from bot.core.platforms import ByPrefix
+from bot.core.schedule import SetClock
 from bot.settings.policy import Policy
 from engine.events import ButtonPressed, RoomSeen
 from engine.messages import Message
@@ -124,6 +124,9 @@ class Bot:
             )
         )
 
+    def get(self, component):
+        return self.service.core.get(component)
+
     async def stop(self):
         await self._stack.aclose()
 
@@ -174,7 +177,8 @@ class Bot:
 
     async def wait(self, **period):
         self.clock.now += timedelta(**period)
-        await self.service.schedule.run_due()
+        await self.service.core.schedule.run_due()
+        await self.service.poll(self.clock.now)
         await self.service.settle()
 
     async def stored(self, room=ROOM):

@@ -3,7 +3,7 @@ from datetime import timedelta
 
 import pytest
 
-from bot.views.thread import PAGE_SIZE
+from bot.features.threads.thread_view import PAGE_SIZE
 from engine.events import ButtonPressed, Edited, MemberJoined, MemberLeft
 from engine.messages import Kind
 from tests.bot.rig import ROOM, quoted, text

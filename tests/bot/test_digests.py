@@ -5,10 +5,10 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from adapters.commands import as_command
-from bot.digests import publisher
-from bot.digests.calendar import Calendar
+from bot.core.platforms import ByPrefix
+from bot.features.digests import scheduled
 from bot.replay.player import replay
-from bot.service.platforms import ByPrefix
+from bot.settings.calendar import Calendar
 from engine.events import Deleted, MemberJoined
 from engine.messages import Message
 from engine.views import PostKind
@@ -179,14 +179,14 @@ async def test_what_is_erased_while_a_digest_is_made_stays_out(bot, monkeypatch)
     await daily(bot)
     await converse(bot, "band saw")
     asked, _, answer = await converse(bot)
-    compose = publisher.compose_scheduled
+    compose = scheduled.compose_scheduled
 
     async def slow(*arguments):
         view = await compose(*arguments)
         await bot.service.submit([Deleted(ROOM, (asked, answer))])
         return view
 
-    monkeypatch.setattr(publisher, "compose_scheduled", slow)
+    monkeypatch.setattr(scheduled, "compose_scheduled", slow)
     await bot.wait(hours=1)
     assert "laser" not in text(*digests(bot))
 
@@ -204,7 +204,7 @@ async def test_hidden_history_is_left_out(bot):
 async def test_commands_are_answered_while_digests_wait(bot, monkeypatch):
     await daily(bot)
     await converse(bot)
-    held, answered, compose = asyncio.Event(), asyncio.Event(), publisher.compose_scheduled
+    held, answered, compose = asyncio.Event(), asyncio.Event(), scheduled.compose_scheduled
 
     async def stuck(*arguments):
         await held.wait()
@@ -213,10 +213,10 @@ async def test_commands_are_answered_while_digests_wait(bot, monkeypatch):
     async def note(_):
         answered.set()
 
-    monkeypatch.setattr(publisher, "compose_scheduled", stuck)
+    monkeypatch.setattr(scheduled, "compose_scheduled", stuck)
     bot.platform.before_send = note
     bot.clock.now += timedelta(hours=1)
-    await bot.service.schedule.run_due()
+    await bot.service.core.schedule.run_due()
     await bot.service.submit([as_command(bot.message("ben", "/threads"))])
     await asyncio.wait_for(answered.wait(), 10)
     assert not digests(bot)

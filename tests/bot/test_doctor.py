@@ -1,6 +1,6 @@
 import pytest
 
-from bot import doctor
+from bot.operating import doctor
 from bot.settings.operator import OperatorSettings
 from storage.keys import create_key
 from storage.opening import open_database

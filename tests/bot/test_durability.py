@@ -10,6 +10,7 @@ import pytest
 from sqlalchemy import event
 
 from adapters.commands import as_command
+from bot.core.linking.linking import Linking
 from bot.settings.policy import Policy
 from engine.events import Deleted, Edited, Reacted
 from engine.links.linker import Linker
@@ -62,10 +63,10 @@ async def test_the_service_links_as_a_bare_linker_does_even_when_lanes_are_evict
     bot = await started(tmp_path, model, Policy(open=True, warm_lanes=1))
     for start in range(0, len(chat), 50):
         await bot.submit(*chat[start : start + 50])
-    assert len(bot.service.context.lanes) == 1
+    assert len(bot.get(Linking).lanes) == 1
     for _ in range(2):
         await bot.wait(hours=1)
-    assert len(bot.service.context.lanes) == 0
+    assert len(bot.get(Linking).lanes) == 0
     (first, *_), _ = await contents(bot)
     assert [stored.link for stored in first] == Linker(model).link(chat[::3])
 
@@ -136,8 +137,8 @@ async def test_redelivered_events_change_nothing(bot):
 
 
 async def test_a_clean_stop_amid_posts_repeats_none(bot, monkeypatch):
-    monkeypatch.setattr("bot.service.service.STOP_GRACE_SECONDS", 0.01)
-    monkeypatch.setattr("bot.service.courier.LAST_POST_SECONDS", 60)
+    monkeypatch.setattr("bot.core.service.STOP_GRACE_SECONDS", 0.01)
+    monkeypatch.setattr("bot.core.courier.LAST_POST_SECONDS", 60)
     seen = bot.platform.slow_to_confirm()
     calls = [as_command(bot.message(f"member{n}", "/optin")) for n in range(5)]
     await bot.service.submit(calls)

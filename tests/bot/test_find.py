@@ -1,13 +1,14 @@
 import asyncio
 
 from adapters.commands import as_command
+from bot.features.search.indexes import SearchIndexes
 from engine.events import Deleted, Edited, MemberJoined
 from tests import databases
 from tests.bot.rig import ROOM, quoted, text
 
 
 def words_in_memory(bot):
-    indexes = bot.service.context.searches._warm.values()
+    indexes = bot.get(SearchIndexes)._warm.values()
     return {word for warm in indexes for word in warm.index.texts.vocabulary.ids}
 
 
@@ -79,9 +80,9 @@ async def test_waiting_searches_leave_room_for_other_commands(bot):
             answered.set()
 
     bot.platform.before_send = watch
-    async with bot.service.context.searches._updating:
-        calls = [*['/find "tuba"'] * 9, "/threads"]
+    async with bot.get(SearchIndexes)._updating:
+        calls = [*(f'/find "tuba" | "{n}"' for n in range(9)), "/threads"]
         await bot.service.submit([as_command(bot.message("ben", each)) for each in calls])
         await asyncio.wait_for(answered.wait(), 30)
     await bot.service.settle()
-    assert bot.platform.visible_text().count("busy with other searches") == 4
+    assert bot.platform.visible_text().count("1 match") == 9

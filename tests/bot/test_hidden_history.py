@@ -7,8 +7,8 @@ import pytest
 
 from adapters.commands import as_command
 from adapters.platform import RetryLater
-from bot.commands import answering
-from bot.views.thread import PAGE_SIZE
+from bot.core.commands import answering
+from bot.features.threads.thread_view import PAGE_SIZE
 from engine.events import HistoryGranted, JoinsMissed, MemberJoined, MemberLeft, RoomMoved
 from engine.views import PostKind
 from tests.bot.rig import ROOM, Bot, quoted, text

@@ -8,8 +8,8 @@ import pytest
 
 from bot.cli.importing import import_history
 from bot.cli.report import report
+from bot.core.schedule import wall_clock
 from bot.importing.loading import Loader
-from bot.service.schedule import wall_clock
 from engine.errors import UserError
 from engine.events import Deleted, JoinsMissed
 from engine.messages import Message, Source

@@ -5,8 +5,8 @@ from pathlib import Path
 import aiohttp
 import pytest
 
-from bot.monitoring import serve_monitoring
-from bot.service.metrics import Metrics
+from bot.core.metrics import Metrics
+from bot.operating.monitoring import serve_monitoring
 from bot.settings.operator import load_settings
 from engine.errors import UserError
 from storage.database import StorageUnavailable

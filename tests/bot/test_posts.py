@@ -12,9 +12,9 @@ from sqlalchemy import update
 
 from adapters.commands import as_command
 from adapters.platform import MaybeSent, Refused, RetryLater
-from bot.service import courier
-from bot.service.publish import Draft, publish
-from bot.views.text import line
+from bot.core import courier
+from bot.core.publish import Draft, publish
+from bot.core.views.text import line
 from engine.events import Deleted, Edited, MemberBanned, RoomRemoved
 from engine.spoilers import conceal, mark
 from engine.views import Image, MessageRef, Post, Span, View
@@ -41,7 +41,7 @@ async def stored_text(bot):
 
 async def retry(bot, **period):
     bot.clock.now += timedelta(**period)
-    await bot.service.context.courier.wake_all()
+    await bot.service.core.courier.wake_all()
     await bot.service.settle()
 
 
@@ -182,7 +182,7 @@ async def test_words_go_from_a_view_that_marks_nothing_once_no_message_holds_the
     async def claim(session, draft):
         return True
 
-    await publish(bot.service.context, build, claim)
+    await publish(bot.service.core, build, claim)
     await bot.service.settle()
     await bot.submit(Deleted(ROOM, (first,)))
     assert "kumquats" in text(bot.platform.redactions[-1])

@@ -6,7 +6,8 @@ import pytest
 
 from adapters.commands import as_command
 from adapters.platform import RetryLater
-from bot.service import courier
+from bot.core import courier
+from bot.core.linking.linking import Linking
 from bot.settings.policy import Policy
 from engine.events import Deleted, Edited, LaneRemoved, MemberBanned, Reacted, RoomRemoved
 from storage import erasing
@@ -26,7 +27,7 @@ ERASURES = {
 
 
 def known_words(bot):
-    return bot.service.context.model.tokens.speller.spellings
+    return bot.service.core.models.linker.tokens.tokenizer.word_tokens
 
 
 @pytest.mark.parametrize("how", ERASURES)
@@ -47,7 +48,7 @@ async def test_an_erasure_removes_all_that_derives_from_it_even_after_a_restore(
     assert "pills" not in known_words(bot)
     assert "pills" not in bot.platform.visible_text()
     assert "Cy" not in bot.platform.visible_text()
-    assert (await bot.rows("reactions"), len(bot.service.context.lanes)) == ([], 0)
+    assert (await bot.rows("reactions"), len(bot.get(Linking).lanes)) == ([], 0)
     assert quoted(await bot.ask("ben", "/thread 2")) == [first, last]
 
     for backup in ("after", "before"):
@@ -61,7 +62,7 @@ async def test_an_erasure_removes_all_that_derives_from_it_even_after_a_restore(
 
 async def test_an_edit_or_an_expiry_leaves_no_word_with_the_tokenizer(bot):
     slip = await bot.say("ben", "my password is hunter2")
-    await asyncio.to_thread(bot.service.context.encoder.encode, ["hunter3"])
+    await asyncio.to_thread(bot.service.core.models.encoder.encode, ["hunter3"])
     assert {"hunter2", "hunter3"} <= known_words(bot).keys()
     await bot.submit(Edited(ROOM, slip, bot.clock.now, "ben", "never mind"))
     assert not {"hunter2", "hunter3"} & known_words(bot).keys()

@@ -16,7 +16,7 @@ async def test_everyday_work_never_walks_a_whole_room(bot):
     statements = []
 
     @event.listens_for(bot.database.engine.sync_engine, "before_cursor_execute")
-    def note(connection, cursor, statement, parameters, context, many):
+    def note(connection, cursor, statement, parameters, core, many):
         statements.append((statement, parameters[0] if many else parameters))
 
     first, _ = await bot.chain("a", "b")

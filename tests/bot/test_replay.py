@@ -10,7 +10,7 @@ from engine.errors import UserError
 @pytest.fixture
 def unbraid(model, monkeypatch):
     monkeypatch.setattr("engine.links.model.load_model", lambda *_: model)
-    monkeypatch.setattr("bot.logs.start_logging", lambda **_: None)
+    monkeypatch.setattr("bot.operating.logs.start_logging", lambda **_: None)
     return lambda *words: CliRunner().invoke(app, words, catch_exceptions=False).stdout
 
 

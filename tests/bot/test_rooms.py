@@ -7,11 +7,10 @@ import pytest
 
 from adapters.commands import as_command
 from adapters.platform import MaybeSent, Refused, RetryLater
-from bot import approval
-from bot.commands import limits
-from bot.commands.catalog import COMMANDS
-from bot.service import codes, courier
-from bot.service.admission import watch_approvals
+from bot.app import COMMANDS
+from bot.core import codes, courier
+from bot.core.commands import limits
+from bot.operating import approval
 from bot.settings.operator import OperatorSettings
 from bot.settings.policy import Policy
 from bot.settings.room import SETTINGS
@@ -51,7 +50,7 @@ async def test_the_operator_approves_a_server_and_each_channel_hears_once(bot):
         await approval.approve(settings, "chat:unknown")
     await approval.approve(settings, "chat:g/2")
     for _ in range(2):
-        await watch_approvals(bot.service.context, bot.clock.now)
+        await bot.wait()
         await bot.say("ben", "hello", room="chat:g/2")
     assert [post.room for post in bot.platform.notices()] == [ROOM, "chat:g/1", "chat:g/2"]
 

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from bot import connections, logs
+from bot.operating import connections, logs
 from bot.settings.operator import load_settings
 from engine.errors import UserError
 from tests.adapters.telegram.world import open_world

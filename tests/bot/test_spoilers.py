@@ -11,10 +11,10 @@ from typer.testing import CliRunner
 from adapters.commands import as_command
 from bot.cli.app import app
 from bot.cluster.payloads import pack, unpack
-from bot.service import codes
-from bot.service.intake import MAX_TEXT
+from bot.core import codes
+from bot.core.ingest import MAX_TEXT
+from bot.core.views.text import quote_of
 from bot.settings.policy import Policy
-from bot.views.text import quote_of
 from engine.events import Edited
 from engine.spoilers import conceal, labelled, mark_bars
 from engine.views import PostKind
@@ -167,7 +167,7 @@ async def test_through_the_broker(bot, talk):
 )
 def test_a_terminal_gets_a_label(model, monkeypatch, tmp_path, command):
     monkeypatch.setattr("engine.links.model.load_model", lambda *_: model)
-    monkeypatch.setattr("bot.logs.start_logging", lambda **_: None)
+    monkeypatch.setattr("bot.operating.logs.start_logging", lambda **_: None)
     common = {"time": "2026-03-01T15:58:05Z", "author": "Mira", "spoilers": [[7, 11]]}
     texts = ["it was Zorg, the keeper", "/recap Zorg grows tomatoes in a heated greenhouse."]
     path = tmp_path / "chat.jsonl"

@@ -8,18 +8,18 @@ import pytest
 from aio_pika import Message as Delivery
 
 from adapters.commands import as_command
+from bot.app import open_service
 from bot.cluster import checks, subscription
 from bot.cluster.broker import dead_letters, partition_queue, queue_name
 from bot.cluster.gateway import Gateway
 from bot.cluster.partitions import COUNT, partition_of
 from bot.cluster.payloads import unpack
 from bot.cluster.worker import Worker
-from bot.service.duty import ATTEMPTS
-from bot.service.schedule import wall_clock
-from bot.service.service import open_service
-from bot.service.tasks import Tasks
+from bot.core.node import ATTEMPTS
+from bot.core.schedule import wall_clock
 from bot.settings.policy import Policy
 from engine.events import Deleted, RoomMoved, RoomRemoved, RoomSeen
+from engine.tasks import Tasks
 from storage import erasing, messages, rooms
 from storage.database import StorageUnavailable
 from tests.adapters.recording_host import until
@@ -59,7 +59,7 @@ class Pair(Bot):
         worker = Worker(self.cluster.broker, share)
         self.in_background(worker.gateways.run())
         parts = self.database, self.key_file, self.model, worker.gateways.platforms
-        opening = open_service(*parts, policy or self.policy, duty=worker)
+        opening = open_service(*parts, policy or self.policy, wall_clock, worker)
         service = await self._stack.enter_async_context(opening)
         self.in_background(worker.run(service))
         return service
@@ -171,7 +171,7 @@ async def test_a_worker_that_cannot_store_lets_go_of_the_partition(pair):
     pair.cluster.broker.server = replace(pair.cluster.broker.server, timeout=3)
     sick = await pair.start_worker()
     sick.submit = cut_off
-    await until(lambda: sick.context.duty.covers(ROOM), PATIENCE)
+    await until(lambda: sick.core.node.owns(ROOM), PATIENCE)
     await pair.gateway.submit([pair.line("a"), pair.line("b")])
     await pair.start_worker(share=f"{(partition_of(ROOM) + 1) % COUNT + 1}/{COUNT}")
     await pair.stores("a", "b")
@@ -230,7 +230,7 @@ async def test_two_gateways_that_reach_one_room_post_once(pair):
 
 async def test_a_gateway_that_stops_amid_posts_leaves_none_to_be_repeated(pair, monkeypatch):
     monkeypatch.setattr("bot.cluster.gateway.STOP_GRACE_SECONDS", 0.01)
-    monkeypatch.setattr("bot.service.courier.LAST_POST_SECONDS", 60)
+    monkeypatch.setattr("bot.core.courier.LAST_POST_SECONDS", 60)
     seen = pair.platform.slow_to_confirm()
     await pair.start_worker()
     await pair.gateway.submit([as_command(pair.line("/optin")) for _ in range(5)])

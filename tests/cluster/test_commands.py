@@ -5,8 +5,8 @@ import shutil
 
 import pytest
 
-from bot import doctor, moving
 from bot.cluster.pairing import pair
+from bot.operating import doctor, migrate_db
 from bot.settings.operator import OperatorSettings
 from engine.errors import UserError
 from engine.events import Reacted, RoomRemoved
@@ -55,7 +55,7 @@ async def test_an_installation_moves_whole_and_goes_on(old):
     unbraid = Installation(old.folder, databases.environment_for(old.folder))
     with pytest.raises(UserError, match="stop it first"):
         async with old.database.running(alone=True):
-            await moving.migrate(settings_of(old))
+            await migrate_db.migrate(settings_of(old))
     tables = schema.metadata.tables.keys() - {"erasures", "sequences"}
     before = {table: await old.rows(table) for table in tables}
     await old.stop()
@@ -74,7 +74,7 @@ async def test_an_installation_moves_whole_and_goes_on(old):
     await old.join("chat:new")
     assert [room.key for room in await old.rows("rooms")] == [1, 3]
     with pytest.raises(UserError, match="already has rooms"):
-        await moving.migrate(settings_of(old))
+        await migrate_db.migrate(settings_of(old))
     assert (await unbraid.call("backup", "copy.db"))[0] == 2
     assert "pg_dump" in unbraid.log.read_text()
     assert PASSWORD not in output + unbraid.log.read_text()
@@ -82,7 +82,7 @@ async def test_an_installation_moves_whole_and_goes_on(old):
 
 async def test_after_the_move_no_command_uses_the_old_file_and_erasures_reach_it(old):
     await old.stop()
-    await moving.migrate(settings_of(old))
+    await migrate_db.migrate(settings_of(old))
     without_the_url = Installation(old.folder)
     for command in (["rooms"], ["backup", "copy.db"]):
         assert (await without_the_url.call(*command))[0] == 2
@@ -104,8 +104,8 @@ async def test_a_copy_that_differs_is_not_kept(old, monkeypatch):
 
     with monkeypatch.context() as patch, pytest.raises(UserError, match="messages differs"):
         patch.setattr(copying, "_compare", damaged)
-        await moving.migrate(settings_of(old))
-    assert "Copied" in (await moving.migrate(settings_of(old)))[0]
+        await migrate_db.migrate(settings_of(old))
+    assert "Copied" in (await migrate_db.migrate(settings_of(old)))[0]
 
 
 async def test_one_process_runs_on_postgresql_without_a_broker(tmp_path):

@@ -12,7 +12,7 @@ from sqlalchemy import update
 
 from adapters.telegram.ids import room_of
 from bot.cluster.partitions import COUNT
-from bot.service.schedule import wall_clock
+from bot.core.schedule import wall_clock
 from storage import schema
 from storage.opening import open_database
 from tests.adapters.installation import Installation

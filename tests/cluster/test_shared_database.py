@@ -74,13 +74,13 @@ async def test_any_machine_repairs_a_restored_backup_once(bot, other, tmp_path, 
     await bot.say("cy", "hello")
     databases.back_up(bot.folder, tmp_path / "backup")
     await bot.ask("ben", "/forget")
-    await other.service.context.eraser.catch_up()  # as every process does every two seconds
+    await other.service.core.eraser.catch_up()  # as every process does every two seconds
     await bot.stop()
 
     databases.restore(bot.folder, tmp_path / "backup")
     await other.database.engine.dispose()
     assert "buy pills" in await other.texts()
-    await (other.start() if restarts else other.service.context.eraser.catch_up())
+    await (other.start() if restarts else other.service.core.eraser.catch_up())
     assert await other.texts() == ["hello"]
     await other.say("ben", "something new")
     await bot.start()
@@ -93,5 +93,5 @@ async def test_processes_that_share_a_log_file_write_each_erasure_once(bot, othe
     await other.start()
     for each in (bot, other, bot):
         await each.ask("ben", "/forget")
-    await other.service.context.eraser.catch_up()
+    await other.service.core.eraser.catch_up()
     assert logged(bot) == 3

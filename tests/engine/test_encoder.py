@@ -20,6 +20,6 @@ def test_remembered_words_give_the_tokenizers_own_tokens(model, monkeypatch):
     @given(st.lists(st.lists(PIECES | st.text(max_size=3), max_size=8).map("".join), max_size=3))
     def check(texts):
         expected = [plain.encode(text, add_special_tokens=False).ids for text in texts]
-        assert model.tokens.speller.tokenize(texts) == expected
+        assert model.tokens.tokenizer.tokenize(texts) == expected
 
     check()

@@ -115,11 +115,11 @@ def released_log(tmp_path, *members):
     """As release 1 wrote it. The fixtures have applied its first line, which would take all."""
     cipher = read_key(FORMATS / "key")
     with closing(sqlite3.connect(f"file:{FORMATS / '2.db'}?immutable=1", uri=True)) as fixture:
-        name = cipher.digest("erasures-applied")
+        name = cipher.hash("erasures-applied")
         [(sealed,)] = fixture.execute("SELECT value FROM named_values WHERE name = ?", [name])
     whole_room = {"scope": ROOM, "rooms": [ROOM]}
     lines = [("\n" + json.dumps(whole_room)).ljust(int(cipher.open(sealed, "erasures-applied")))]
-    lines += [json.dumps(whole_room | {"member": cipher.digest(name)}) for name in members]
+    lines += [json.dumps(whole_room | {"member": cipher.hash(name)}) for name in members]
     (tmp_path / "key.erasures").write_text(written := "\n".join(lines))
     return written
 
@@ -164,7 +164,7 @@ async def test_a_database_that_is_begun_anew_keeps_the_opt_outs_and_says_so(inst
 @pytest.mark.postgres
 async def test_a_dump_of_format_2_gets_old_and_new_erasures_once(install, tmp_path):
     def old_line(member):
-        digest = cipher.digest(member)
+        digest = cipher.hash(member)
         return json.dumps({"scope": ROOM, "member": digest, "opted_out": str(START), "id": member})
 
     cipher, engine = read_key(FORMATS / "key"), _engine(databases.server_for(tmp_path / "real"))

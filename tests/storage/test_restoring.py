@@ -102,7 +102,7 @@ async def test_an_opt_out_needs_no_log_and_the_log_is_made_whole_again(bot, how,
     if how == "unwritable":
         assert "cannot write" in caplog.text.lower()
         log_of(bot).rmdir()
-        await bot.service.context.eraser.catch_up()
+        await bot.service.core.eraser.catch_up()
     await restore(bot)
     await bot.say("cy", "still unread")
     assert await bot.texts() == ["by ada"]

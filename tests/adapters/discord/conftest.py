@@ -4,7 +4,7 @@ from discord.gateway import DiscordWebSocket
 from discord.http import Route
 
 from adapters.discord import intake
-from adapters.discord.gateway import Gateway
+from adapters.discord.client import Gateway
 from tests.adapters.discord.running_bot import RunningBot
 from tests.adapters.discord.world import open_world
 

@@ -13,7 +13,7 @@ def encoder():
 @pytest.fixture
 async def bot(tmp_path, model, encoder, monkeypatch):
     """A started bot with the default settings. All tests share one encoder, to load it once."""
-    monkeypatch.setattr("bot.service.service.SentenceEncoder", lambda _: encoder)
+    monkeypatch.setattr("bot.core.models.SentenceEncoder", lambda _: encoder)
     bot = Bot(tmp_path, model)
     await bot.start(Policy(open=True))
     await bot.join()

@@ -7,8 +7,8 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import event
 
+from bot.features.answers import indexing, recall
 from bot.replay.player import replay
-from bot.suggestions import indexing, recall
 from engine.events import Deleted, Edited, MemberJoined
 from engine.messages import Kind
 from engine.views import PostKind
@@ -159,8 +159,8 @@ async def test_a_catch_up_is_silent_and_indexed_later(bot):
     question = bot.message("ann", QUESTION, time=old)
     await bot.submit(question, bot.message("bob", ANSWER, question.id, time=old))
     assert await bot.rows("vectors") == []
-    assert await indexing.backfill(bot.service.context)
-    assert not await indexing.backfill(bot.service.context)
+    assert await indexing.backfill(bot.service.core)
+    assert not await indexing.backfill(bot.service.core)
     assert await ask(bot)
 
 
@@ -172,7 +172,7 @@ async def test_a_look_up_never_walks_a_whole_room(bot):
     statements = []
 
     @event.listens_for(bot.database.engine.sync_engine, "before_cursor_execute")
-    def note(connection, cursor, statement, parameters, context, many):
+    def note(connection, cursor, statement, parameters, core, many):
         statements.append((statement, parameters[0] if many else parameters))
 
     assert await ask(bot)

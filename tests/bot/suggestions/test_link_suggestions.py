@@ -77,7 +77,7 @@ async def test_config_counts_what_each_threshold_would_have_posted(bot):
 
 async def test_what_was_learnt_applies_until_an_erasure_or_until_learning_is_off(bot, monkeypatch):
     contrary = Reranker(-UNCHANGED)
-    monkeypatch.setattr("bot.suggestions.learning.adapt", lambda trials: contrary)
+    monkeypatch.setattr("bot.features.answers.learning.adapt", lambda trials: contrary)
 
     async def is_adapted():
         await bot.submit(*(bot.message(f"m{n}", "yes, move the crate there") for n in range(9)))

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from bot.service.fits import SOON, Fit
+from bot.core.linking.tuning import SOON, Tuning, Tunings
 from engine.events import RoomSeen
 from engine.learning.reranker import UNCHANGED, Reranker
 from engine.links.published.catalog import load_method
@@ -48,8 +48,8 @@ async def test_another_linker_makes_no_link_suggestion_however_sure(bot):
 
 async def test_what_was_learnt_for_the_default_leaves_another_linker_alone(bot, model):
     await bot.start(replace(bot.policy, defaults={"linker": "kernel-mlp"}))
-    fit = Fit(bot.clock.now, SOON, Reranker(-UNCHANGED))
-    bot.service.context.fits.of = lambda *_: fit
+    fit = Tuning(bot.clock.now, SOON, Reranker(-UNCHANGED))
+    bot.get(Tunings).of = lambda *_: fit
     await bot.submit(*(chat := talk(bot, 9)))
     expected = start_linker(model, load_method("kernel-mlp")).link(chat)
     assert [each.link for each in await bot.stored()] == expected

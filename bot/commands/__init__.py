@@ -1,1 +1,0 @@
-"""The chat commands. Each is declared once and listed in `catalog`."""

@@ -1,0 +1,1 @@
+"""What every feature stands on: ingest, dispatch, publishing, erasure and the schedule."""

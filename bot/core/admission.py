@@ -1,0 +1,52 @@
+"""Tells a room, once, that it is being read."""
+
+from datetime import timedelta
+
+from bot.core.core import Core
+from bot.core.feature import Component
+from bot.core.views.notice import notice
+from engine.views import Post, PostKind
+from storage import outbox, rooms
+from storage.outbox import Content
+from storage.rooms import Room
+from storage.session import Session
+
+# Unlike an answer, the notice is still wanted after a long outage.
+_NOTICE_LIFE = timedelta(days=7)
+
+
+async def announce(core: Core, session: Session, room: Room, lane: str = "") -> None:
+    view = notice(core.policy.settings(room), core.platforms[room.id].prefix)
+    now = core.clock()
+    # A platform drops a repeated key, and this room's key may recur in another database.
+    post = Post(f"notice {room.id} {now.isoformat()}", room.id, view, lane, kind=PostKind.NOTICE)
+    await outbox.add(session, Content(post, queued=now), now + _NOTICE_LIFE)
+    await rooms.mark_announced(session, room)
+
+
+async def announce_groups(core: Core, session: Session) -> list[str]:
+    """Post the notice in the first room of each newly admitted group, and return those rooms."""
+    found = await _unannounced(core, session)
+    while await session.claim(room.id for room in found):
+        found = await _unannounced(core, session)
+    first = {room.group: room for room in reversed(found)}
+    for room in first.values():
+        await announce(core, session, room)
+    return [room.id for room in first.values()]
+
+
+class Approvals(Component):
+    async def poll(self) -> None:
+        """`unbraid rooms approve` runs in another process, so only the database tells of it."""
+        async with self.core.database.read() as session:
+            found = await _unannounced(self.core, session)
+        if found:
+            async with self.core.database.write() as session:
+                await announce_groups(self.core, session)
+            await self.core.courier.wake_all()
+
+
+async def _unannounced(core: Core, session: Session) -> list[Room]:
+    found = await rooms.in_unannounced_groups(session)
+    served = (room for room in found if room.id in core.platforms and not room.moved)
+    return [room for room in served if core.node.owns(room.id)]

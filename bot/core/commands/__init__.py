@@ -1,0 +1,1 @@
+"""How a command is declared, limited, queued and answered."""

@@ -1,0 +1,166 @@
+"""How a command is declared, and what it is given."""
+
+import re
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field, replace
+from datetime import timedelta
+from enum import Enum, auto
+from typing import Any
+
+from adapters.platform import CommandInfo, PlatformQueries
+from bot.core.core import Core
+from bot.core.views.reader import Reader, open_reader
+from bot.settings.room import RoomSettings
+from engine.errors import UserError
+from engine.events import Command
+from engine.views import MessageRef, View
+from storage import messages
+from storage.messages import Stored
+from storage.rooms import Room
+from storage.session import Session
+
+_NUMBER = re.compile(r"#?([0-9]{1,12})")
+_PERIOD = re.compile(r"([1-9][0-9]{0,3})\s*([mhdw])", re.I)
+_UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
+UNKNOWN_MESSAGE = "I do not have that message: it is erased, expired, or one that I never read."
+
+
+class OnlyInPrivate(UserError):
+    """The command is then run again for the caller alone."""
+
+
+class NeedsRights(Exception):
+    """The command is undone, and run again once the platform has said if the caller is an admin."""
+
+
+@dataclass(slots=True)
+class Call:
+    """One run of a command. A handler raises `UserError` to answer with a one-line hint."""
+
+    core: Core
+    session: Session
+    room: Room
+    command: Command
+    spec: "Spec"
+    is_admin: bool | None  # None until the platform has been asked
+    stale: bool
+    private: bool  # the answer goes to the caller alone
+    pressed: bool = False  # the answer replaces the post that holds the button
+    prepared: Any = None  # the result of `Spec.prepare`
+    readers: list[Reader] = field(default_factory=list)
+
+    @property
+    def admin(self) -> bool:
+        """Asking the platform is slow and can fail, so read this only where it decides."""
+        if self.is_admin is None:
+            raise NeedsRights
+        return self.is_admin
+
+    @property
+    def platform(self) -> PlatformQueries:
+        return self.core.platforms[self.room.id]
+
+    @property
+    def prefix(self) -> str:
+        return self.platform.prefix
+
+    @property
+    def settings(self) -> RoomSettings:
+        return self.core.policy.settings(self.room)
+
+    @property
+    def member(self) -> str:
+        """The caller, as storage knows members."""
+        return self.session.cipher.hash(self.command.author)
+
+    async def reader(self, room: Room | None = None) -> Reader:
+        """Messages for the answer to quote. Another room's may be read only for a private one."""
+        if room not in (None, self.room) and not self.private:
+            raise OnlyInPrivate("That is in another room, and I can show it only in private.")
+        audience = self.command.author if self.private else None
+        policy, now = self.core.policy, self.core.clock()
+        self.readers.append(
+            await open_reader(self.session, room or self.room, policy, now, audience)
+        )
+        return self.readers[-1]
+
+    def usage(self, cause: str = "") -> UserError:
+        form = f"{self.prefix}{self.spec.name} {self.spec.hint or self.spec.argument}".strip()
+        return UserError(f"{cause} Usage: {form}".strip())
+
+    def period(self, text: str) -> tuple[str, timedelta]:
+        """A period such as `6h`: as it is written out, and its length."""
+        if not (given := _PERIOD.fullmatch(text)):
+            raise self.usage()
+        unit = given[2].lower()
+        return given[1] + unit, timedelta(**{_UNITS[unit]: int(given[1])})
+
+    def link(self, text: str) -> MessageRef | None:
+        return dict(self.command.links).get(text) or self.platform.parse_link(text)
+
+    def which(self, word: str) -> int | str:
+        """The number, or the platform's id, of the message of this room that `word` names."""
+        if number := _NUMBER.fullmatch(word):
+            return int(number[1])
+        link = self.link(word)
+        if link is None:
+            raise self.usage()
+        if link.room != self.room.id:
+            raise UserError("That message is in another room; use the command there.")
+        return link.id
+
+    async def find(self, which: int | str) -> Stored:
+        """For acting on a message. To quote it, use `reader`."""
+        stored = await messages.find(self.session, self.room, which)
+        if stored is None:
+            raise UserError(UNKNOWN_MESSAGE)
+        return stored
+
+    async def own_latest(self, lane: str | None = None) -> Stored | None:
+        author = self.command.author
+        found = await messages.latest(self.session, self.room, 1, author=author, lane=lane)
+        return found[0] if found else None
+
+    def require_author(self, stored: Stored) -> None:
+        if stored.message.author != self.command.author and not self.admin:
+            raise UserError("Only the message's author or an admin can do that.")
+
+
+class Who(Enum):
+    ANYONE = auto()
+    AUTHOR = auto()  # or an admin; the handler decides, with `Call.require_author`
+    ADMIN = auto()
+
+
+class Effect(Enum):
+    SHOWS = auto()  # runs in the background, on a snapshot
+    CHANGES = auto()  # runs in the order of the room's events, and is committed with its answer
+    ERASES = auto()  # the same, and takes effect even when stale or over the rate limit
+
+
+@dataclass(frozen=True, slots=True)
+class Spec:
+    name: str
+    summary: str
+    run: Callable[[Call], Awaitable[View]]
+    argument: str = ""  # its form, for menus and help; without one, the command takes none
+    hint: str = ""  # how to call it, where `argument` does not say enough
+    who: Who = Who.ANYONE
+    effect: Effect = Effect.SHOWS
+    personal: bool = False  # answered privately where the platform can
+    admits: bool = False  # it works in a group that is not yet admitted
+    consent: bool | None = None  # the choice that it makes for its caller
+    # Model work that a changing command needs. It runs first, outside the write lock.
+    prepare: Callable[[Call], Awaitable[Any]] | None = None
+    complete: Callable[[str], list[str]] | None = None
+    only_shows: Callable[[str], bool] | None = None  # with this argument, despite `effect`
+
+    def for_argument(self, argument: str) -> "Spec":
+        shows = self.only_shows and self.only_shows(argument)
+        return replace(self, effect=Effect.SHOWS) if shows else self
+
+    @property
+    def info(self) -> CommandInfo:
+        return CommandInfo(
+            self.name, self.summary, self.argument, self.who is Who.ADMIN, self.personal
+        )

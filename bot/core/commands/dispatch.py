@@ -1,0 +1,123 @@
+"""Decides whether a command or button press is answered, and hands it to the runner."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import replace
+
+from adapters.platform import SendError
+from bot.core import changes
+from bot.core.commands import answering
+from bot.core.commands.answering import Request, call_key
+from bot.core.commands.call import Effect, Spec
+from bot.core.commands.limits import Limits, Rate
+from bot.core.commands.runner import RIGHTS_SECONDS, Runner
+from bot.core.core import STALE_AFTER, Core
+from bot.core.feature import Component
+from bot.core.ingest import storable
+from bot.core.schedule import at_latest
+from engine.events import ButtonPressed, Command, Event
+from storage import calls, outbox, rooms
+from storage.outbox import Action, Entry
+from storage.rooms import Room
+
+MAX_ARGUMENT = 4_096
+_RECORDING_SECONDS, _LOOKS = 2.0, 50
+
+
+def spec_of(core: Core, event: Event) -> Spec | None:
+    """None for any event but a call of a known command."""
+    if isinstance(event, ButtonPressed):
+        name, _, argument = event.action.partition(" ")
+    elif isinstance(event, Command):
+        name, argument = event.name, event.argument
+    else:
+        return None
+    return core.commands[name].for_argument(argument) if name in core.commands else None
+
+
+def erases(core: Core, event: Event) -> bool:
+    spec = spec_of(core, event)
+    return spec.effect is Effect.ERASES if spec else isinstance(event, changes.ERASING)
+
+
+class Dispatcher(Component):
+    def __init__(self, core: Core) -> None:
+        super().__init__(core)
+        self._runner = Runner(core, self.tasks)
+        self._typed, self._pressed = Limits(), Limits()
+
+    async def take(self, event: Command | ButtonPressed) -> None:
+        """Return once any change is committed. Views are made in the background."""
+        if (spec := spec_of(self.core, event)) is None:
+            return
+        key = call_key(event.room, event.id, isinstance(event, ButtonPressed))
+        async with self.core.database.read() as session:
+            room = await rooms.find(session, event.room)
+            if room is None or await calls.is_known(session, key):
+                return
+            erased = await answering.is_erased(session, room, event)
+        if (request := await self._request(event, spec)) is None:
+            return
+        request = replace(request, erased_before=erased, admin=event.admin or None)
+        rate = Rate.IGNORED
+        if not request.stale:
+            limits = self._pressed if request.pressed else self._typed
+            rate = limits.judge(event.room, event.author, self.core.clock())
+        if spec.effect is Effect.ERASES and room.admitted:
+            await self._runner.change(request, silent=rate is Rate.IGNORED)
+        elif rate is Rate.IGNORED:
+            return
+        elif obstacle := self._obstacle(room, request, rate):
+            self.tasks.start(self._runner.refuse(request, obstacle))
+        elif spec.effect is Effect.SHOWS:
+            self._runner.show(request)
+        else:
+            await self._runner.change(request, silent=False)
+
+    async def _request(self, event: Command | ButtonPressed, spec: Spec) -> Request | None:
+        stale = at_latest(self.core.clock) - event.time > STALE_AFTER
+        if isinstance(event, Command):
+            command = replace(event, argument=storable(event.argument, MAX_ARGUMENT).strip())
+            return Request(command, spec, stale)
+        post = await self._pressed_post(event)
+        if post is None or post.action is Action.WITHDRAW:
+            return None
+        if event.outside and not await self._has_access(event):
+            return None
+        name, _, argument = event.action.partition(" ")
+        # An action can be forged, which gains nothing: it runs as its presser's own command.
+        command = Command(
+            event.room, event.id, event.time, event.author, name, argument,
+            lane=post.content.post.lane, admin=event.admin, handle=event.handle,
+        )  # fmt: skip
+        return Request(command, spec, stale, post)
+
+    async def _pressed_post(self, press: ButtonPressed) -> Entry | None:
+        # A quick press can arrive before the post that it is on is recorded as sent.
+        for _ in range(_LOOKS):
+            async with self.core.database.read() as session:
+                post = await outbox.holding(session, press.room, press.post)
+                if post or not await outbox.is_sending(session, press.room):
+                    return post
+            await asyncio.sleep(_RECORDING_SECONDS / _LOOKS)
+        return None
+
+    async def _has_access(self, press: ButtonPressed) -> bool:
+        with suppress(SendError, TimeoutError):
+            async with asyncio.timeout(RIGHTS_SECONDS):
+                return await self.core.platforms[press.room].can_read(press.room, press.author)
+        return False
+
+    def _obstacle(self, room: Room, request: Request, rate: Rate) -> str | None:
+        prefix = self.core.platforms[room.id].prefix
+        owner = request.pressed.content.owner if request.pressed else None
+        if rate is Rate.WARNED:
+            return "That is a lot of commands; please wait a minute."
+        if not room.admitted and not request.spec.admits:
+            return (
+                "I read nothing here until my operator approves this group, or an admin sends"
+                f" {prefix}start with the operator's code."
+            )
+        if owner not in (None, request.command.author):
+            return f"That is someone else's view; send {prefix}{request.spec.name} for your own."
+        return None

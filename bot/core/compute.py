@@ -1,0 +1,42 @@
+"""The one way to run model work: off the event loop, and never in the way of a quick command.
+
+Every command starts out as a quick one. If it reaches model work, `NeedsModel` is raised, and the
+dispatcher runs it again in the queue for slow commands. So no command has to declare itself slow.
+"""
+
+import asyncio
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+_quick = ContextVar("quick", default=False)
+# Apart from asyncio's own pool, which storage needs. Threads start on first use.
+_threads = ThreadPoolExecutor(6, "model")
+
+
+class NeedsModel(Exception):
+    """Model work was asked for where it would hold up quick commands, or other writers."""
+
+
+@contextmanager
+def without_model_work() -> Iterator[None]:
+    token = _quick.set(True)
+    try:
+        yield
+    finally:
+        _quick.reset(token)
+
+
+def allow_model_work() -> None:
+    """Call before waiting for a model in any other way than `compute`."""
+    if _quick.get():
+        raise NeedsModel
+
+
+async def compute(work: Callable[..., T], *arguments: Any) -> T:
+    allow_model_work()
+    return await asyncio.get_running_loop().run_in_executor(_threads, work, *arguments)

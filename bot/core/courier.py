@@ -1,0 +1,187 @@
+"""The outbox's sender: one entry at a time in each room, and rooms side by side."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
+from datetime import timedelta
+from functools import partial
+
+from adapters.platform import NoPrivateChannel, Platform, Refused, RetryLater, SendError
+from bot.core.platforms import Platforms
+from bot.core.schedule import Clock, at_latest
+from engine.tasks import Tasks
+from storage import outbox
+from storage.database import Database, StorageUnavailable
+from storage.outbox import LONGEST_BACKOFF, Action, Entry
+from storage.session import Session
+
+log = logging.getLogger(__name__)
+
+FIRST_PAUSE = 1.0
+LONGEST_PAUSE = 60.0  # while the platform is away; a refusal is retried ever more rarely
+LAST_POST_SECONDS = 2.0
+_RECENT = timedelta(days=1)
+UPDATE_ATTEMPTS = 5  # after which a post that refuses to change is withdrawn
+
+
+class Courier:
+    def __init__(self, database: Database, platforms: Platforms[Platform], clock: Clock) -> None:
+        self._database = database
+        self._platforms = platforms
+        self._clock = clock
+        self.tasks = Tasks()
+        self._look_again: dict[str, bool] = {}  # the rooms being served
+        self._finishing = False
+        self._actions = {
+            Action.SEND: self._send,
+            Action.UPDATE: self._update,
+            Action.WITHDRAW: self._withdraw,
+        }
+
+    def wake(self, room_id: str) -> None:
+        """Call after the commit that gave this room work."""
+        if room_id not in self._look_again:
+            self.tasks.start(self._serve(room_id))
+        self._look_again[room_id] = True
+
+    async def resume(self) -> None:
+        """At the start of the only sender."""
+        async with self._database.write() as session:
+            await outbox.doubt_unsent(session)
+
+    async def wake_all(self) -> None:
+        async with self._database.read() as session:
+            waiting = await outbox.rooms_with_work(session)
+        for room_id in waiting:
+            if room_id in self._platforms:
+                self.wake(room_id)
+
+    async def finish(self) -> None:
+        """Begin no more posts. The next run would repeat one that was cut off unrecorded."""
+        self._finishing = True
+        await self.tasks.drain_for(LAST_POST_SECONDS)
+
+    async def _serve(self, room_id: str) -> None:
+        pause = FIRST_PAUSE
+        try:
+            while self._look_again[room_id] and not self._finishing:
+                self._look_again[room_id] = False
+                try:
+                    if entry := await self._next(room_id):
+                        await self._attempt(entry)
+                        self._look_again[room_id] = True
+                    else:
+                        await self._wake_for_retry(room_id)
+                    pause = FIRST_PAUSE
+                except (RetryLater, StorageUnavailable) as error:
+                    log.info("Posts to %s must wait: %s", room_id, error)
+                    await asyncio.sleep(getattr(error, "seconds", None) or pause)
+                    pause = min(pause * 2, LONGEST_PAUSE)
+                    self._look_again[room_id] = True
+        finally:
+            del self._look_again[room_id]
+
+    async def _next(self, room_id: str) -> Entry | None:
+        async with self._database.read() as session:
+            return await outbox.next_for(session, room_id, self._clock())
+
+    async def _wake_for_retry(self, room_id: str) -> None:
+        async with self._database.read() as session:
+            due = await outbox.next_retry(session, room_id)
+        if due is not None and room_id in self._platforms:
+            seconds = max(FIRST_PAUSE, (due - self._clock()).total_seconds())
+            self.tasks.call_later(room_id, seconds, partial(self.wake, room_id))
+
+    async def _attempt(self, entry: Entry) -> None:
+        assert entry.action
+        try:
+            parts = await self._actions[entry.action](entry)
+        except StorageUnavailable:
+            raise
+        except Exception as error:
+            if not isinstance(error, SendError):
+                log.exception("A post in %s failed", entry.content.post.room)
+            # A rate limit, which names a wait, is the one delay that surely left nothing behind.
+            unclear = isinstance(error, RetryLater) and not error.seconds
+            if unclear and entry.action is not Action.WITHDRAW and not entry.unconfirmed:
+                await self._record(partial(outbox.doubt, entry=entry))
+            await (self._not_sent if entry.action is Action.SEND else self._retry)(entry, error)
+        else:
+            await self._record(partial(outbox.finish, entry=entry, parts=parts))
+
+    async def _send(self, entry: Entry) -> Sequence[str]:
+        post = entry.content.post
+        late = self._clock() > entry.expires
+        # A platform answers a repeated send with the earlier message, old text and all.
+        if (late or post.redacted) and (parts := await self._all_parts(entry)):
+            return await self._platforms[post.room].edit(parts, post) if post.redacted else parts
+        if late:
+            log.info("Dropped a post that waited too long for %s", post.room)
+            return ()
+        if at_latest(self._clock) > entry.expires:
+            raise RetryLater("no platform has confirmed the time yet", FIRST_PAUSE)
+        return await self._platforms[post.room].send(post)
+
+    async def _update(self, entry: Entry) -> Sequence[str]:
+        post = entry.content.post
+        return await self._platforms[post.room].edit(await self._all_parts(entry), post)
+
+    async def _withdraw(self, entry: Entry) -> Sequence[str]:
+        post = entry.content.post
+        # Even without parts: the adapter may know of some from a send that broke off.
+        await self._platforms[post.room].retract(await self._all_parts(entry), post)
+        return ()
+
+    async def _all_parts(self, entry: Entry) -> Sequence[str]:
+        """With those that were posted although the platform's answer never came."""
+        post, queued = entry.content.post, entry.content.queued
+        if not entry.unconfirmed or queued is None:
+            return entry.parts
+        # The outbox knows every recent post, so none of those can be taken for a part of this one.
+        since = max(queued, self._clock() - _RECENT) if entry.parts else queued
+        found = await self._platforms[post.room].find_sent(post, since)
+        async with self._database.read() as session:
+            return [*entry.parts, *await outbox.unknown_among(session, found)]
+
+    async def _not_sent(self, entry: Entry, error: Exception) -> None:
+        if isinstance(error, RetryLater):
+            raise error  # the room's posts keep their order, so they all wait
+        if isinstance(error, NoPrivateChannel) and entry.content.fallback:
+            await self._record(partial(outbox.make_public, entry=entry))
+            return
+        if isinstance(error, SendError):
+            log.warning("Gave up on a post in %s: %s", entry.content.post.room, error)
+        lost = entry.unconfirmed or not isinstance(error, Refused)
+        await self._record(partial(outbox.finish, entry=entry, parts=(), lost=lost))
+        if lost and entry.content.post.redacted:  # an earlier version may be out
+            await self._record(partial(outbox.withdraw, serials=[entry.serial]))
+
+    async def _retry(self, entry: Entry, error: Exception) -> None:
+        """Any refusal may be temporary: a right can be given back, and a bot added again."""
+        away = isinstance(error, RetryLater)
+        if not away and entry.action is Action.UPDATE and entry.attempts + 1 >= UPDATE_ATTEMPTS:
+            await self._record(partial(outbox.withdraw, serials=[entry.serial]))
+            return
+        if isinstance(error, SendError):
+            level = logging.INFO if away or entry.attempts else logging.WARNING
+            log.log(
+                level, "Will try again to change a post in %s: %s", entry.content.post.room, error
+            )
+        backoff = FIRST_PAUSE * 2 ** min(entry.attempts, 30)
+        if isinstance(error, RetryLater):
+            backoff = error.seconds or min(backoff, LONGEST_PAUSE)
+        now = self._clock()
+        until = now + min(timedelta(seconds=backoff), LONGEST_BACKOFF)
+        await self._record(
+            partial(outbox.postpone, entry=entry, now=now, until=until, whole_room=away)
+        )
+
+    async def _record(self, change: Callable[[Session], Awaitable[object]]) -> None:
+        # The platform has acted. Giving up here would send a post a second time.
+        while True:
+            with suppress(StorageUnavailable):
+                async with self._database.write() as session:
+                    await change(session)
+                return
+            await asyncio.sleep(FIRST_PAUSE)

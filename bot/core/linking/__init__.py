@@ -1,0 +1,1 @@
+"""Links a live room's messages."""

@@ -1,0 +1,17 @@
+"""The models that all rooms share. Use them through `compute`."""
+
+from engine.acts.tagger import ActTagger
+from engine.links.model import LinkModel
+from engine.text.sentences import SentenceEncoder
+
+
+class Models:
+    def __init__(self, linker: LinkModel) -> None:
+        self.linker = linker
+        self.tagger = ActTagger(linker.tokens)
+        # For a few phrases. Stored messages go through `MessageVectors`, which caches them.
+        self.encoder = SentenceEncoder(str(linker.tokens.weights.parent))
+
+    def forget_words(self) -> None:
+        """The tokenizer's cache does not know which room a word came from, so all of it goes."""
+        self.linker.tokens.tokenizer.forget()

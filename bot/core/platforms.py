@@ -1,0 +1,29 @@
+"""Finds the platform of a room."""
+
+from collections.abc import Iterable
+from typing import Generic, Protocol, TypeVar
+
+from adapters.platform import PlatformQueries
+from bot.settings.policy import platform_name
+
+P = TypeVar("P", bound=PlatformQueries, covariant=True)
+
+
+class Platforms(Protocol[P]):
+    def __contains__(self, room_id: str) -> bool:
+        """False for a stored room whose platform is not configured in this run."""
+
+    def __getitem__(self, room_id: str) -> P: ...
+
+
+class ByPrefix(Generic[P]):
+    """Live rooms, whose ids start with their platform's name."""
+
+    def __init__(self, platforms: Iterable[P]) -> None:
+        self._named = {platform.name: platform for platform in platforms}
+
+    def __contains__(self, room_id: str) -> bool:
+        return platform_name(room_id) in self._named
+
+    def __getitem__(self, room_id: str) -> P:
+        return self._named[platform_name(room_id)]

@@ -1,0 +1,119 @@
+"""The one way out for a post that draws on members' words."""
+
+from collections.abc import Awaitable, Callable, Collection
+from contextlib import AbstractAsyncContextManager, nullcontext
+from dataclasses import dataclass
+from datetime import timedelta
+
+from bot.core import changes
+from bot.core.core import Core
+from bot.core.views.provenance import trace
+from bot.core.views.reader import Reader
+from engine.events import Deleted
+from engine.messages import Message
+from engine.redaction import Quote
+from engine.views import Post, View
+from storage import messages, outbox, rooms
+from storage.outbox import Content, Echo
+from storage.session import Session
+
+REBUILDS = 5  # of a view whose messages are erased, edited or hidden by a join while it is made
+
+Quoted = dict[Quote, Message]
+
+
+@dataclass(frozen=True, slots=True)
+class Draft:
+    post: Post
+    life: timedelta  # after which it is no longer worth sending
+    readers: Collection[Reader] = ()  # through which it was built
+    fallback: View | None = None  # for the room, if a private post cannot be delivered
+    owner: str | None = None  # the only member who may press its buttons
+    echo: Echo | None = None
+    replaces: int | None = None  # the entry whose post it takes the place of
+
+
+async def publish(
+    core: Core,
+    build: Callable[[Session], Awaitable[Draft | None]],
+    claim: Callable[[Session, Draft], Awaitable[bool]],
+    turn: Callable[[], AbstractAsyncContextManager[object]] = nullcontext,
+) -> bool:
+    """Build a post on a snapshot, and queue it if all that it quotes still stands as it was read.
+
+    `claim` runs in the transaction that queues the post, and may call it off. `turn` is held while
+    building. Returns False if the messages changed under every attempt.
+    """
+    for _ in range(REBUILDS):
+        async with turn(), core.database.read() as session:
+            draft = await build(session)
+            if draft is None:
+                return True
+            quoted = await _quoted(session, draft)
+        if await _erase_gone(core, draft.post.view):
+            continue
+        content = _content(core, draft, quoted)
+        sources = {message.room for message in quoted.values()}
+        async with core.database.write(draft.post.room, *sources) as session:
+            allowed = [await reader.still_allowed(session) for reader in draft.readers]
+            if not all(allowed) or await _load(session, quoted) != quoted:
+                continue
+            if await claim(session, draft):
+                await _store(core, session, draft, content, quoted)
+        core.courier.wake(draft.post.room)
+        return True
+    return False
+
+
+async def queue(core: Core, session: Session, draft: Draft) -> None:
+    """For a post that was built in this very transaction. Wake the courier after the commit."""
+    quoted = await _quoted(session, draft)
+    await _store(core, session, draft, _content(core, draft, quoted), quoted)
+
+
+async def _erase_gone(core: Core, view: View) -> bool:
+    """Erase what the platform deleted without saying so, and say whether there was any."""
+    references = view.references()
+    if not references:
+        return False
+    room_id = references[0].room
+    gone = await core.platforms[room_id].gone(references)
+    if gone:
+        await changes.apply(core, Deleted(room_id, tuple(gone)))
+    return bool(gone)
+
+
+async def _quoted(session: Session, draft: Draft) -> Quoted:
+    """What the readers handed out, and whatever else the views link to."""
+    quoted = await _load(session, {quote for each in draft.readers for quote in each.quoted})
+    views = [view for view in (draft.post.view, draft.fallback) if view]
+    linked = {(each.room, each.id) for view in views for each in view.references()}
+    for room_id, message_id in linked - {(each.room, each.id) for each in quoted.values()}:
+        room = await rooms.find(session, room_id)
+        if room and (stored := await messages.find(session, room, message_id)):
+            quoted[room.key, stored.number] = stored.message
+    return quoted
+
+
+async def _load(session: Session, quotes: Collection[Quote]) -> Quoted:
+    found: Quoted = {}
+    for key in {key for key, _ in quotes}:
+        if room := await rooms.by_key(session, key):
+            stored = await messages.numbered(session, room, [n for k, n in quotes if k == key])
+            found |= {(key, each.number): each.message for each in stored}
+    return found
+
+
+def _content(core: Core, draft: Draft, quoted: Quoted) -> Content:
+    provenance = trace(draft.post.view, quoted)
+    of_fallback = trace(draft.fallback, quoted) if draft.fallback else None
+    return Content(draft.post, draft.fallback, draft.owner, core.clock(), provenance, of_fallback)
+
+
+async def _store(
+    core: Core, session: Session, draft: Draft, content: Content, quoted: Quoted
+) -> None:
+    if draft.replaces is None:
+        await outbox.add(session, content, core.clock() + draft.life, quoted, draft.echo)
+    else:
+        await outbox.revise(session, draft.replaces, content, quoted)

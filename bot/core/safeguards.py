@@ -1,0 +1,40 @@
+"""Puts in the erasure log what, besides erasures, a restored backup must not forget."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from adapters.discord.hidden_history import ONLOOKER
+from bot.core.eraser import Eraser
+from engine.messages import Message
+from storage import restoring
+from storage.erasure_log import Erasure, Presence, Setting
+from storage.session import Session
+
+# An older value of one of these would show, read or erase what the room has chosen to protect.
+_GUARDING_SETTINGS = ("history", "consent", "answers", "retention_days")
+
+
+async def log_setting(eraser: Eraser, session: Session, setting: Setting) -> None:
+    if setting.key in _GUARDING_SETTINGS:
+        await eraser.record(session, setting)
+
+
+async def log_edit(eraser: Eraser, session: Session, old: Message, new: Message) -> None:
+    """The log holds no text, so a backup loses the message, unless the edit only added to it."""
+    if old.text not in new.text or old.spoilers != new.spoilers:
+        await eraser.record(session, Erasure(old.room, (old.room,), ids=(old.id,), edited=True))
+
+
+@asynccontextmanager
+async def logging_audience(
+    eraser: Eraser, session: Session, room_id: str, member: str | None = None
+) -> AsyncIterator[None]:
+    """Log how the block changes what the room hides, and whether the member is in it."""
+    digest = None if member is None else session.cipher.hash(member)
+    before = await restoring.audience(session, room_id, digest)
+    yield
+    if member == ONLOOKER and any(isinstance(each, Presence) for each in before):
+        return  # it joins before every batch of events, and so will again after a restore
+    for state in await restoring.audience(session, room_id, digest):
+        if state not in before:
+            await eraser.record(session, state)

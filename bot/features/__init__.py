@@ -1,0 +1,1 @@
+"""One package for each feature. Its `feature.py` declares what it adds to the core."""

@@ -1,0 +1,1 @@
+"""Help, admission, status and settings."""

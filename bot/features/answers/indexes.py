@@ -1,0 +1,45 @@
+"""The vectors of the rooms' questions, in memory, within one budget for all rooms."""
+
+import asyncio
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+from cachetools import LRUCache
+
+from bot.core.compute import compute
+from bot.core.core import Core
+from bot.core.feature import Component
+from engine.answers.index import QuestionIndex
+from storage import vectors
+from storage.rooms import Room
+from storage.session import Session
+
+
+@dataclass(slots=True)
+class _Warm:
+    index: QuestionIndex = field(default_factory=QuestionIndex)
+    serial: int = 0  # of the latest row that it holds
+    filling: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+
+class QuestionIndexes(Component):
+    def __init__(self, core: Core) -> None:
+        super().__init__(core)
+        budget = core.policy.index_megabytes << 20
+        # An index larger than the whole budget is kept alone.
+        self._warm: LRUCache[int, _Warm] = LRUCache(budget, lambda w: min(w.index.size, budget))
+
+    async def of(self, session: Session, room: Room) -> QuestionIndex:
+        warm = self._warm.setdefault(room.key, _Warm())
+        async with warm.filling:
+            if rows := await vectors.questions_after(session, room, warm.serial):
+                packed = await compute(vectors.unseal, session.cipher, room, rows)
+                warm.index.add([row.number for row in rows], packed)
+                warm.serial = max(row.serial for row in rows)
+        if self._warm.get(room.key) is warm:  # unless it was forgotten meanwhile
+            self._warm[room.key] = warm  # so that its new size counts
+        return warm.index
+
+    def forget(self, room_keys: Collection[int]) -> None:
+        for key in room_keys:
+            self._warm.pop(key, None)

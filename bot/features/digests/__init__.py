@@ -1,0 +1,1 @@
+"""Summaries: the catch-up, digests with their topics, and recaps."""

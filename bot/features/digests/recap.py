@@ -1,0 +1,70 @@
+"""`/recap`: a thread's outline, or a check of a member's summary of it."""
+
+from bot.core.analysis import analyse
+from bot.core.commands.call import UNKNOWN_MESSAGE, Call, Spec
+from bot.core.views.reader import HIDDEN, with_withheld
+from bot.features.digests.recap_view import checked_view, outline_view
+from engine.errors import UserError
+from engine.summaries.extracts import READ_MESSAGES
+from engine.summaries.recap import check_summary, outline, summary_sentences
+from engine.text.backlog import Urgency
+from engine.topics.meanings import Meanings
+from engine.views import View
+from storage import listing, messages
+
+MOST_MESSAGES = 2_000
+
+
+async def _recap(call: Call) -> View:
+    which, text = await _subject(call)
+    summary = summary_sentences(text) if text else []
+    place = await messages.place_of(call.session, call.room, which)
+    if place is None:
+        raise UserError(UNKNOWN_MESSAGE)
+    reader = await call.reader()
+    stored = await listing.page(
+        call.session, call.room, place.thread, reader.since, 0, MOST_MESSAGES
+    )
+    withheld = await reader.withheld_in(place.thread)
+    thread = [each.message for each in stored]
+    numbers = {each.message.id: each.number for each in stored}
+
+    def work(meanings: Meanings) -> View:
+        # Key sentences come from a thread's start, so a long one is thinned to reach its end.
+        points = outline(thread[:: len(thread) // (READ_MESSAGES + 1) + 1], meanings)
+        if not points:
+            cause = f"{HIDDEN}, so I see" if withheld else "There is"
+            raise UserError(f"{cause} no text in thread {place.thread} to sum up.")
+        if not summary:
+            return outline_view(place.thread, len(thread), points, numbers, call.prefix)
+        checked = check_summary(summary, thread, points, meanings)
+        return checked_view(place.thread, checked, numbers, call.command.spoilers)
+
+    view = await analyse(call.core, call.session, call.room, [], work, Urgency.COMMAND, 0)
+    # Handing these out is what makes the post follow their erasures and edits.
+    await reader.numbered([numbers[each.id] for each in view.references()])
+    return with_withheld(view, withheld)
+
+
+async def _subject(call: Call) -> tuple[int | str, str]:
+    """A message of the thread, and the summary. Discord's commands cannot be replies."""
+    argument = call.command.argument
+    if call.command.target is not None:
+        return call.command.target, argument
+    first, *rest = argument.split(maxsplit=1) or [""]
+    # A summary may well start with a number, so that names a thread only alone or after a "#".
+    numbered = first.removeprefix("#").isdecimal() and (first.startswith("#") or not rest)
+    if numbered or call.link(first):
+        return call.which(first), "".join(rest)
+    if own := await call.own_latest():
+        return own.number, argument
+    raise call.usage("I have no message of yours here.")
+
+
+RECAP = Spec(
+    "recap",
+    "Outline a thread, or check your summary of it",
+    _recap,
+    argument="[#THREAD] [TEXT]",
+    hint="as a reply or with a number such as #12, then your summary if you have one",
+)

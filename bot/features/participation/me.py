@@ -1,0 +1,84 @@
+"""`/me`: a member's own part in the room's talk."""
+
+from datetime import timedelta
+
+from bot.core.analysis import analyse
+from bot.core.commands.call import Call, Spec
+from bot.core.views.reader import with_withheld
+from bot.core.views.text import say
+from bot.settings.policy import shows_relations
+from engine.links.threads import Placed
+from engine.messages import Kind
+from engine.participation.weights import read_weights
+from engine.text.backlog import Urgency
+from engine.topics.meanings import Meanings
+from engine.views import View
+from storage import digests, topics
+
+MOST_MESSAGES = 3_000
+MOST_ENCODED = 60  # to tell the stated topics; other messages are judged by words and threads
+
+
+async def _me(call: Call) -> View:
+    core, settings, reader = call.core, call.settings, await call.reader()
+    # A platform's clock may run a little ahead of ours.
+    end = max(core.clock(), call.command.time) + timedelta.resolution
+    start = reader.cutoff
+    if call.command.argument:
+        start = end - min(call.period(call.command.argument)[1], end - start)
+    start, withheld = max(start, reader.since), await reader.withheld(start)
+    chat = await digests.latest_between(call.session, call.room, start, end, MOST_MESSAGES)
+    author = call.command.author
+    if not any(s.message.author == author and s.message.kind is Kind.MESSAGE for s in chat):
+        if withheld:
+            return with_withheld(say("No message of yours is among those I may show."), withheld)
+        among = f"among the latest {MOST_MESSAGES:,}" if len(chat) == MOST_MESSAGES else "here"
+        when = " from that time" if call.command.argument else ""
+        return say(f"I have no message of yours {among}{when}, so there is nothing to tell yet.")
+    stated = await topics.of_room(call.session, call.room)
+
+    def work(meanings: Meanings) -> tuple[View, set[str]]:
+        from bot.features.participation.view import own_feedback
+        from engine.participation.feedback import Stated, give_feedback
+        from engine.participation.talk import Talk
+        from engine.topics.assignment import assign_topics
+
+        placed = [
+            Placed(s.message, s.link.at(settings.link_threshold), str(s.thread)) for s in chat
+        ]
+        on_topics = None
+        if stated:
+            found = assign_topics(placed, stated, meanings, settings.topic_threshold)
+            names = {s.message.id: each.topic for s, each in zip(chat, found, strict=True)}
+            on_topics = Stated(stated, names)
+        acts, table = (
+            core.models.tagger.tag([s.message.text for s in chat]),
+            core.models.linker.tokens,
+        )
+        feedback = give_feedback(
+            Talk.of(placed, acts, table),
+            table,
+            meanings.of_phrases,
+            relations=shows_relations(call.room),
+            stated=on_topics,
+            weights=read_weights(settings.score_weights),
+        )
+        return own_feedback(feedback, author, reader.now, bool(stated))
+
+    sampled = chat if stated else []
+    view, used = await analyse(
+        core, call.session, call.room, sampled, work, Urgency.COMMAND, MOST_ENCODED
+    )
+    # Handing these out is what makes the post follow their erasures and edits.
+    await reader.numbered([each.number for each in chat if each.message.id in used])
+    return with_withheld(view, withheld)
+
+
+ME = Spec(
+    "me",
+    "See your own part in the talk here",
+    _me,
+    argument="[7d]",
+    hint="alone, or with a period such as 12h, 2d or 4w",
+    personal=True,
+)

@@ -1,0 +1,30 @@
+"""What follows when an admin changes `consent` or `retention_days`."""
+
+from datetime import timedelta
+
+from bot.core.commands.call import Call
+from bot.core.feature import SettingChange
+from bot.core.views.text import code, line
+from engine.views import Paragraph
+from storage.erasure_log import Erasure
+
+
+async def explain_consent(call: Call, change: SettingChange) -> list[Paragraph]:
+    if change.value != "opt-in":
+        return []
+    optin, forget = code(f"{call.prefix}optin"), code(f"{call.prefix}forget room")
+    return [
+        line("I now read only members who send ", optin, "."),
+        line("Earlier messages stay until they expire, or until ", forget, "."),
+    ]
+
+
+async def erase_expired(call: Call, change: SettingChange) -> list[Paragraph]:
+    """As a logged erasure, since a backup holds the old setting and would keep these messages."""
+    now = call.core.clock()
+    for old, new in change.rooms:
+        cutoffs = {call.core.policy.cutoff(room, now) for room in (old, new)}
+        if len(cutoffs) > 1:
+            expired = Erasure(new.id, (new.id,), through=max(cutoffs) - timedelta.resolution)
+            await call.core.eraser.erase(call.session, expired)
+    return []

@@ -1,0 +1,1 @@
+"""Searching a room's messages."""

@@ -1,0 +1,7 @@
+"""What the search feature adds to the core."""
+
+from bot.core.feature import Feature
+from bot.features.search.find import FIND
+from bot.features.search.indexes import SearchIndexes
+
+SEARCH = Feature(commands=(FIND,), components=(SearchIndexes,))

@@ -1,0 +1,1 @@
+"""Showing threads, and correcting them."""

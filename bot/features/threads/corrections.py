@@ -1,0 +1,82 @@
+"""`/link` and `/unlink`. A correction replaces the stored link, so the model never undoes it."""
+
+from bot.core.commands.call import Call, Effect, Spec, Who
+from bot.core.linking.linking import Linking
+from bot.core.views.text import number_of, say
+from engine.errors import UserError
+from engine.messages import Link, Source
+from engine.views import View
+from storage import messages, threads
+from storage.messages import Stored
+
+
+async def _named(call: Call) -> list[Stored]:
+    """The messages in the argument and, if there is one, the message replied to."""
+    words = call.command.argument.split()
+    if len(words) > 2:
+        raise call.usage()
+    named = [call.which(word) for word in words]
+    if call.command.target is not None:
+        named.append(call.command.target)
+    return [await call.find(which) for which in named]
+
+
+async def _link(call: Call) -> View:
+    pair = (await _named(call))[:2]
+    if len(pair) == 1 and (own := await call.own_latest(pair[0].message.lane)):
+        pair.append(own)
+    if len(pair) != 2:
+        raise call.usage()
+    parent, answer = sorted(pair, key=lambda stored: (stored.message.time, stored.number))
+    if parent.number == answer.number:
+        raise call.usage("A message cannot answer itself.")
+    if parent.message.lane != answer.message.lane:
+        raise UserError("Those two are in different topics, and links do not cross topics.")
+    await correct(call, answer, parent)
+    return say(
+        "Linked: ",
+        number_of(answer),
+        " answers ",
+        number_of(parent),
+        f", in thread {parent.thread}.",
+    )
+
+
+async def _unlink(call: Call) -> View:
+    if len(call.command.argument.split()) > 1:
+        raise call.usage()
+    named = await _named(call)
+    stored = named[0] if named else await call.own_latest()
+    if stored is None:
+        raise call.usage()
+    await correct(call, stored, None)
+    return say("Unlinked: ", number_of(stored), f" now starts thread {stored.number}.")
+
+
+async def correct(call: Call, answer: Stored, parent: Stored | None) -> None:
+    call.require_author(answer)
+    parent_id, parent_number = (parent.message.id, parent.number) if parent else (None, None)
+    link = Link.given(answer.message.id, parent_id, Source.CORRECTED)
+    await messages.relink(call.session, call.room, answer.number, link, parent_number)
+    await threads.regroup(call.session, call.room, answer.thread, call.settings.link_threshold)
+    call.core.get(Linking).forget({call.room.key})
+
+
+LINK = Spec(
+    "link",
+    "Say which message another one answers",
+    _link,
+    argument="[NUMBER] [NUMBER]",
+    hint="with two messages' numbers or links, or as a reply to what your latest message answers",
+    who=Who.AUTHOR,
+    effect=Effect.CHANGES,
+)
+UNLINK = Spec(
+    "unlink",
+    "Make a message the start of its own thread",
+    _unlink,
+    argument="[NUMBER or LINK]",
+    hint="as a reply, or with a message's number or link",
+    who=Who.AUTHOR,
+    effect=Effect.CHANGES,
+)

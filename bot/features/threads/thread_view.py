@@ -1,0 +1,104 @@
+"""One conversation, in order, with who answers whom."""
+
+from collections.abc import Mapping, Sequence
+
+from bot.core.views.paging import Page, button
+from bot.core.views.reader import HIDDEN, Reader, with_withheld
+from bot.core.views.text import (
+    bold,
+    counted,
+    day,
+    italic,
+    length_of,
+    line,
+    name_of,
+    quote_of,
+    reference,
+)
+from engine.errors import UserError
+from engine.messages import Source
+from engine.views import Paragraph, Span, View
+from storage import listing
+from storage.messages import Stored
+
+PAGE_SIZE = 12
+PAGE_CHARACTERS = 2_400  # of members' text
+
+
+async def thread_view(
+    reader: Reader, thread: int, page_number: int, command: str, named: int
+) -> View:
+    """`command` shows this thread again; `named` is the message by which it was asked for."""
+    voices = await listing.voices(reader.session, reader.room, [thread], reader.since)
+    size = sum(voice.messages for voice in voices)
+    withheld = await reader.withheld_in(thread)
+    if not size:
+        cause = f"{HIDDEN}, so I cannot show" if withheld else "Nothing is left of"
+        raise UserError(f"{cause} thread {thread}.")
+    page = Page(page_number, PAGE_SIZE, size)
+    shown = await reader.page(thread, page.start, PAGE_SIZE)
+    known = {stored.number: stored for stored in shown}
+    known |= await reader.numbered({each.parent for each in shown if each.parent} - known.keys())
+    people = "1 person" if len(voices) == 1 else f"{len(voices)} people"
+    heading = line(
+        bold(f"Thread {thread}"), f" · {counted(size, 'message')} · {people}{page.label}"
+    )
+    limit = _fair_length([length_of(stored.message) for stored in shown])
+    lines = [heading, *_lines(reader, shown, known, limit)]
+    notes = []
+    if any(each.parent and each.link.source is Source.INFERRED for each in shown):
+        notes.append("⇢ inferred link")
+    if notes:
+        lines.append(line(italic(" · ".join(notes))))
+    buttons = page.buttons(command)
+    if named > shown[-1].number:
+        later = await listing.sizes(reader.session, reader.room, [thread], reader.since, named)
+        target = (size - later[thread] - 1) // PAGE_SIZE + 1
+        buttons += (button(f"To #{named}", f"{command} page {target}"),)
+    return with_withheld(View(tuple(lines), buttons), withheld)
+
+
+def _fair_length(lengths: Sequence[int]) -> int:
+    """The length at which to shorten texts, so that short ones leave their share to the long."""
+    budget = PAGE_CHARACTERS
+    for left, length in zip(range(len(lengths), 0, -1), sorted(lengths), strict=True):
+        if length * left > budget:
+            return budget // left
+        budget -= length
+    return PAGE_CHARACTERS
+
+
+def _lines(
+    reader: Reader, shown: Sequence[Stored], known: Mapping[int, Stored], limit: int
+) -> list[Paragraph]:
+    lines, date = [], None
+    for stored in shown:
+        message = stored.message
+        time = message.time.astimezone(reader.now.tzinfo)
+        if time.date() != date:
+            zone = f" ({reader.now.tzinfo})" if date is None else ""
+            lines.append(line(italic(day(time, reader.now) + zone)))
+            date = time.date()
+        lines.append(
+            line(
+                Span(f"#{stored.number}", link=reference(message)),
+                f" {time:%H:%M} ",
+                bold(name_of(message)),
+                f"{_answers(stored, known)}: ",
+                *quote_of(message, limit),
+                italic(" (shortened)") if length_of(message) > limit else "",
+            )
+        )
+    return lines
+
+
+def _answers(stored: Stored, known: Mapping[int, Stored]) -> str:
+    if stored.parent is None:
+        return ""
+    arrow = "⇢" if stored.link.source is Source.INFERRED else "→"
+    parent = known.get(stored.parent)
+    if parent is None:
+        return f" {arrow} (not shown)"
+    if parent.message.author == stored.message.author:
+        return f" {arrow} #{parent.number}"
+    return f" {arrow} {name_of(parent.message)} #{parent.number}"

@@ -1,1 +1,0 @@
-"""Turns stored messages into views."""
