@@ -135,7 +135,7 @@ async def test_unknown_and_stale_commands_get_no_answer_and_none_is_stored(bot):
 
 async def test_a_member_over_the_limit_is_told_once_and_can_still_opt_out(bot):
     await bot.say("ben", "mine")
-    calls = [as_command(bot.message("ben", "/help")) for _ in range(limits.PER_MEMBER + 5)]
+    calls = [as_command(bot.message("ben", f"/help {n}")) for n in range(limits.PER_MEMBER + 5)]
     await bot.submit(*calls)
     answers = [text(post) for post in bot.platform.sent[1:]]
     assert len(answers) == limits.PER_MEMBER + 1
@@ -151,7 +151,7 @@ def test_a_busy_room_lowers_each_members_limit_to_the_assured_one():
     counter = limits.Limits()
 
     def allowed(member, now):
-        return [counter.judge(ROOM, member, now) for _ in range(50)].count(limits.Verdict.ALLOWED)
+        return [counter.judge(ROOM, member, now) for _ in range(50)].count(limits.Rate.ALLOWED)
 
     assert [allowed(member, START) for member in "abcde"] == [20, 20, 20, 10, 10]
 

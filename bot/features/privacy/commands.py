@@ -1,5 +1,6 @@
 """`/privacy`, `/optout`, `/optin` and `/forget`. On Discord, one's own choices cover the server."""
 
+import re
 from dataclasses import replace
 
 from adapters.telegram.ids import split_author
@@ -62,6 +63,9 @@ async def _report(call: Call, *erased: Span | str) -> View:
 
 
 async def _optout(call: Call) -> View:
+    if re.fullmatch(r"@\S+", call.command.argument) and not call.stale:
+        # It is meant for someone else, and erasing the caller's own messages cannot be undone.
+        raise UserError(f"Only you can opt yourself out: send {call.prefix}optout alone for that.")
     erasure = Erasure(call.room.group, member=call.member, opted_out=call.command.time)
     choice = await members.find_consent(call.session, call.room.group, call.member)
     if choice is None or choice.time <= call.command.time:
