@@ -50,3 +50,4 @@ async def open_service(
         yield service
     finally:
         await service.stop()
+    await core.eraser.flush()  # the posts since the last poll

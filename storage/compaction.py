@@ -10,7 +10,7 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from storage.columns import EPOCH
-from storage.erasure_log import Change, Entry, Erasure, Presence, Setting
+from storage.erasure_log import Change, Entry, Erasure, Posted, Presence, Setting
 from storage.rooms import FOREVER
 
 MAX_OLD_TOMBSTONES = 1_000  # in a room, among those older than its retention
@@ -28,6 +28,7 @@ def sort_out(entries: Iterable[Entry]) -> Sorted:
     later: dict[Hashable, list[Change]] = defaultdict(list)
     erased_through: dict[str, datetime] = defaultdict(lambda: EPOCH)  # by room
     refused_before: dict[str, datetime] = defaultdict(lambda: EPOCH)  # by scope
+    posts_through: dict[str, datetime] = defaultdict(lambda: EPOCH)  # by room
     oldest_first = sorted(entries, key=lambda each: each.recorded or EPOCH)
     for entry in reversed(oldest_first):
         change, same = entry.change, later[_subject(entry.change)]
@@ -35,6 +36,10 @@ def sort_out(entries: Iterable[Entry]) -> Sorted:
             result.needed.append(entry)  # its place in time is unknown, and no more such are made
         elif any(_includes(each, change) for each in same):
             result.repeated.append(entry)
+        elif isinstance(change, Posted):
+            gone = change.envelope is None or _reach(entry) <= posts_through[change.scope]
+            (result.covered if gone else result.needed).append(entry)
+            same.append(change)
         elif (_is_edit(change) and _reach(entry) <= erased_through[change.scope]) or (
             _tombstones(change) and _reach(entry) <= refused_before[change.scope]
         ):
@@ -46,6 +51,9 @@ def sort_out(entries: Iterable[Entry]) -> Sorted:
                 through = change.through or FOREVER
                 for room in change.rooms:
                     erased_through[room] = max(erased_through[room], through)
+                    # After `/forget room`, a post is needed until its withdrawal has worked.
+                    if change.through or change.removed:
+                        posts_through[room] = max(posts_through[room], through)
                 before = min(through, change.bar_before or EPOCH)
                 refused_before[change.scope] = max(refused_before[change.scope], before)
     result.needed.reverse()
@@ -65,8 +73,8 @@ def summaries(needed: Iterable[Entry], cutoffs: Mapping[str, datetime]) -> Itera
             while left >= 0:
                 left -= _tombstones((newest := entries.pop()).change)
             yield Erasure(scope, through=_reach(newest), bar_before=_reach(newest))
-        if edits := [each for each in entries if _is_edit(each.change)]:
-            yield Erasure(scope, (scope,), through=_reach(edits[-1]))
+        if lapsed := [each for each in entries if _lapses(each.change)]:
+            yield Erasure(scope, (scope,), through=_reach(lapsed[-1]))
 
 
 def _reach(entry: Entry) -> datetime:
@@ -76,6 +84,11 @@ def _reach(entry: Entry) -> datetime:
 
 def _is_edit(change: Change) -> bool:
     return isinstance(change, Erasure) and change.edited
+
+
+def _lapses(change: Change) -> bool:
+    """Whether it is of no use once its messages have expired."""
+    return _is_edit(change) or isinstance(change, Posted)
 
 
 def _is_of_everything(erasure: Erasure) -> bool:
@@ -95,6 +108,8 @@ def _subject(change: Change) -> Hashable:
             detail: Hashable = change.ids, change.member, change.lane, change.removed, change.edited
         case Presence():
             detail = change.member
+        case Posted():
+            detail = change.post
         case Setting():
             detail = change.key, change.of_group
         case _:

@@ -4,7 +4,8 @@ None holds a member's text. The log is kept twice: in the database (`erasure_tab
 file beside the key (`erasure_file`). What the file has and the table lacks was undone by a restore.
 """
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Annotated
 
@@ -54,8 +55,26 @@ class Setting:
     of_group: bool
 
 
+@dataclass(frozen=True, slots=True)
+class Posted:
+    """A post was sent or changed. The fields are those of its entry in the outbox."""
+
+    scope: str
+    post: str  # its key
+    envelope: str | None = None  # sealed, in base64; None once it shows nobody's words
+    expires: datetime | None = None
+    parts: tuple[str, ...] = ()
+    unconfirmed: bool = False
+    quoted: Mapping[int, Sequence[int]] = field(default_factory=dict)  # numbers, by room key
+    checksum: str | None = None  # of those messages; None if it was outdated when it arrived
+    caller: str | None = None
+    command: str | None = None
+
+
 # JSON is read as the first of these whose required fields it has, so `Erasure` comes last.
-Change = Annotated[Presence | Visibility | Setting | Erasure, Field(union_mode="left_to_right")]
+Change = Annotated[
+    Presence | Visibility | Setting | Posted | Erasure, Field(union_mode="left_to_right")
+]
 
 
 @dataclass(frozen=True, slots=True)

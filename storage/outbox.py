@@ -114,7 +114,7 @@ async def add(
     )
     serial = await session.value(addition.on_conflict_do_nothing().returning(posts.c.serial))
     if serial is not None:
-        await _note_quotes(session, serial, quoted)
+        await note_quotes(session, serial, quoted)
 
 
 async def revise(
@@ -133,7 +133,7 @@ async def revise(
             due=due,
         )
     ):
-        await _note_quotes(session, serial, quoted)
+        await note_quotes(session, serial, quoted)
 
 
 async def restate(session: Session, entry: Entry, content: Content) -> None:
@@ -142,7 +142,7 @@ async def restate(session: Session, entry: Entry, content: Content) -> None:
     await session.run(change.values(content=_seal(session, content), revision=entry.revision + 1))
 
 
-async def _note_quotes(session: Session, serial: int, quoted: Collection[Quote]) -> None:
+async def note_quotes(session: Session, serial: int, quoted: Collection[Quote]) -> None:
     rows = [{"room": room, "number": number, "post": serial} for room, number in quoted]
     await session.run_many(session.upsert(quotes).on_conflict_do_nothing(), rows)
 
@@ -280,9 +280,7 @@ async def finish(session: Session, entry: Entry, parts: Sequence[str], lost: boo
     change = update(posts).filter_by(serial=entry.serial)
     envelope = _envelope(session, entry.content)
     await session.run(change.values(envelope=envelope, unconfirmed=lost, sender=None))
-    await session.run(delete(post_parts).filter_by(post=entry.serial))
-    rows = [{"post": entry.serial, "position": i, "id": part} for i, part in enumerate(parts)]
-    await session.run_many(insert(post_parts), rows)
+    await set_parts(session, entry.serial, parts)
     # Only a post that quotes can need redacting, and only that needs its text.
     content = replace(entry.content, fallback=None, fallback_provenance=None)
     quoting = parts and content.provenance and content.provenance.sources
@@ -295,6 +293,12 @@ async def finish(session: Session, entry: Entry, parts: Sequence[str], lost: boo
         await session.run(change.where(_SENDING).values(action=Action.UPDATE.value))
     else:
         await withdraw(session, [entry.serial])
+
+
+async def set_parts(session: Session, serial: int, parts: Sequence[str]) -> None:
+    await session.run(delete(post_parts).filter_by(post=serial))
+    rows = [{"post": serial, "position": i, "id": part} for i, part in enumerate(parts)]
+    await session.run_many(insert(post_parts), rows)
 
 
 async def doubt(session: Session, entry: Entry) -> None:

@@ -75,7 +75,7 @@ async def _redact(session: Session, entry: Entry, change: Callable[[Traced], Tra
     content = entry.content
     if entry.action is Action.WITHDRAW:
         return
-    if content.provenance is None:  # it was lost, or made before format 0003
+    if content.provenance is None:  # it was lost, restored, or made before format 0003
         await outbox.withdraw(session, [entry.serial])
         return
     before = Traced(content.post.view, content.provenance)

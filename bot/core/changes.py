@@ -134,11 +134,13 @@ async def _edit(core: Core, session: Session, room: Room, edit: Edited) -> bool:
     latest = await messages.rewrite(session, room, stored.number, edited, edit.time)
     if not latest or edited == stored.message:
         return False
-    await log_edit(core.eraser, session, stored.message, edited)
     await vectors.remove(session, room, stored.number)
     core.forget({room.key})
     change = edit_between(stored.message, edited)
-    return change is not None and await redacting.edited(session, room.key, stored.number, change)
+    quoted = change is not None and await redacting.edited(session, room.key, stored.number, change)
+    # Posts are locked before the log, as the courier does, or the two could deadlock.
+    await log_edit(core.eraser, session, stored.message, edited)
+    return quoted
 
 
 async def _react(core: Core, session: Session, room: Room, reaction: Reacted) -> None:

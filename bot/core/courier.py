@@ -11,7 +11,7 @@ from adapters.platform import NoPrivateChannel, Platform, Refused, RetryLater, S
 from bot.core.platforms import Platforms
 from bot.core.schedule import Clock, at_latest
 from engine.tasks import Tasks
-from storage import outbox
+from storage import outbox, sent_posts
 from storage.database import Database, StorageUnavailable
 from storage.outbox import LONGEST_BACKOFF, Action, Entry
 from storage.session import Session
@@ -108,7 +108,7 @@ class Courier:
                 await self._record(partial(outbox.doubt, entry=entry))
             await (self._not_sent if entry.action is Action.SEND else self._retry)(entry, error)
         else:
-            await self._record(partial(outbox.finish, entry=entry, parts=parts))
+            await self._finish(entry, parts)
 
     async def _send(self, entry: Entry) -> Sequence[str]:
         post = entry.content.post
@@ -153,7 +153,7 @@ class Courier:
         if isinstance(error, SendError):
             log.warning("Gave up on a post in %s: %s", entry.content.post.room, error)
         lost = entry.unconfirmed or not isinstance(error, Refused)
-        await self._record(partial(outbox.finish, entry=entry, parts=(), lost=lost))
+        await self._finish(entry, (), lost)
         if lost and entry.content.post.redacted:  # an earlier version may be out
             await self._record(partial(outbox.withdraw, serials=[entry.serial]))
 
@@ -176,6 +176,10 @@ class Courier:
         await self._record(
             partial(outbox.postpone, entry=entry, now=now, until=until, whole_room=away)
         )
+
+    async def _finish(self, entry: Entry, parts: Sequence[str], lost: bool = False) -> None:
+        now = self._clock()
+        await self._record(lambda session: sent_posts.finish(session, entry, parts, now, lost))
 
     async def _record(self, change: Callable[[Session], Awaitable[object]]) -> None:
         # The platform has acted. Giving up here would send a post a second time.

@@ -10,9 +10,9 @@ from typing import TypeVar
 
 from bot.core.schedule import Clock, wall_clock
 from engine.errors import UserError
-from storage import compaction, erasing, erasure_table, restoring, rooms, tombstones
+from storage import compaction, erasing, erasure_table, restoring, rooms, sent_posts, tombstones
 from storage.database import Database, StorageUnavailable
-from storage.erasure_log import Change, Erasure
+from storage.erasure_log import Change, Erasure, Posted
 from storage.erasure_sync import ErasureSync
 from storage.session import Session
 
@@ -77,12 +77,19 @@ class Eraser:
     async def record(self, session: Session, change: Change) -> None:
         """Log a change that this transaction makes, so that it is repeated after a restore."""
         await erasure_table.record(session, change, self._clock())
-        if self._after_commit not in session.after_commit:
-            session.after_commit.append(self._after_commit)
+        if self.flush not in session.after_commit:
+            session.after_commit.append(self.flush)
 
     async def catch_up(self) -> None:
         """Bring the log's file up to date. Erasures take effect even while that fails."""
         await self._tolerating_the_file(self._sync.copy_new())
+
+    async def flush(self) -> None:
+        """`catch_up` for work that is committed, and so must not seem to fail."""
+        try:
+            await self.catch_up()
+        except StorageUnavailable as error:
+            log.warning("The erasure log will be copied later: %s", error)
 
     async def compact(self, cutoffs: Mapping[str, datetime]) -> None:
         """Bound the log and the tombstones, once a day. See `compaction.summaries`."""
@@ -101,6 +108,8 @@ class Eraser:
     async def _repeat(self, session: Session, change: Change) -> None:
         if isinstance(change, Erasure):
             await self._apply(session, change)
+        elif isinstance(change, Posted):
+            await sent_posts.repeat(session, change)
         else:
             await restoring.repeat(session, change)
 
@@ -117,12 +126,6 @@ class Eraser:
                 count = await erasing.apply_to(session, erasure, room, numbers, last)
                 self._forget({room.key})
             self._gone_early[erasure.scope] += count
-
-    async def _after_commit(self) -> None:
-        try:
-            await self.catch_up()
-        except StorageUnavailable as error:  # the change is committed, so it must not seem to fail
-            log.warning("The erasure log will be copied later: %s", error)
 
     async def _tolerating_the_file(self, work: Awaitable[None]) -> None:
         failure = None

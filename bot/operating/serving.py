@@ -143,6 +143,7 @@ class _Run:
         self._in_background(schedule.follow_clock())
         await self._until_stopped(gateway.connections.watch())
         await gateway.finish()
+        await eraser.flush()  # the posts since the last poll
 
     async def as_worker(self) -> None:
         from bot.cluster.worker import Worker

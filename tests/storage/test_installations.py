@@ -183,3 +183,14 @@ async def test_a_dump_of_format_2_gets_old_and_new_erasures_once(install, tmp_pa
     for author in ("ada", "ben", "cy"):
         await bot.say(author, f"by {author}")
     assert await bot.texts() == ["by ada"]  # the dump has her entry, so it is not repeated
+
+
+async def test_a_copy_leaves_the_later_posts_of_its_original_alone(install, tmp_path):
+    real = await install("real")
+    await real.join()
+    databases.back_up(real.folder, backup := tmp_path / "backup")
+    await real.say("ben", "said since")
+    await real.ask("cy", "/thread 1")
+    await real.wait(seconds=2)
+    test = await install("test", backup)
+    assert len(await test.rows("posts")) == len(await real.rows("posts")) - 1
