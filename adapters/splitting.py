@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from engine.views import Paragraph
 
-Tunings = Callable[[Sequence[Paragraph]], bool]
+SizeCheck = Callable[[Sequence[Paragraph]], bool]
 
 
-def split(paragraphs: Sequence[Paragraph], fits: Tunings) -> list[list[Paragraph]]:
+def split(paragraphs: Sequence[Paragraph], fits: SizeCheck) -> list[list[Paragraph]]:
     """Cut between paragraphs where possible, and before rendering, so that no markup is torn."""
     if fits(paragraphs):
         return [list(paragraphs)]
@@ -21,7 +21,7 @@ def split(paragraphs: Sequence[Paragraph], fits: Tunings) -> list[list[Paragraph
     return parts
 
 
-def _pieces(paragraph: Paragraph, fits: Tunings) -> Iterator[Paragraph]:
+def _pieces(paragraph: Paragraph, fits: SizeCheck) -> Iterator[Paragraph]:
     spans = paragraph.spans
     if fits([paragraph]) or sum(len(span.hidden or span.text) for span in spans) <= 1:
         yield paragraph

@@ -9,6 +9,10 @@ from datetime import datetime
 from engine.messages import Message
 from engine.views import MessageRef
 
+# The member id that stands for everyone who may watch a room but not read its history. An adapter
+# reports it as joining before each batch of that room's events.
+ONLOOKER = "onlooker"
+
 
 @dataclass(frozen=True, slots=True)
 class RoomSeen:

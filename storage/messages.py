@@ -113,8 +113,8 @@ def words_in(room: Room, fields: Sequence[Any]) -> tuple[str, tuple[str, ...]]:
     text = fields[2]
     if len(fields) > 5:
         return text, tuple(fields[5])
-    # Formats 0001 and 0002 keep no spoilers apart, but Discord's marks are still in the text.
-    return conceal(mark_bars(text)) if room.id.startswith("discord:") else (text, ())
+    # A body of format 0001 or 0002, which has no field for spoilers.
+    return conceal(mark_bars(text)) if room.inline_spoilers else (text, ())
 
 
 def _link_text(link: Link) -> str:

@@ -12,8 +12,6 @@ from storage.schema import consents, digests, groups, joins, messages, rooms, su
 from storage.session import Session, in_lists
 
 FOREVER = datetime(9999, 1, 1, tzinfo=UTC)
-# Once these stop hiding a room's history they show all of it. Matrix keeps that time hidden.
-_OPEN_THEIR_PAST = ("telegram:", "discord:")
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +23,7 @@ class Room:
     admitted: bool
     announced: bool  # has had the notice
     moved: bool  # goes on under another id, in the same group
+    inline_spoilers: bool  # its messages of formats 0001 and 0002 have `||spoilers||` in the text
     hidden_until: datetime | None  # what was said before this is hidden from later members
     tracked_since: datetime | None  # before this, members may have joined without the bot knowing
     last_number: int
@@ -34,8 +33,8 @@ class Room:
 
 _ROOMS = (
     select(*rooms.c["key", "id", "group_id", "title", "settings"], groups.c.admitted)
-    .add_columns(*rooms.c["announced", "moved", "hidden_until", "tracked_since", "last_number"])
-    .add_columns(groups.c.settings)
+    .add_columns(*rooms.c["announced", "moved", "inline_spoilers", "hidden_until", "tracked_since"])
+    .add_columns(rooms.c.last_number, groups.c.settings)
     .select_from(rooms)
     .join(groups, groups.c.id == rooms.c.group_id)
     .order_by(rooms.c.key)
@@ -46,8 +45,8 @@ async def _where(session: Session, condition: ColumnElement[bool]) -> list[Room]
     found = []
     for row in await session.rows(_ROOMS.where(condition)):
         key, name, group, title, own, *state, shared = row
-        admitted, announced, moved, hidden, tracked, last = state
-        flags, title = (admitted, announced, moved), session.cipher.open(title, name)
+        admitted, announced, moved, inline, hidden, tracked, last = state
+        flags, title = (admitted, announced, moved, inline), session.cipher.open(title, name)
         found.append(Room(key, name, group, title, *flags, hidden, tracked, last, own, shared))
     return found
 
@@ -108,12 +107,13 @@ async def in_unannounced_groups(session: Session) -> list[Room]:
     return await _where(session, rooms.c.group_id.in_(waiting))
 
 
-async def see(session: Session, seen: RoomSeen, now: datetime) -> None:
+async def see(session: Session, seen: RoomSeen, now: datetime, opens_past: bool = False) -> None:
+    """With `opens_past`, a room that stops hiding its history also shows what it hid before."""
     known = await find(session, seen.room)
     hidden_until = known.hidden_until if known else None
     if seen.hides_history:
         hidden_until = FOREVER
-    elif seen.room.startswith(_OPEN_THEIR_PAST):
+    elif opens_past:
         hidden_until = None
     elif hidden_until == FOREVER:
         hidden_until = now

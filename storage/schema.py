@@ -48,6 +48,7 @@ rooms = Table(
     Column("settings", JSON, nullable=False),
     Column("announced", Boolean, nullable=False),
     Column("moved", Boolean, nullable=False),
+    Column("inline_spoilers", Boolean, nullable=False, server_default=false()),  # see `Room`
     Column("hidden_until", Time),  # what was said before this is hidden from later members
     Column("tracked_since", Time),  # before this, members may have joined without the bot knowing
     Column("last_number", BigInteger, nullable=False),

@@ -8,11 +8,10 @@ from datetime import timedelta
 
 from adapters.clock import clock
 from adapters.platform import SendError
-from engine.events import ButtonPressed, Command, Event, HistoryGranted, MemberJoined
+from engine.events import ONLOOKER, ButtonPressed, Command, Event, HistoryGranted, MemberJoined
 
 CanRead = Callable[[str, str], Awaitable[bool]]
 
-ONLOOKER = "onlooker"  # stands for whoever is denied; no member has this id
 _CLOCK_SKEW = timedelta(minutes=1)
 
 

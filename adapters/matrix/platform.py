@@ -10,9 +10,9 @@ from adapters.matrix.client import Client, SignedOut
 from adapters.matrix.login import connect
 from adapters.matrix.posting import Poster
 from adapters.matrix.power import Powers
-from adapters.matrix.rendering import COMMAND_PREFIX
 from adapters.matrix.settings import MatrixSettings
 from adapters.matrix.sync import Sync
+from adapters.matrix.traits import MATRIX
 from adapters.matrix.translation import matrix_id_of, text_at
 from adapters.platform import Finding, Host, Refused, RetryLater
 from engine.errors import UserError
@@ -20,8 +20,8 @@ from engine.views import MessageRef, Post
 
 
 class MatrixPlatform:
-    name = "matrix"
-    prefix = COMMAND_PREFIX  # Element stops a slash command that it does not know
+    name = MATRIX.name
+    prefix = MATRIX.traits.prefix
 
     def __init__(self, settings: MatrixSettings, state_dir: Path) -> None:
         self._settings = settings

@@ -9,11 +9,11 @@ from itertools import groupby
 from typing import Any
 
 from adapters.matrix.permalinks import permalink
+from adapters.matrix.traits import MATRIX
 from adapters.matrix.translation import Json
 from adapters.splitting import split
 from engine.views import Image, Paragraph, Post, Span, Style, View
 
-COMMAND_PREFIX = "!"
 # An event holds 65,536 bytes. Encryption adds a third, and the envelope a little more.
 MAX_CONTENT_BYTES = 40_000
 _TAGS = {Style.BOLD: "strong", Style.ITALIC: "em", Style.CODE: "code"}
@@ -25,7 +25,9 @@ _INDENT = re.compile(r"^ {2,}|(?<=\n) +")
 def notices(view: View, via: str) -> list[dict[str, Any]]:
     """The view's text, in as many messages as it needs."""
     hints = [
-        Paragraph((Span(f"{button.label}: "), Span(COMMAND_PREFIX + button.command, Style.CODE)))
+        Paragraph(
+            (Span(f"{button.label}: "), Span(MATRIX.traits.prefix + button.command, Style.CODE))
+        )
         for button in view.buttons
         if button.command
     ]

@@ -52,10 +52,6 @@ def split_author(author: str) -> tuple[str, str]:
     return (signed[1], signed[2]) if signed else (author, "")
 
 
-def account_of(author: str) -> str:
-    return split_author(author)[0]
-
-
 def is_number(text: str) -> bool:
     """Whether Telegram could have given out this id. Imported history can hold others."""
     return text.isascii() and text.isdigit()

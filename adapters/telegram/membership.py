@@ -3,7 +3,7 @@
 from telegram import ChatMember, ChatMemberRestricted
 
 from adapters.telegram.connection import Connection, Rejected
-from adapters.telegram.ids import account_of, channel_author, chat_of, is_number
+from adapters.telegram.ids import channel_author, chat_of, is_number, split_author
 
 # How Telegram words it when the bot is out of a group for good.
 BOT_REMOVED = ("bot was kicked", "bot is not a member", "chat was deleted")
@@ -38,4 +38,4 @@ async def is_member(connection: Connection, room: str, member: str) -> bool:
 
 def _is_the_group(room: str, member: str) -> bool:
     """Anonymous admins speak under the group's own name."""
-    return account_of(member) == channel_author(chat_of(room))
+    return split_author(member)[0] == channel_author(chat_of(room))

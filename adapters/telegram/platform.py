@@ -20,13 +20,14 @@ from adapters.telegram.posting import Poster
 from adapters.telegram.rendering import alert_text
 from adapters.telegram.rooms import Rooms
 from adapters.telegram.settings import TelegramSettings
+from adapters.telegram.traits import TELEGRAM
 from engine.errors import UserError
 from engine.views import MessageRef, Post
 
 
 class TelegramPlatform:
     name = ids.NAME
-    prefix = "/"
+    prefix = TELEGRAM.traits.prefix
     connections = (ids.NAME,)
 
     def __init__(self, settings: TelegramSettings, state_dir: Path) -> None:

@@ -10,6 +10,7 @@ from functools import partial
 from aio_pika.abc import AbstractChannel, AbstractConnection, AbstractIncomingMessage
 from aiormq.exceptions import ChannelLockedResource
 
+from adapters.catalog import platform_name
 from adapters.platform import LivePlatform, SendError
 from bot.app import COMMANDS
 from bot.cluster.broker import GATEWAYS, RECONNECT_SECONDS, Broker, on_channel, private_queue
@@ -18,7 +19,7 @@ from bot.cluster.producer import Producer
 from bot.cluster.shared_courier import Served, SharedCourier
 from bot.core.host import STOP_GRACE_SECONDS, HostBase
 from bot.operating.connections import Connections
-from bot.settings.policy import Policy, platform_name
+from bot.settings.policy import Policy
 from engine.events import Command, Event, RoomRemoved, RoomSeen
 from storage import rooms
 from storage.database import Database

@@ -9,18 +9,16 @@ from typing import Any
 
 from aio_pika.abc import AbstractChannel, AbstractConnection, AbstractIncomingMessage
 
-from adapters.matrix.rendering import COMMAND_PREFIX
+from adapters.catalog import ADAPTERS, platform_name
 from adapters.platform import RetryLater, SendError
 from bot.cluster.broker import DEAD_LETTERS, GATEWAYS, Broker, BrokerUnavailable
 from bot.cluster.payloads import Answer, DeadLetter, Question, Wake
 from bot.core.platforms import ByPrefix
-from bot.settings.policy import platform_name
 from engine.tasks import Tasks
 from engine.views import MessageRef
 
 ANSWER_SECONDS = 10.0
 CHECK_SECONDS = 35.0  # the check for deleted messages waits for the platform's pace
-_PREFIXES = {"telegram": "/", "discord": "/", "matrix": COMMAND_PREFIX}
 
 
 class Gateways:
@@ -30,7 +28,9 @@ class Gateways:
     def __init__(self, broker: Broker) -> None:
         self._broker = broker
         self.tasks = Tasks()
-        self.platforms = ByPrefix(_Remote(self, *named) for named in _PREFIXES.items())
+        self.platforms = ByPrefix(
+            _Remote(self, name, adapter.traits.prefix) for name, adapter in ADAPTERS.items()
+        )
         self.connected = asyncio.Event()
         self._channel: AbstractChannel
         self._reply_to = ""

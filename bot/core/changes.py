@@ -3,7 +3,7 @@
 from dataclasses import replace
 from datetime import timedelta
 
-from adapters.telegram.ids import account_of
+from adapters.catalog import traits_of
 from bot.core import admission, presence
 from bot.core.consent import may_read
 from bot.core.core import Core
@@ -48,7 +48,7 @@ async def apply(core: Core, event: Event) -> None:
 async def _see(core: Core, session: Session, seen: RoomSeen) -> bool:
     seen = replace(seen, title=storable(seen.title, MAX_NAME))
     async with logging_audience(core.eraser, session, seen.room):
-        await rooms.see(session, seen, core.clock())
+        await rooms.see(session, seen, core.clock(), traits_of(seen.room).opens_past)
     if not core.policy.open:
         return False
     await rooms.admit(session, seen.group)
@@ -122,6 +122,7 @@ async def _edit(core: Core, session: Session, room: Room, edit: Edited) -> bool:
         caller = session.cipher.hash(edit.author)
         return await redacting.withdraw_echoes(session, room.id, caller=caller, commands=[edit.id])
     # A signature can change, so it is the account that must be the same.
+    account_of = traits_of(room.id).account_of
     if account_of(stored.message.author) != account_of(edit.author):
         return False
     edited = replace(

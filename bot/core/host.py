@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
+from adapters.catalog import platform_name
 from adapters.platform import CommandInfo
 from bot.core.commands.call import Spec
 from bot.core.metrics import Metrics
-from bot.settings.policy import platform_name
 from engine.views import MessageRef
 from storage import messages, rooms, values
 from storage.database import Database

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from adapters.telegram.ids import account_of
+from adapters.catalog import traits_of
 from bot.core import admission
 from bot.core.consent import may_read
 from bot.core.core import STALE_AFTER, Core
@@ -169,7 +169,7 @@ async def _mark_unread(session: Session, incoming: list[_Incoming]) -> None:
 
 async def _shared_optout(session: Session, each: _Incoming) -> members.Consent | None:
     """Formats 0001 and 0002 knew a group's anonymous admins as one, so any may have made it."""
-    account = account_of(each.message.author)
+    account = traits_of(each.room.id).account_of(each.message.author)
     if account == each.message.author:
         return None
     choice = await members.find_consent(session, each.room.group, session.cipher.hash(account))

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import Generic, Protocol, TypeVar
 
+from adapters.catalog import platform_name
 from adapters.platform import PlatformQueries
-from bot.settings.policy import platform_name
 
 P = TypeVar("P", bound=PlatformQueries, covariant=True)
 

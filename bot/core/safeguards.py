@@ -3,8 +3,8 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from adapters.discord.hidden_history import ONLOOKER
 from bot.core.eraser import Eraser
+from engine.events import ONLOOKER
 from engine.messages import Message
 from storage import restoring
 from storage.erasure_log import Erasure, Presence, Setting

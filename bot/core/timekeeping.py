@@ -7,6 +7,7 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 from time import monotonic
 
+from adapters.catalog import ADAPTERS
 from adapters.clock import TOLERANCE, CheckedClock
 from bot.core.views.text import counted
 from storage import messages, values
@@ -14,7 +15,6 @@ from storage.database import Database, StorageUnavailable
 
 log = logging.getLogger(__name__)
 
-PLATFORMS = ("telegram", "discord", "matrix")
 CLOCK_FIX = "have the wrong clock set by NTP, as with `timedatectl set-ntp true`"
 SAVE_SECONDS = 30.0
 _LOOK_SECONDS = 0.5
@@ -87,7 +87,7 @@ class Timekeeper:
     async def _load(self) -> None:
         started = monotonic()
         async with self._database.read() as session:
-            texts = {name: await values.recall(session, _key(name)) for name in PLATFORMS}
+            texts = {name: await values.recall(session, _key(name)) for name in ADAPTERS}
         self._stored = {name: datetime.fromisoformat(text) for name, text in texts.items() if text}
         self._stored_at = started
 

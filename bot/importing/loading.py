@@ -8,6 +8,7 @@ from datetime import datetime, timedelta
 from enum import Enum, auto
 from itertools import groupby, islice
 
+from adapters.catalog import platform_name, traits_of
 from adapters.commands import as_command
 from adapters.exports.chat import Origin
 from bot.core import ingest
@@ -17,7 +18,6 @@ from bot.importing.matching import Matcher
 from bot.importing.plan import ImportPlan
 from bot.importing.presence import Presence
 from bot.settings.operator import OperatorSettings
-from bot.settings.policy import platform_name
 from engine.errors import UserError
 from engine.links.model import LinkModel
 from engine.links.settings import WINDOW
@@ -72,8 +72,7 @@ class Loader:
         # No linker is kept between transactions, in which members may erase what it holds.
         self._lanes = _LanesOfThePast(model, capacity=0)
         self._matcher = Matcher(plan.known_authors)
-        # Telegram's exports do not mark bots, but a token starts with its bot's id.
-        self._itself = settings.telegram.token.get_secret_value().strip().partition(":")[0]
+        self._itself = traits_of(room.id).own_id(settings.platforms.get(platform_name(room.id)))
 
     async def note_presence(
         self, database: Database, chat: Iterable[Message], origin: Origin
@@ -95,7 +94,7 @@ class Loader:
 
     def _talk_in(self, chat: Iterable[Message]) -> Iterator[Message]:
         cutoff = self._policy.cutoff(self._room, self._now)
-        prefixes = "!/" if platform_name(self._room.id) == "matrix" else "/"
+        prefixes = traits_of(self._room.id).prefixes
         for message in chat:
             if message.room != self._plan.source_room:
                 continue

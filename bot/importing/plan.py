@@ -4,17 +4,10 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from adapters.catalog import platform_name, traits_of
 from adapters.exports.chat import Origin
-from adapters.telegram.ids import is_supergroup
-from bot.settings.policy import platform_name
 from engine.errors import UserError
 from engine.messages import Kind, Message
-
-_MEMBER_IDS = {
-    "telegram": re.compile(r"(?:channel)?[0-9]+"),
-    "discord": re.compile(r"[0-9]+(?::.+)?"),
-    "matrix": re.compile(r"@\S+:\S+"),
-}
 
 
 class ImportPlan(NamedTuple):
@@ -24,7 +17,7 @@ class ImportPlan(NamedTuple):
 
 
 def plan_import(messages: Iterable[Message], origin: Origin, room: str, force: bool) -> ImportPlan:
-    platform = platform_name(room)
+    platform, traits = platform_name(room), traits_of(room)
     authors: dict[str, set[str]] = {}
     for message in messages:
         if message.kind is Kind.MESSAGE:
@@ -35,9 +28,11 @@ def plan_import(messages: Iterable[Message], origin: Origin, room: str, force: b
     known_authors = (
         origin.member_ids
         and origin.platform in ("", platform)
-        and all(map(_MEMBER_IDS[platform].fullmatch, authors.get(source, ())))
+        and all(map(re.compile(traits.member_ids).fullmatch, authors.get(source, ())))
     )
-    is_here = origin.platform in ("", platform) and (not origin.room or _same(origin.room, room))
+    is_here = origin.platform in ("", platform) and (
+        not origin.room or room in traits.spellings(origin.room)
+    )
     if not is_here and not force:
         other = origin.room or f"a chat on {origin.platform.title()}"
         raise UserError(
@@ -51,12 +46,7 @@ def plan_import(messages: Iterable[Message], origin: Origin, room: str, force: b
         )
     if origin.platform:
         # A page does not tell its kind of group, but the room's id does.
-        numbered_alike = platform != "telegram" or bool(origin.room) or is_supergroup(room)
+        numbered_alike = bool(origin.room) or traits.shares_message_ids(room)
     else:
         numbered_alike = known_authors
     return ImportPlan(source, is_here and origin.shared_ids and numbered_alike, known_authors)
-
-
-def _same(exported: str, room: str) -> bool:
-    # People write a supergroup's id as -100 and its digits, which drops the zeros of a short one.
-    return room in (exported, re.sub(r"(?<=^telegram:-100)0+", "", exported))

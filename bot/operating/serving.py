@@ -9,6 +9,7 @@ from datetime import datetime, timedelta
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from adapters.catalog import ADAPTERS
 from adapters.clock import clock
 from adapters.platform import LivePlatform, Platform
 from bot.app import open_service
@@ -43,21 +44,11 @@ NO_PLATFORM = (
 
 
 def configured_platforms(settings: OperatorSettings) -> list[LivePlatform]:
-    # Each library takes about half a second to import, so only those in use are.
-    platforms: list[LivePlatform] = []
-    if settings.telegram.configured:
-        from adapters.telegram.platform import TelegramPlatform
-
-        platforms.append(TelegramPlatform(settings.telegram, settings.data_dir / "telegram"))
-    if settings.discord.configured:
-        from adapters.discord.platform import DiscordPlatform
-
-        platforms.append(DiscordPlatform(settings.discord, settings.data_dir / "discord"))
-    if settings.matrix.configured:
-        from adapters.matrix.platform import MatrixPlatform
-
-        platforms.append(MatrixPlatform(settings.matrix, settings.data_dir / "matrix"))
-    return platforms
+    return [
+        ADAPTERS[name].connect(section, settings.data_dir / name)
+        for name, section in settings.platforms.items()
+        if section.configured
+    ]
 
 
 async def serve(

@@ -2,13 +2,13 @@
 
 import asyncio
 
+from adapters.catalog import traits_of
 from bot.core.schedule import wall_clock
 from bot.core.views.reader import HIDDEN, open_reader
 from bot.features.answers.questions import questions_among
 from bot.operating.stored_room import open_room
 from bot.report.conversation import Conversation
 from bot.settings.operator import OperatorSettings
-from bot.settings.policy import shows_relations
 from engine.acts.tagger import ActTagger
 from engine.errors import UserError
 from engine.links.model import load_model
@@ -53,7 +53,7 @@ async def _read(
         stated_topics=stated,
         topic_threshold=own.topic_threshold,
         known_questions=asked,
-        shows_relations=shows_relations(room),
+        shows_relations=traits_of(room.id).shows_relations,
         score_weights=own.score_weights,
         may_learn=own.learning != "off",
     )

@@ -4,25 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
+from adapters.catalog import platform_name
 from bot.settings.room import RoomSettings
 from storage.columns import EPOCH
 from storage.rooms import Room
 
 WARM_LANES = 512
 INDEX_MEGABYTES = 128
-
-
-def platform_name(room_id: str) -> str:
-    return room_id.partition(":")[0]
-
-
-def shows_relations(room: Room) -> bool:
-    """Discord forbids a bot to analyse who talks to whom."""
-    return platform_name(room.id) != "discord"
-
-
-def answers_privately(room: Room) -> bool:
-    return platform_name(room.id) != "matrix"
 
 
 @dataclass(frozen=True, slots=True)

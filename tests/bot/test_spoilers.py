@@ -142,6 +142,9 @@ async def test_in_a_body_of_an_earlier_format(bot, room_id, expected, found):
         address = messages.address(await rooms.find(session, room_id), name)
         body = session.cipher.seal(("ben", "Ben", "`a || b` was ||Zorg||", None, ()), address)
         await session.run(update(schema.messages).values(body=body))
+        await session.run(
+            update(schema.rooms).values(inline_spoilers=room_id.startswith("discord"))
+        )
     assert list(map(labelled, await bot.texts(room_id))) == [expected]
     assert len(quoted(await bot.ask("ada", "/find zorg", room=room_id))) == found
 

@@ -8,9 +8,9 @@ from contextlib import asynccontextmanager, suppress
 import aiohttp
 from prometheus_client.parser import text_string_to_metric_families
 
+from adapters.catalog import platform_name
 from bot.cluster import pairing
 from bot.cluster.broker import DEAD_LETTERS, Broker, declare, partition_queues
-from bot.settings.policy import platform_name
 from storage import outbox
 from storage.database import Server, StorageUnavailable
 from storage.keys import create_key

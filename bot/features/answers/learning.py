@@ -1,4 +1,4 @@
-"""Tunings the linker and the thresholds to a room, from its native replies and its feedback."""
+"""Tunes the linker and the thresholds to a room, from its native replies and its feedback."""
 
 from collections.abc import Iterable
 from dataclasses import replace

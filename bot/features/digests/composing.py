@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from datetime import datetime
 
+from adapters.catalog import traits_of
 from bot.core.analysis import analyse
 from bot.core.core import Core
 from bot.core.views.reader import Reader, with_withheld
 from bot.features.answers.questions import questions_among
 from bot.features.digests.digest_view import Period, counts_view, digest_view
 from bot.features.digests.topic_models import learn_topics
-from bot.settings.policy import answers_privately
 from engine.answers.questions import Question
 from engine.links.threads import Placed
 from engine.summaries.digest import Material, summarise
@@ -94,7 +94,8 @@ async def compose_scheduled(
             period = Period(first, end, reader.now, shown + withheld, 0, False, None)
             people = await digests.count_speakers(session, room, first, end)
             prefix = core.platforms[room.id].prefix
-            return counts_view(period, people, withheld, prefix, answers_privately(room))
+            privately = traits_of(room.id).answers_privately
+            return counts_view(period, people, withheld, prefix, privately)
     return await compose(core, reader, start, end, least, Urgency.REST)
 
 

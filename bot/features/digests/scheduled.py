@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
+from adapters.catalog import traits_of
 from adapters.clock import CheckedClock
 from bot.core.commands.call import Call
 from bot.core.core import STALE_AFTER, Core
@@ -15,7 +16,6 @@ from bot.core.views.reader import open_reader
 from bot.core.views.text import code, line
 from bot.features.digests.composing import compose_scheduled
 from bot.settings.calendar import Calendar
-from bot.settings.policy import platform_name
 from engine.views import Paragraph, Post, PostKind
 from storage import digests, rooms
 from storage.database import StorageUnavailable
@@ -128,8 +128,7 @@ class DigestScheduler(Component):
 
     def _plan(self, room: Room, progress: Progress | None) -> _Plan | None:
         settings = self.core.policy.settings(room)
-        # A server's default must not put a digest in every one of its channels.
-        wanted = platform_name(room.id) != "discord" or (progress and progress.lane is not None)
+        wanted = traits_of(room.id).digest_unasked or (progress and progress.lane is not None)
         live = room.admitted and not room.moved
         if not wanted or not live or settings.digest == "off":
             return None

@@ -2,11 +2,11 @@
 
 from datetime import timedelta
 
+from adapters.catalog import traits_of
 from bot.core.analysis import analyse
 from bot.core.commands.call import Call, Spec
 from bot.core.views.reader import with_withheld
 from bot.core.views.text import say
-from bot.settings.policy import shows_relations
 from engine.links.threads import Placed
 from engine.messages import Kind
 from engine.participation.weights import read_weights
@@ -59,7 +59,7 @@ async def _me(call: Call) -> View:
             Talk.of(placed, acts, table),
             table,
             meanings.of_phrases,
-            relations=shows_relations(call.room),
+            relations=traits_of(call.room.id).shows_relations,
             stated=on_topics,
             weights=read_weights(settings.score_weights),
         )

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from adapters.telegram.ids import split_author
+from adapters.catalog import traits_of
 from bot.core.commands.call import Call, Effect, Spec, Who
 from bot.core.consent import may_read
 from bot.core.views.paging import button
@@ -37,7 +37,7 @@ async def _erase(call: Call, erasure: Erasure, named: int = 0) -> str:
 
 async def _erase_from_shared_account(call: Call) -> int:
     """Formats 0001 and 0002 stored anonymous admins as one author, with signatures as names."""
-    account, signature = split_author(call.command.author)
+    account, signature = traits_of(call.room.id).split_author(call.command.author)
     if account == call.command.author:
         return 0
     shared = await messages.latest(call.session, call.room, _ALL, author=account)

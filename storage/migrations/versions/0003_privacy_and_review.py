@@ -10,6 +10,7 @@ down_revision = "2"
 def upgrade() -> None:
     _track_presence()
     _give_posts_actions()
+    _mark_inline_spoilers()
 
 
 def _track_presence() -> None:
@@ -36,6 +37,15 @@ def _track_presence() -> None:
         WHERE id LIKE 'telegram:-_____________%' OR (id LIKE 'matrix:%' AND hidden_until IS NULL)
         """
     )
+
+
+def _mark_inline_spoilers() -> None:
+    """Earlier formats left Discord's spoiler marks in the text, which is encrypted here."""
+    op.add_column(
+        "rooms",
+        sa.Column("inline_spoilers", sa.Boolean(), nullable=False, server_default=sa.false()),
+    )
+    op.execute("UPDATE rooms SET inline_spoilers = (id LIKE 'discord:%')")
 
 
 def _give_posts_actions() -> None:

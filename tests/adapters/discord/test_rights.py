@@ -2,9 +2,8 @@
 
 import pytest
 
-from adapters.discord.hidden_history import ONLOOKER
 from adapters.platform import RetryLater
-from engine.events import HistoryGranted, MemberJoined, RoomSeen
+from engine.events import ONLOOKER, HistoryGranted, MemberJoined, RoomSeen
 from engine.views import MessageRef
 from tests.adapters.discord.payloads import VOICE, bits, overwrite, role
 

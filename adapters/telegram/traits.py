@@ -1,0 +1,39 @@
+"""Telegram's traits, and how to connect to it."""
+
+import re
+from pathlib import Path
+
+from adapters.platform import LivePlatform
+from adapters.telegram import ids
+from adapters.telegram.settings import TelegramSettings
+from adapters.traits import Adapter, Traits
+
+
+def _connect(settings: TelegramSettings, folder: Path) -> LivePlatform:
+    from adapters.telegram.platform import TelegramPlatform
+
+    return TelegramPlatform(settings, folder)
+
+
+def _spellings(room_id: str) -> set[str]:
+    """People write a supergroup's id as -100 and its digits, which drops a short one's zeros."""
+    return {room_id, re.sub(r"(?<=^telegram:-100)0+", "", room_id)}
+
+
+def _own_id(settings: TelegramSettings) -> str:
+    """A token starts with its bot's id."""
+    return settings.token.get_secret_value().strip().partition(":")[0]
+
+
+TELEGRAM = Adapter(
+    ids.NAME,
+    Traits(
+        opens_past=True,
+        member_ids=r"(?:channel)?[0-9]+",
+        split_author=ids.split_author,
+        shares_message_ids=ids.is_supergroup,
+        spellings=_spellings,
+        own_id=_own_id,
+    ),
+    _connect,
+)
