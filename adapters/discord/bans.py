@@ -7,9 +7,9 @@ from typing import Any, Final
 import discord
 
 from adapters.discord import ids
-from adapters.discord.tasks import insist
 from adapters.discord.transport import send_errors
 from adapters.platform import Host, Refused, RetryLater
+from engine.backoff import retry
 from engine.events import MemberBanned
 
 log = logging.getLogger(__name__)
@@ -21,16 +21,16 @@ MEMBER_BAN_ADD: Final = 22  # the kind of entry
 async def catch_up_on_bans(client: discord.Client, guild: discord.Guild, host: Host) -> None:
     """The log reaches back 45 days. A ban that is reported twice erases nothing more."""
     group = ids.group_id(guild.id)
-    rooms = await insist("listing rooms", partial(host.rooms, ids.NAME))
+    rooms = await retry("listing rooms", partial(host.rooms, ids.NAME))
     if group not in map(ids.group_of, rooms):
         return
     if not guild.me.guild_permissions.view_audit_log:
         log.warning("Discord: bans in %s may erase nothing; grant the bot View Audit Log", group)
         return
     key = f"{group}:last-ban"
-    after = int(await insist("finding the last ban", partial(host.recall, key)) or 0)
+    after = int(await retry("finding the last ban", partial(host.recall, key)) or 0)
     try:
-        while page := await insist(
+        while page := await retry(
             "reading bans", partial(_page, client, guild.id, after), on=RetryLater
         ):
             bans = [
@@ -38,9 +38,9 @@ async def catch_up_on_bans(client: discord.Client, guild: discord.Guild, host: H
                 for ban in page
                 if ban["target_id"]
             ]
-            await insist("storing bans", partial(host.submit, bans))
+            await retry("storing bans", partial(host.submit, bans))
             after = max(int(ban["id"]) for ban in page)
-            await insist("noting the last ban", partial(host.keep, key, str(after)))
+            await retry("noting the last ban", partial(host.keep, key, str(after)))
             if len(page) < PAGE:
                 return
     except Refused as error:

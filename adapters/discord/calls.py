@@ -7,10 +7,10 @@ from datetime import timedelta
 from typing import Any
 
 import discord
+from cachetools import FIFOCache
 
 from adapters.clock import clock
 from adapters.discord import ids
-from adapters.discord.recent import Recent
 from adapters.discord.rendering import Part
 from adapters.discord.transport import Rejected, Rest, Unconfirmed
 from adapters.platform import MaybeSent, RetryLater, SendError
@@ -56,8 +56,10 @@ class _Placeholder:
 class Calls:
     def __init__(self, rest: Rest) -> None:
         self._rest = rest
-        self._placeholders: Recent[int, _Placeholder] = Recent(10_000)
-        self._writers: Recent[str, Call] = Recent(10_000)  # the call that last wrote each part
+        self._placeholders: FIFOCache[int, _Placeholder] = FIFOCache(10_000)
+        self._writers: FIFOCache[str, Call] = FIFOCache(
+            10_000
+        )  # the call that last wrote each part
 
     def deferred(self, call: Call) -> None:
         self._placeholders[call.id] = _Placeholder(showing=True)

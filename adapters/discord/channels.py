@@ -4,9 +4,9 @@ import asyncio
 from weakref import WeakValueDictionary
 
 import discord
+from cachetools import FIFOCache
 
 from adapters.discord import ids
-from adapters.discord.recent import Recent
 from adapters.discord.translation import Channel, Place, parent_of, place_of
 from adapters.discord.transport import send_errors
 from adapters.platform import Refused, RetryLater
@@ -25,7 +25,7 @@ class Channels:
     def __init__(self, client: discord.Client) -> None:
         self._client = client
         # The library forgets a thread once it is archived, yet its messages can still be deleted.
-        self._archived: Recent[int, discord.Thread] = Recent(2000)
+        self._archived: FIFOCache[int, discord.Thread] = FIFOCache(2000)
         self._turns: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
 
     def remember(self, thread: discord.Thread) -> None:

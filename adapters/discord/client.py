@@ -17,10 +17,10 @@ from adapters.discord.intake import Intake
 from adapters.discord.interactions import Interactions
 from adapters.discord.rooms import Rooms
 from adapters.discord.settings import DiscordSettings
-from adapters.discord.tasks import Tasks, log_failure
 from adapters.discord.transport import checking_the_clock
 from adapters.platform import Host
 from engine.events import Deleted, LaneRemoved, MemberBanned, Reacted
+from engine.tasks import Tasks, log_failure
 
 INTENTS = discord.Intents(
     guilds=True, guild_messages=True, guild_reactions=True, message_content=True, moderation=True

@@ -7,15 +7,16 @@ from contextlib import suppress
 from functools import partial
 
 import discord
+from cachetools import FIFOCache
 
 from adapters.discord import ids
 from adapters.discord.channels import Channels, rights_in
-from adapters.discord.recent import Recent
-from adapters.discord.tasks import Tasks, insist
 from adapters.discord.translation import Place, edited
 from adapters.discord.transport import UNKNOWN_CHANNEL, UNKNOWN_MESSAGE, Rejected, send_errors
 from adapters.platform import Host, SendError
+from engine.backoff import retry
 from engine.events import Deleted, Event
+from engine.tasks import Tasks
 from engine.views import MessageRef
 
 PATIENCE = 30.0  # seconds; a slower check goes on, and serves the next caller
@@ -29,7 +30,7 @@ class Deletions:
         self._host = host
         self._channels = channels
         self._tasks = tasks
-        self._exists: Recent[int, bool] = Recent(50_000)
+        self._exists: FIFOCache[int, bool] = FIFOCache(50_000)
         self._reviewing = asyncio.Lock()  # one room at a time leaves the rate limit to commands
 
     def saw(self, message: int) -> None:
@@ -41,7 +42,7 @@ class Deletions:
     async def review(self, room: str) -> None:
         """After a gap. Older messages are checked only when they are about to be quoted."""
         async with self._reviewing:
-            stored = await insist("listing messages", partial(self._host.recent, room, REVIEWED))
+            stored = await retry("listing messages", partial(self._host.recent, room, REVIEWED))
             if gone := await self.gone(stored, patience=None):
                 await self._submit([Deleted(room, tuple(sorted(gone)))])
 
@@ -91,7 +92,7 @@ class Deletions:
 
     async def _submit(self, events: Sequence[Event]) -> None:
         if events:
-            await insist("storing changes", partial(self._host.submit, events))
+            await retry("storing changes", partial(self._host.submit, events))
 
     async def _confirm(self, channel: discord.abc.Messageable, message: int) -> None:
         """Erasure is final, and a page is also empty when the right to read has just been lost."""

@@ -9,10 +9,10 @@ import discord
 from adapters.discord import ids
 from adapters.discord.channels import Channels, rights_in
 from adapters.discord.deletions import Deletions
-from adapters.discord.tasks import insist
 from adapters.discord.translation import Channel, Place, place_of, spoken
 from adapters.discord.transport import send_errors
 from adapters.platform import RetryLater
+from engine.backoff import retry
 from engine.events import Command
 from engine.messages import Message
 
@@ -39,7 +39,7 @@ class History:
         threads = list(channel.threads)
         if newest := _newest(latest, channel):
             archived = partial(self._archived_since, channel, newest)
-            threads += await insist("listing archived threads", archived, on=RetryLater)
+            threads += await retry("listing archived threads", archived, on=RetryLater)
         return ["", *filter(None, (place_of(thread).lane for thread in threads))]
 
     async def pages(
@@ -68,7 +68,7 @@ class History:
     async def _readable(self, place: Place) -> Channel | None:
         """Asks the cache, as Discord bans an address that is refused too often."""
         find = partial(self._channels.find, *ids.address(*place))
-        channel = await insist("finding a channel", find, on=RetryLater)
+        channel = await retry("finding a channel", find, on=RetryLater)
         return channel if rights_in(channel, channel.guild.me).read_message_history else None
 
     async def _read(
@@ -81,7 +81,7 @@ class History:
                 with send_errors():
                     return [each async for each in channel.history(limit=limit, after=after)]
 
-        return await insist("reading history", attempt, on=RetryLater)
+        return await retry("reading history", attempt, on=RetryLater)
 
     async def _archived_since(
         self, channel: discord.TextChannel | discord.ForumChannel, message: int

@@ -9,11 +9,12 @@ from functools import partial
 from adapters.discord import ids
 from adapters.discord.hidden_history import CanRead, as_joins
 from adapters.discord.history import History
-from adapters.discord.tasks import Tasks, insist, log_failure
 from adapters.discord.translation import Place
 from adapters.platform import Host, Refused
+from engine.backoff import retry
 from engine.events import Event, MemberBanned, RoomRemoved, RoomSeen
 from engine.messages import Message
+from engine.tasks import Tasks, log_failure
 
 log = logging.getLogger(__name__)
 
@@ -94,7 +95,7 @@ class Intake:
         self._feeds[place.room].caught_up.setdefault(place.lane, range(0))
 
     async def admitted_rooms(self) -> set[str]:
-        rooms = await insist("listing rooms", partial(self._host.rooms, ids.NAME))
+        rooms = await retry("listing rooms", partial(self._host.rooms, ids.NAME))
         self._admitted = set(rooms)
         return set(rooms)
 
@@ -161,7 +162,7 @@ class Intake:
         caught_up, whole_room, feed.behind = feed.caught_up, feed.behind, False
         lanes = [event.lane for event in batch if isinstance(event, Message)]
         if whole_room or any(lane not in caught_up for lane in lanes):
-            latest = await insist("finding the cursor", partial(self._host.latest_ids, feed.id))
+            latest = await retry("finding the cursor", partial(self._host.latest_ids, feed.id))
             if whole_room:
                 lanes += await self._lanes(feed.id, latest)
             for lane in lanes:
@@ -194,7 +195,7 @@ class Intake:
     async def _submit(self, events: Sequence[Event]) -> None:
         for start in range(0, len(events), BATCH):
             batch = events[start : start + BATCH]
-            await insist("storing events", partial(self._host.submit, batch))
+            await retry("storing events", partial(self._host.submit, batch))
 
 
 def _log_unread(room: str, error: Exception) -> None:

@@ -13,12 +13,12 @@ from adapters.discord.channels import Channels, administers
 from adapters.discord.intake import Intake
 from adapters.discord.menus import SHOW_THREAD
 from adapters.discord.rooms import Rooms
-from adapters.discord.tasks import Tasks
 from adapters.discord.translation import Channel
 from adapters.discord.transport import send_errors
 from adapters.platform import Host, SendError
 from engine.events import ButtonPressed, Command
 from engine.spoilers import conceal, mark_bars
+from engine.tasks import Tasks
 
 log = logging.getLogger(__name__)
 

@@ -53,7 +53,7 @@ class DiscordPlatform:
                     await self._listen(gateway)
         finally:
             self._gateway = None
-            await gateway.tasks.stop()
+            await gateway.tasks.cancel()
 
     async def send(self, post: Post) -> Sequence[str]:
         return await self._poster.send(post)

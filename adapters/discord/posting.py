@@ -9,10 +9,10 @@ from datetime import datetime, timedelta
 from typing import Any
 
 import discord
+from cachetools import FIFOCache
 
 from adapters.discord import ids
 from adapters.discord.calls import Call, Calls
-from adapters.discord.recent import Recent
 from adapters.discord.rendering import Part, render
 from adapters.discord.transport import (
     INVALID_WEBHOOK_TOKEN,
@@ -48,9 +48,9 @@ class Poster:
     def __init__(self, rest: Rest, calls: Calls) -> None:
         self._rest = rest
         self._calls = calls
-        self._sends: Recent[str, _Progress] = Recent(5000)
-        self._edits: Recent[tuple[str, ...], _Progress] = Recent(1000)
-        self.deleted: Recent[int, None] = Recent(5000)  # messages that the bot itself removed
+        self._sends: FIFOCache[str, _Progress] = FIFOCache(5000)
+        self._edits: FIFOCache[tuple[str, ...], _Progress] = FIFOCache(1000)
+        self.deleted: FIFOCache[int, None] = FIFOCache(5000)  # messages that the bot itself removed
 
     async def send(self, post: Post) -> list[str]:
         progress = self._sends.setdefault(post.key, _Progress(post.key))

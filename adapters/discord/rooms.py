@@ -9,10 +9,10 @@ import discord
 from adapters.discord import ids
 from adapters.discord.channels import Channels, rights_in
 from adapters.discord.intake import Intake
-from adapters.discord.tasks import insist
 from adapters.discord.translation import Channel, Place, place_of, room_seen
 from adapters.discord.transport import UNKNOWN_CHANNEL, Rejected
 from adapters.platform import Host, Refused, RetryLater, SendError
+from engine.backoff import retry
 
 log = logging.getLogger(__name__)
 
@@ -74,7 +74,7 @@ class Rooms:
                 continue
             try:
                 find = partial(self._channels.find, *ids.address(room))
-                self.review(await insist("finding a channel", find, on=RetryLater))
+                self.review(await retry("finding a channel", find, on=RetryLater))
             except Refused as error:
                 if isinstance(error, Rejected) and error.code == UNKNOWN_CHANNEL:
                     self._intake.remove(room)

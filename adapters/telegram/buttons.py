@@ -7,13 +7,13 @@ from telegram import CallbackQuery, Chat, InlineKeyboardButton, InlineKeyboardMa
 
 from adapters.clock import clock
 from adapters.platform import SendError
-from adapters.telegram.background import Background
 from adapters.telegram.connection import Connection
 from adapters.telegram.ids import part_id, room_of
 from adapters.telegram.membership import is_member
 from adapters.telegram.notes import Notes, digest
 from adapters.telegram.translation import lane_of
 from engine.events import ButtonPressed
+from engine.tasks import Tasks
 from engine.views import Post
 
 # A press can be answered only once. This is how long it is held in case the answer is a pop-up.
@@ -24,10 +24,10 @@ _ROW_CHARACTERS = 32  # about what a phone shows without cutting labels
 
 
 class Buttons:
-    def __init__(self, connection: Connection, notes: Notes, background: Background) -> None:
+    def __init__(self, connection: Connection, notes: Notes, tasks: Tasks) -> None:
         self._connection = connection
         self._notes = notes
-        self._background = background
+        self._tasks = tasks
         self._unanswered: set[str] = set()
 
     def keyboard(self, post: Post) -> InlineKeyboardMarkup | None:
@@ -50,9 +50,7 @@ class Buttons:
     async def pressed(self, query: CallbackQuery) -> ButtonPressed | None:
         self._unanswered.add(query.id)
         press = await self._translate(query)
-        self._background.start(
-            self._answer_soon(query.id) if press else self.answer(query.id, EXPIRED)
-        )
+        self._tasks.start(self._answer_soon(query.id) if press else self.answer(query.id, EXPIRED))
         return press
 
     async def answer(self, handle: str, alert: str | None = None) -> bool:

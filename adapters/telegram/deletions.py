@@ -6,15 +6,15 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from time import monotonic
 
+from cachetools import FIFOCache
 from telegram import ChatMember
 
-from adapters.telegram.background import Background
 from adapters.telegram.connection import Connection
 from adapters.telegram.ids import chat_of, is_number
 from adapters.telegram.probe import Probe
-from adapters.telegram.recent import Recent
 from adapters.telegram.seen import SeenMessages
 from engine.events import Deleted, Event
+from engine.tasks import Tasks
 from engine.views import MessageRef
 
 log = logging.getLogger(__name__)
@@ -30,17 +30,17 @@ class DeletionCheck:
         self,
         connection: Connection,
         seen: SeenMessages,
-        background: Background,
+        tasks: Tasks,
         report: Callable[[Event], None],
         memory_seconds: float,
     ) -> None:
         self._connection = connection
         self._probe = Probe(connection)
         self._seen = seen
-        self._background = background
+        self._tasks = tasks
         self._report = report
         self._memory_seconds = memory_seconds
-        self._exists_until: Recent[tuple[str, int], float] = Recent(100_000)
+        self._exists_until: FIFOCache[tuple[str, int], float] = FIFOCache(100_000)
         self._pending: dict[str, dict[int, Check]] = {}
 
     async def gone(self, messages: Sequence[MessageRef], seconds: float) -> set[str]:
@@ -61,13 +61,13 @@ class DeletionCheck:
         """The checks that cover these messages, some of which may be under way already."""
         pending = self._pending.setdefault(room, {})
         if new := [each for each in messages if each not in pending][: MAX_PENDING - len(pending)]:
-            check = self._background.start(self._check(room, new))
+            check = self._tasks.start(self._check(room, new))
             check.add_done_callback(lambda _: [pending.pop(each, None) for each in new])
             pending |= dict.fromkeys(new, check)
         return {pending[each] for each in messages if each in pending}
 
     def _is_remembered(self, room: str, message: int) -> bool:
-        return monotonic() < (self._exists_until.get((room, message)) or 0)
+        return monotonic() < self._exists_until.get((room, message), 0)
 
     async def _check(self, room: str, messages: list[int]) -> set[int]:
         first = await self._seen.first(room)
@@ -96,7 +96,7 @@ class DeletionCheck:
         answers = await asyncio.gather(*(self._probe.finds(room, each) for each in asked))
         found = [each for each, answer in zip(asked, answers, strict=True) if answer]
         for each in found:
-            self._exists_until.put((room, each), monotonic() + self._memory_seconds)
+            self._exists_until[(room, each)] = monotonic() + self._memory_seconds
         return found, [each for each, answer in zip(asked, answers, strict=True) if answer is False]
 
     async def _finds_any(self, room: str, messages: Iterable[int]) -> bool:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from adapters.telegram.background import Background
 from adapters.telegram.connection import Connection
 from adapters.telegram.deletions import DeletionCheck
 from adapters.telegram.ids import is_number
@@ -10,6 +9,7 @@ from adapters.telegram.intake import Intake
 from adapters.telegram.membership import is_member
 from adapters.telegram.settings import TelegramSettings
 from engine.events import Event, RoomRemoved
+from engine.tasks import Tasks
 from engine.views import MessageRef
 
 
@@ -20,12 +20,10 @@ class Discoveries:
     next call that meets the same fact makes them again.
     """
 
-    def __init__(
-        self, settings: TelegramSettings, connection: Connection, background: Background
-    ) -> None:
+    def __init__(self, settings: TelegramSettings, connection: Connection, tasks: Tasks) -> None:
         self._settings = settings
         self._connection = connection
-        self._background = background
+        self._tasks = tasks
         self._intake: Intake | None = None
         self._deletions: DeletionCheck | None = None
 
@@ -35,14 +33,14 @@ class Discoveries:
             self._deletions = DeletionCheck(
                 self._connection,
                 intake.seen_messages,
-                self._background,
+                self._tasks,
                 self.report,
                 self._settings.check_memory,
             )
 
     def report(self, event: Event) -> None:
         if self._intake:
-            self._background.start(self._intake.submit([event]))
+            self._tasks.start(self._intake.submit([event]))
 
     async def gone(self, messages: Sequence[MessageRef]) -> set[str]:
         if self._deletions is None:
@@ -55,7 +53,7 @@ class Discoveries:
 
     def doubt_membership(self, room: str) -> None:
         if self._intake:
-            self._background.start(self._confirm_removal(room, str(self._intake.me.id)))
+            self._tasks.start(self._confirm_removal(room, str(self._intake.me.id)))
 
     async def _confirm_removal(self, room: str, me: str) -> None:
         """Removal erases the room, and the bot may have been added again since the refusal."""

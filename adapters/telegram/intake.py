@@ -9,7 +9,6 @@ from telegram import Chat, Update, User
 
 from adapters.clock import clock
 from adapters.platform import Host
-from adapters.telegram.background import Background
 from adapters.telegram.buttons import Buttons
 from adapters.telegram.ids import NAME, room_of
 from adapters.telegram.notices import Notices
@@ -18,6 +17,7 @@ from adapters.telegram.rooms import Rooms
 from adapters.telegram.seen import SeenMessages
 from adapters.telegram.translation import Translator
 from engine.events import Event, RoomMoved, RoomRemoved, RoomSeen
+from engine.tasks import Tasks
 
 log = logging.getLogger(__name__)
 
@@ -32,7 +32,7 @@ class Intake:
         rooms: Rooms,
         buttons: Buttons,
         notices: Notices,
-        background: Background,
+        tasks: Tasks,
     ) -> None:
         self.me = me
         self.live = False  # the backlog is worked off, so updates come as they happen
@@ -42,7 +42,7 @@ class Intake:
         self._rooms = rooms
         self._buttons = buttons
         self._notices = notices
-        self._background = background
+        self._tasks = tasks
         self._translator = Translator(me)
         self._announced: dict[str, RoomSeen] = {}
 
@@ -114,12 +114,12 @@ class Intake:
 
     def _follow_up(self, update: Update) -> None:
         if update.message and update.message.chat.type == Chat.PRIVATE:
-            self._background.start(self._notices.greet(update.message.chat.id))
+            self._tasks.start(self._notices.greet(update.message.chat.id))
         if (change := update.my_chat_member) and _group(update):
             self._check_sight(room_of(change.chat.id), change.new_chat_member.status)
 
     def _check_sight(self, room: str, status: str | None) -> None:
-        self._background.start(self._notices.warn_if_blind(self._host, self.me, room, status))
+        self._tasks.start(self._notices.warn_if_blind(self._host, self.me, room, status))
 
 
 def _parse(payload: dict[str, Any]) -> Update | None:

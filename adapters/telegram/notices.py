@@ -3,13 +3,13 @@
 import asyncio
 from time import monotonic
 
+from cachetools import FIFOCache
 from telegram import ChatMember, User
 
 from adapters.platform import Host
 from adapters.telegram.connection import Connection
 from adapters.telegram.ids import NAME, chat_of
 from adapters.telegram.messenger import Address, Messenger
-from adapters.telegram.recent import Recent
 from adapters.telegram.rendering import Part
 
 GREETING = "I work in groups. Send me commands there, and your private answers will arrive here."
@@ -23,7 +23,7 @@ class Notices:
     def __init__(self, connection: Connection, messenger: Messenger) -> None:
         self._connection = connection
         self._messenger = messenger
-        self._greeted: Recent[int, float] = Recent(10_000)
+        self._greeted: FIFOCache[int, float] = FIFOCache(10_000)
         # Being added causes two updates, which must not both find the group unwarned.
         self._warning = asyncio.Lock()
 
@@ -31,7 +31,7 @@ class Notices:
         """At most once a minute, so that a stranger cannot use up the bot's rate limit."""
         last = self._greeted.get(chat)
         if last is None or monotonic() - last > 60:
-            self._greeted.put(chat, monotonic())
+            self._greeted[chat] = monotonic()
             await self._messenger.send(Address(chat), Part(GREETING))
 
     async def warn_if_blind(self, host: Host, me: User, room: str, status: str | None) -> None:

@@ -6,8 +6,9 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from time import monotonic
 
+from cachetools import FIFOCache
+
 from adapters.platform import RetryLater
-from adapters.telegram.recent import Recent
 
 POSTS_PER_SECOND = 30
 # A post that must wait longer goes back to the outbox, where it can still be erased or dropped.
@@ -31,14 +32,14 @@ class Pace:
     def __init__(self, posts_per_minute: int) -> None:
         self._count = posts_per_minute
         self._overall = _Window(POSTS_PER_SECOND, 1)
-        self._chats: Recent[int, _Window] = Recent(10_000)
+        self._chats: FIFOCache[int, _Window] = FIFOCache(10_000)
 
     @asynccontextmanager
     async def turn(self, chat: int) -> AsyncIterator[None]:
         """Wait for room for one post or edit, or raise `RetryLater`."""
         # Telegram allows bursts, so a direct chat's one post a second is kept on average.
         window = self._chats.get(chat) or _Window(self._count, 60 if chat < 0 else self._count)
-        self._chats.put(chat, window)
+        self._chats[chat] = window
         while (wait := max(window.wait(), self._overall.wait())) > 0:
             if wait > LONGEST_WAIT:
                 raise RetryLater("keeping under Telegram's rate limit", wait)

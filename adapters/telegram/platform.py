@@ -6,7 +6,6 @@ from pathlib import Path
 
 from adapters.platform import Finding, Host
 from adapters.telegram import checkup, ids, membership, polling, webhook
-from adapters.telegram.background import Background
 from adapters.telegram.buttons import Buttons
 from adapters.telegram.connection import BadToken, Connection
 from adapters.telegram.discoveries import Discoveries
@@ -22,6 +21,7 @@ from adapters.telegram.rooms import Rooms
 from adapters.telegram.settings import TelegramSettings
 from adapters.telegram.traits import TELEGRAM
 from engine.errors import UserError
+from engine.tasks import Tasks
 from engine.views import MessageRef, Post
 
 
@@ -33,11 +33,11 @@ class TelegramPlatform:
     def __init__(self, settings: TelegramSettings, state_dir: Path) -> None:
         self._settings = settings
         self._connection = connection = Connection(settings)
-        self._background = Background()
+        self._tasks = Tasks()
         self._notes = Notes(state_dir / "telegram-notes")
         self._rooms = Rooms(connection)
-        self._buttons = Buttons(connection, self._notes, self._background)
-        self._discoveries = Discoveries(settings, connection, self._background)
+        self._buttons = Buttons(connection, self._notes, self._tasks)
+        self._discoveries = Discoveries(settings, connection, self._tasks)
         messenger = Messenger(connection, Pace(settings.posts_per_minute))
         self._notices = Notices(connection, messenger)
         self._poster = Poster(messenger, self._buttons, self._rooms, self._notes, self._discoveries)
@@ -49,14 +49,14 @@ class TelegramPlatform:
             except BadToken:
                 raise UserError(f"{checkup.TOKEN_REJECTED} {checkup.TOKEN_FIX}") from None
             finally:
-                await self._background.stop()
+                await self._tasks.cancel()
 
     async def _receive(self, host: Host) -> None:
         me = await self._connection.call(lambda bot: bot.get_me())
-        intake = Intake(host, me, self._rooms, self._buttons, self._notices, self._background)
+        intake = Intake(host, me, self._rooms, self._buttons, self._notices, self._tasks)
         self._discoveries.report_to(intake)
-        self._background.start(publish_menu(self._connection, host.commands))
-        self._background.start(self._notes.expire_hourly())
+        self._tasks.start(publish_menu(self._connection, host.commands))
+        self._tasks.start(self._notes.expire_hourly())
         if self._settings.webhook_url:
             await webhook.serve(self._connection, intake, self._settings)
         else:
@@ -101,4 +101,4 @@ class TelegramPlatform:
 
     def _stop_spinner(self, post: Post) -> None:
         if post.handle:
-            self._background.start(self._buttons.answer(post.handle))
+            self._tasks.start(self._buttons.answer(post.handle))

@@ -9,11 +9,11 @@ import asyncio
 from time import monotonic
 
 from aiolimiter import AsyncLimiter
+from cachetools import FIFOCache
 
 from adapters.platform import RetryLater, SendError
 from adapters.telegram.connection import Connection, Rejected
 from adapters.telegram.ids import chat_of
-from adapters.telegram.recent import Recent
 
 # The first comes from the Bot API server, the second from Telegram when that server's cache is old.
 _NOT_FOUND = ("message to react not found", "message_id_invalid")
@@ -30,8 +30,8 @@ class Probe:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
         self._overall = AsyncLimiter(BURST, BURST / PER_SECOND)
-        self._chats: Recent[str, AsyncLimiter] = Recent(10_000)
-        self._paused_until: Recent[str, float] = Recent(10_000)
+        self._chats: FIFOCache[str, AsyncLimiter] = FIFOCache(10_000)
+        self._paused_until: FIFOCache[str, float] = FIFOCache(10_000)
 
     async def finds(self, room: str, message: int) -> bool | None:
         """None if Telegram did not say."""
@@ -50,7 +50,7 @@ class Probe:
             except SendError as failure:
                 asked = failure.seconds if isinstance(failure, RetryLater) else None
                 if retried or (asked or 0) > LONGEST_RETRY:
-                    self._paused_until.put(room, monotonic() + (asked or PAUSE))
+                    self._paused_until[room] = monotonic() + (asked or PAUSE)
                     return None
                 await asyncio.sleep(asked or 0)
             else:
@@ -61,9 +61,9 @@ class Probe:
         if self._is_paused(room):
             return False
         pace = self._chats.get(room) or AsyncLimiter(BURST, BURST / PER_SECOND_IN_A_CHAT)
-        self._chats.put(room, pace)
+        self._chats[room] = pace
         async with pace, self._overall:
             return not self._is_paused(room)
 
     def _is_paused(self, room: str) -> bool:
-        return monotonic() < (self._paused_until.get(room) or 0)
+        return monotonic() < self._paused_until.get(room, 0)

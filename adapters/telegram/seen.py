@@ -2,9 +2,10 @@
 
 from collections import deque
 
+from cachetools import FIFOCache
+
 from adapters.platform import Host
 from adapters.telegram.ids import NAME
-from adapters.telegram.recent import Recent
 
 LATEST = 5
 
@@ -13,7 +14,7 @@ class SeenMessages:
     def __init__(self, host: Host) -> None:
         self._host = host
         self._first: dict[str, int] = {}
-        self._latest: Recent[str, deque[int]] = Recent(10_000)
+        self._latest: FIFOCache[str, deque[int]] = FIFOCache(10_000)
 
     async def first(self, room: str) -> int | None:
         """Imported history from before this can be "not found" and yet be there."""
@@ -28,7 +29,7 @@ class SeenMessages:
     async def add(self, room: str, message: int) -> None:
         latest = self._latest.get(room) or deque(maxlen=LATEST)
         latest.appendleft(message)
-        self._latest.put(room, latest)
+        self._latest[room] = latest
         if await self.first(room) is None:
             await self._host.keep(_key(room), str(message))
             self._first[room] = message
@@ -36,7 +37,7 @@ class SeenMessages:
     async def forget(self, room: str) -> None:
         await self._host.keep(_key(room), None)
         self._first.pop(room, None)
-        self._latest.drop(room)
+        self._latest.pop(room, None)
 
 
 def _key(room: str) -> str:

@@ -1,6 +1,7 @@
 """Turns a group's updates into events. Nothing here calls Telegram."""
 
 import telegram
+from cachetools import FIFOCache
 from telegram import ChatMember, ChatMemberUpdated, MessageEntity, MessageReactionUpdated, Update
 from telegram.ext import filters
 
@@ -8,7 +9,6 @@ from adapters.commands import as_command
 from adapters.telegram.content import text_of
 from adapters.telegram.ids import channel_author, room_of, signed_author
 from adapters.telegram.membership import is_present
-from adapters.telegram.recent import Recent
 from engine.events import (
     Edited,
     Event,
@@ -40,7 +40,7 @@ class Translator:
     def __init__(self, me: telegram.User) -> None:
         self._me = me
         # A mention holds only a username, and the API cannot look one up.
-        self._authors: Recent[tuple[int, str], str] = Recent(100_000)
+        self._authors: FIFOCache[tuple[int, str], str] = FIFOCache(100_000)
 
     def ending(self, update: Update) -> RoomMoved | RoomRemoved | None:
         """The event by which a room's id goes out of use, if the update tells of one."""
@@ -116,7 +116,7 @@ class Translator:
     def _meet(self, chat: int, sender: telegram.User | telegram.Chat) -> str:
         author = _author(sender)
         if sender.username:
-            self._authors.put((chat, f"@{sender.username.lower()}"), author)
+            self._authors[(chat, f"@{sender.username.lower()}")] = author
         return author
 
     def _mentions(self, message: telegram.Message) -> tuple[str, ...]:

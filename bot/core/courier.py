@@ -10,6 +10,7 @@ from functools import partial
 from adapters.platform import NoPrivateChannel, Platform, Refused, RetryLater, SendError
 from bot.core.platforms import Platforms
 from bot.core.schedule import Clock, at_latest
+from engine.backoff import Backoff
 from engine.tasks import Tasks
 from storage import outbox, sent_posts
 from storage.database import Database, StorageUnavailable
@@ -63,7 +64,7 @@ class Courier:
         await self.tasks.drain_for(LAST_POST_SECONDS)
 
     async def _serve(self, room_id: str) -> None:
-        pause = FIRST_PAUSE
+        backoff = Backoff(FIRST_PAUSE, LONGEST_PAUSE)
         try:
             while self._look_again[room_id] and not self._finishing:
                 self._look_again[room_id] = False
@@ -73,11 +74,11 @@ class Courier:
                         self._look_again[room_id] = True
                     else:
                         await self._wake_for_retry(room_id)
-                    pause = FIRST_PAUSE
+                    backoff.reset()
                 except (RetryLater, StorageUnavailable) as error:
                     log.info("Posts to %s must wait: %s", room_id, error)
+                    pause = backoff.next_pause()
                     await asyncio.sleep(getattr(error, "seconds", None) or pause)
-                    pause = min(pause * 2, LONGEST_PAUSE)
                     self._look_again[room_id] = True
         finally:
             del self._look_again[room_id]
@@ -168,11 +169,12 @@ class Courier:
             log.log(
                 level, "Will try again to change a post in %s: %s", entry.content.post.room, error
             )
-        backoff = FIRST_PAUSE * 2 ** min(entry.attempts, 30)
-        if isinstance(error, RetryLater):
-            backoff = error.seconds or min(backoff, LONGEST_PAUSE)
+        longest = LONGEST_PAUSE if away else LONGEST_BACKOFF.total_seconds()
+        pause = Backoff(FIRST_PAUSE, longest).pause_after(entry.attempts)
+        if isinstance(error, RetryLater) and error.seconds:
+            pause = error.seconds
         now = self._clock()
-        until = now + min(timedelta(seconds=backoff), LONGEST_BACKOFF)
+        until = now + min(timedelta(seconds=pause), LONGEST_BACKOFF)
         await self._record(
             partial(outbox.postpone, entry=entry, now=now, until=until, whole_room=away)
         )

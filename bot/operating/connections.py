@@ -6,6 +6,7 @@ import time
 
 from adapters.platform import Host, Platform
 from bot.core.metrics import Metrics
+from engine.backoff import Backoff
 from engine.errors import UserError, describe
 
 log = logging.getLogger(__name__)
@@ -51,7 +52,7 @@ class Connections:
 
     async def _keep_running(self, platform: Platform) -> str:
         """Return only with a cause that needs the operator."""
-        pause = FIRST_PAUSE
+        backoff = Backoff(FIRST_PAUSE, LONGEST_PAUSE)
         while True:
             started = time.monotonic()
             log.info("Connecting to %s", platform.name)
@@ -64,7 +65,7 @@ class Connections:
             except Exception as error:
                 cause = describe(error)
             if time.monotonic() - started > LONGEST_PAUSE:
-                pause = FIRST_PAUSE
+                backoff.reset()
+            pause = backoff.next_pause()
             log.warning("%s failed (%s); trying again in %.0f s", platform.name, cause, pause)
             await asyncio.sleep(pause)
-            pause = min(pause * 2, LONGEST_PAUSE)

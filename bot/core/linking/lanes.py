@@ -2,11 +2,12 @@
 
 import asyncio
 import logging
-from collections import OrderedDict
 from collections.abc import Callable, Collection, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
+
+from cachetools import LRUCache
 
 from engine.links.linker import Linker, link_lanes
 from engine.links.model import LinkModel
@@ -43,8 +44,7 @@ class Lanes:
 
     def __init__(self, model: LinkModel, capacity: int) -> None:
         self._model = model
-        self._capacity = capacity
-        self._warm: OrderedDict[LaneKey, _Warm] = OrderedDict()
+        self._warm: LRUCache[LaneKey, _Warm] = LRUCache(capacity)
         self._used: set[LaneKey] = set()
         # Always the same thread: the allocator keeps a pool for each, and linkers that were made
         # on many would leave every one of those pools as large as the whole cache.
@@ -84,9 +84,8 @@ class Lanes:
                 )
                 for key, batch in batches.items()
             }
-        self._warm.update(warm)
-        while len(self._warm) > self._capacity:
-            self._warm.popitem(last=False)
+        if self._warm.maxsize:  # a cache of size zero refuses entries
+            self._warm.update(warm)
         self._used = (self._used | warm.keys()) & self._warm.keys()
         return dict(zip(batches, links, strict=True))
 
