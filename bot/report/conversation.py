@@ -14,8 +14,7 @@ from engine.links.model import LinkModel
 from engine.links.threads import Placed, place
 from engine.messages import Link, Message, Source
 from engine.participation import weights
-from engine.participation.feedback import Feedback, Stated, give_feedback
-from engine.participation.talk import Talk
+from engine.participation.feedback import Feedback, give_feedback
 from engine.text.sentences import ALL_CORES, SentenceEncoder
 from engine.topics.assignment import assign_topics
 from engine.topics.discovery import assign_discovered
@@ -100,19 +99,15 @@ class Conversation:
 
     @cached_property
     def feedback(self) -> Feedback | None:
-        """None if no member speaks."""
-        talk, stated = Talk.of(self.placed, self.acts, self.model.tokens), None
-        if not talk.messages:
-            return None
-        if self.stated_topics:
-            stated = Stated(self.stated_topics, dict(zip(self.rows, self.topics, strict=True)))
         return give_feedback(
-            talk,
+            self.placed,
+            self.acts,
             self.model.tokens,
             self.sentences.encode,
             relations=self.shows_relations,
-            stated=stated,
-            weights=weights.read_weights(self.score_weights),
+            stated=self.stated_topics,
+            assigned=self.topics if self.stated_topics else (),
+            weights=self.score_weights,
         )
 
 

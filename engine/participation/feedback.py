@@ -8,6 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.acts.act import Act
+from engine.links.threads import Placed
+from engine.messages import Kind
 from engine.participation.centrality import centralities, reply_graph
 from engine.participation.collaboration import Overall, Passage, find_passages, judge_overall
 from engine.participation.marks import Marks, mark_messages
@@ -16,7 +18,7 @@ from engine.participation.scoring import score_members
 from engine.participation.surface import surface_measures
 from engine.participation.talk import Talk, Values
 from engine.participation.voices import Chain, Voice, find_chains, find_voices, stem_uses
-from engine.participation.weights import DEFAULT_WEIGHTS
+from engine.participation.weights import DEFAULT, read_weights
 from engine.text.encoder import WIDTH, TokenTable
 from engine.text.numbered import Rows
 from engine.text.synonyms import Encode
@@ -34,11 +36,6 @@ class Subject(NamedTuple):
     name: str
     words: list[str]
     rows: Rows  # the messages on it
-
-
-class Stated(NamedTuple):
-    topics: Sequence[Topic]
-    of_message: Mapping[str, str | None]  # the topic's name, by message id
 
 
 @dataclass(frozen=True)
@@ -71,36 +68,47 @@ class Feedback:
 
 
 def give_feedback(
-    talk: Talk,
+    placed: Sequence[Placed],
+    acts: Sequence[Act],
     table: TokenTable,
     encode: Encode,
     *,
     relations: bool,
-    stated: Stated | None = None,
-    weights: Mapping[str, float] = DEFAULT_WEIGHTS,
-) -> Feedback:
-    """`talk` has at least one message. Without `relations`, no graph of members is built."""
+    stated: Sequence[Topic] = (),
+    assigned: Sequence[str | None] = (),
+    weights: str = DEFAULT,
+) -> Feedback | None:
+    """None if no member speaks. Without `relations`, no graph of members is built.
+
+    With `stated` topics, `assigned` names the topic of each of the `placed` messages.
+    """
+    talk = Talk.of(placed, acts, table)
+    if not talk.messages:
+        return None
     uses, forms = stem_uses(talk)
     pairs, voices = find_pairs(talk), find_voices(talk, uses, forms)
     chains = find_chains(voices, encode)
-    subjects = _stated(talk, stated) if stated else _strongest(chains)
+    subjects = _stated(placed, stated, assigned) if stated else _strongest(chains)
     marks = mark_messages(talk, pairs, _keywords(subjects, table))
     measures = _counts(talk, pairs, subjects, marks) | surface_measures(talk)
     if relations:
         for kind, each in {"count": np.ones(len(pairs)), "mark": marks.own}.items():
             found = centralities(reply_graph(talk, each), each.mean() or 1)
             measures |= {f"{name}_by_{kind}": values for name, values in found.items()}
-    measures = {"score": score_members(measures, weights)} | measures
+    measures = {"score": score_members(measures, read_weights(weights))} | measures
     overall = judge_overall(talk, pairs, voices, measures["score"])
     passages = find_passages(talk, pairs, uses)
     return Feedback(talk, pairs, voices, chains, subjects, marks, measures, passages, overall)
 
 
-def _stated(talk: Talk, stated: Stated) -> list[Subject]:
-    names = [stated.of_message.get(message.id) for message in talk.messages]
+def _stated(
+    placed: Sequence[Placed], stated: Sequence[Topic], assigned: Sequence[str | None]
+) -> list[Subject]:
+    kinds = (each.message.kind for each in placed)
+    names = [name for kind, name in zip(kinds, assigned, strict=True) if kind is Kind.MESSAGE]
     return [
         Subject(name, tokens_of(f"{name} {described}"), np.flatnonzero([n == name for n in names]))
-        for name, described in stated.topics
+        for name, described in stated
     ]
 
 

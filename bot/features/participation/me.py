@@ -9,7 +9,6 @@ from bot.core.views.reader import with_withheld
 from bot.core.views.text import say
 from engine.links.threads import Placed
 from engine.messages import Kind
-from engine.participation.weights import read_weights
 from engine.text.backlog import Urgency
 from engine.topics.meanings import Meanings
 from engine.views import View
@@ -39,30 +38,24 @@ async def _me(call: Call) -> View:
 
     def work(meanings: Meanings) -> tuple[View, set[str]]:
         from bot.features.participation.view import own_feedback
-        from engine.participation.feedback import Stated, give_feedback
-        from engine.participation.talk import Talk
+        from engine.participation.feedback import give_feedback
         from engine.topics.assignment import assign_topics
 
         placed = [
             Placed(s.message, s.link.at(settings.link_threshold), str(s.thread)) for s in chat
         ]
-        on_topics = None
-        if stated:
-            found = assign_topics(placed, stated, meanings, settings.topic_threshold)
-            names = {s.message.id: each.topic for s, each in zip(chat, found, strict=True)}
-            on_topics = Stated(stated, names)
-        acts, table = (
+        found = assign_topics(placed, stated, meanings, settings.topic_threshold) if stated else []
+        feedback = give_feedback(
+            placed,
             core.models.tagger.tag([s.message.text for s in chat]),
             core.models.linker.tokens,
-        )
-        feedback = give_feedback(
-            Talk.of(placed, acts, table),
-            table,
             meanings.of_phrases,
             relations=traits_of(call.room.id).shows_relations,
-            stated=on_topics,
-            weights=read_weights(settings.score_weights),
+            stated=stated,
+            assigned=[each.topic for each in found],
+            weights=settings.score_weights,
         )
+        assert feedback  # the caller is a member who spoke
         return own_feedback(feedback, author, reader.now, bool(stated))
 
     sampled = chat if stated else []

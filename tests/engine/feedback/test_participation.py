@@ -31,20 +31,24 @@ DEBATE = [
 ]
 
 
-def talk_of(lines, table):
+def placed_and_acts(lines):
     linked = []
     for n, (author, text, parent, _) in enumerate(lines):
         time = datetime(2026, 1, 1, tzinfo=UTC) + timedelta(minutes=n)
         kind = Kind.BOT if author == "bot" else Kind.MESSAGE
         link = Link.given(str(n), None if parent is None else str(parent), Source.NATIVE)
         linked.append((Message(str(n), time, author, author, text, kind=kind), link))
-    return Talk.of(list(place(linked, 0.5)), [line[3] for line in lines], table)
+    return list(place(linked, 0.5)), [line[3] for line in lines]
+
+
+def talk_of(lines, table):
+    return Talk.of(*placed_and_acts(lines), table)
 
 
 @pytest.fixture
 def judge(table, encoder):
     def run(lines, relations=True):
-        return give_feedback(talk_of(lines, table), table, encoder.encode, relations=relations)
+        return give_feedback(*placed_and_acts(lines), table, encoder.encode, relations=relations)
 
     return run
 
