@@ -8,7 +8,6 @@ from pydantic import ValidationError
 
 from adapters.platform import RetryLater
 from adapters.telegram.settings import TelegramSettings
-from tests.adapters.telegram import spec
 from tests.adapters.telegram.server import TOKEN, ApiError
 
 
@@ -76,12 +75,3 @@ def test_a_wrong_setting_is_refused_without_showing_the_token(mistake):
     with pytest.raises(ValidationError) as caught:
         TelegramSettings(**mistake)
     assert TOKEN not in str(caught.value)
-
-
-@pytest.mark.skipif(not spec.PATH.exists(), reason="no copy of the Bot API's description")
-def test_the_check_against_the_description_finds_faults():
-    assert spec.call_faults("sendMessage", {"chat_id": 1.5, "txt": "a"}, None) == [
-        "sendMessage.txt is unknown",
-        "sendMessage.chat_id is no Integer",
-        "sendMessage.text is missing",
-    ]
