@@ -4,7 +4,7 @@ from discord.gateway import DiscordWebSocket
 from discord.http import Route
 
 from adapters.discord import intake
-from adapters.discord.client import Gateway
+from adapters.discord.client import Client
 from tests.adapters.discord.running_bot import RunningBot
 from tests.adapters.discord.world import open_world
 
@@ -14,7 +14,7 @@ async def world(tmp_path, monkeypatch):
     async def no_pause(self, shard_id, *, initial=False):
         pass
 
-    monkeypatch.setattr(Gateway, "before_identify_hook", no_pause)
+    monkeypatch.setattr(Client, "before_identify_hook", no_pause)
     monkeypatch.setattr(intake, "ADMISSION_POLL", 0.02)
     async with open_world(tmp_path) as world:
         # Should the adapter fail to redirect the library, it still reaches only the stand-in.
