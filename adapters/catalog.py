@@ -1,8 +1,8 @@
 """The platforms that the bot can serve."""
 
-from adapters.discord.traits import DISCORD
-from adapters.matrix.traits import MATRIX
-from adapters.telegram.traits import TELEGRAM
+from adapters.discord.factory import DISCORD
+from adapters.matrix.factory import MATRIX
+from adapters.telegram.factory import TELEGRAM
 from adapters.traits import Traits
 
 ADAPTERS = {adapter.name: adapter for adapter in (TELEGRAM, DISCORD, MATRIX)}

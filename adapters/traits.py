@@ -39,5 +39,4 @@ class Traits:
 class Adapter:
     name: str  # starts its room ids, and names its section of the operator's settings
     traits: Traits
-    # Given that section and a folder of its own. It imports the platform's library, which is slow.
-    connect: Callable[[Any, Path], LivePlatform]
+    connect: Callable[[Any, Path], LivePlatform]  # given that section, and a folder of its own

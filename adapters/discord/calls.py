@@ -57,9 +57,8 @@ class Calls:
     def __init__(self, rest: Rest) -> None:
         self._rest = rest
         self._placeholders: FIFOCache[int, _Placeholder] = FIFOCache(10_000)
-        self._writers: FIFOCache[str, Call] = FIFOCache(
-            10_000
-        )  # the call that last wrote each part
+        # The call that last wrote each part.
+        self._writers: FIFOCache[str, Call] = FIFOCache(10_000)
 
     def deferred(self, call: Call) -> None:
         self._placeholders[call.id] = _Placeholder(showing=True)

@@ -12,7 +12,7 @@ from adapters.discord.client import Client
 from adapters.discord.menus import menus
 from adapters.discord.posting import Poster
 from adapters.discord.settings import DiscordSettings
-from adapters.discord.traits import DISCORD
+from adapters.discord.traits import TRAITS
 from adapters.discord.translation import Place, place_of
 from adapters.discord.transport import Rest, listen, log_in, prepare_library, send_errors
 from adapters.platform import Finding, Host, RetryLater
@@ -21,7 +21,7 @@ from engine.views import MessageRef, Post
 
 class DiscordPlatform:
     name = ids.NAME
-    prefix = DISCORD.traits.prefix
+    prefix = TRAITS.prefix
 
     def __init__(self, settings: DiscordSettings, state_dir: Path) -> None:
         """Nothing is kept in `state_dir`: the stored messages are this platform's cursor."""

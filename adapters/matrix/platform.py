@@ -12,7 +12,7 @@ from adapters.matrix.posting import Poster
 from adapters.matrix.power import Powers
 from adapters.matrix.settings import MatrixSettings
 from adapters.matrix.sync import Sync
-from adapters.matrix.traits import MATRIX
+from adapters.matrix.traits import TRAITS
 from adapters.matrix.translation import matrix_id_of, text_at
 from adapters.platform import Finding, Host, Refused, RetryLater
 from engine.errors import UserError
@@ -20,8 +20,8 @@ from engine.views import MessageRef, Post
 
 
 class MatrixPlatform:
-    name = MATRIX.name
-    prefix = MATRIX.traits.prefix
+    name = "matrix"
+    prefix = TRAITS.prefix
 
     def __init__(self, settings: MatrixSettings, state_dir: Path) -> None:
         self._settings = settings

@@ -9,7 +9,7 @@ from itertools import groupby
 from typing import Any
 
 from adapters.matrix.permalinks import permalink
-from adapters.matrix.traits import MATRIX
+from adapters.matrix.traits import TRAITS
 from adapters.matrix.translation import Json
 from adapters.splitting import split
 from engine.views import Image, Paragraph, Post, Span, Style, View
@@ -25,9 +25,7 @@ _INDENT = re.compile(r"^ {2,}|(?<=\n) +")
 def notices(view: View, via: str) -> list[dict[str, Any]]:
     """The view's text, in as many messages as it needs."""
     hints = [
-        Paragraph(
-            (Span(f"{button.label}: "), Span(MATRIX.traits.prefix + button.command, Style.CODE))
-        )
+        Paragraph((Span(f"{button.label}: "), Span(TRAITS.prefix + button.command, Style.CODE)))
         for button in view.buttons
         if button.command
     ]

@@ -11,7 +11,7 @@ from urllib.parse import unquote
 
 from adapters.commands import as_command
 from adapters.matrix.spoilers import marked_text
-from adapters.matrix.traits import MATRIX
+from adapters.matrix.traits import TRAITS
 from engine.events import Deleted, Edited, Event, MemberBanned, MemberJoined, MemberLeft, Reacted
 from engine.messages import Kind, Message
 from engine.spoilers import conceal
@@ -126,11 +126,7 @@ def _message(event: Json, room: str, name_of: Callable[[str], str | None]) -> Ev
     )
     # A relay's account speaks for many, so a command from one of them would decide for all.
     relayed = any(object_at(event, "content", key) for key in _PROFILES)
-    return (
-        as_command(message, MATRIX.traits.prefixes)
-        if msgtype == "m.text" and not relayed
-        else message
-    )
+    return as_command(message, TRAITS.prefixes) if msgtype == "m.text" and not relayed else message
 
 
 def _edit(event: Json, room: str) -> Edited | None:

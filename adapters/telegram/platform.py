@@ -19,7 +19,7 @@ from adapters.telegram.posting import Poster
 from adapters.telegram.rendering import alert_text
 from adapters.telegram.rooms import Rooms
 from adapters.telegram.settings import TelegramSettings
-from adapters.telegram.traits import TELEGRAM
+from adapters.telegram.traits import TRAITS
 from engine.errors import UserError
 from engine.tasks import Tasks
 from engine.views import MessageRef, Post
@@ -27,7 +27,7 @@ from engine.views import MessageRef, Post
 
 class TelegramPlatform:
     name = ids.NAME
-    prefix = TELEGRAM.traits.prefix
+    prefix = TRAITS.prefix
     connections = (ids.NAME,)
 
     def __init__(self, settings: TelegramSettings, state_dir: Path) -> None:

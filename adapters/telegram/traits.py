@@ -1,18 +1,10 @@
-"""Telegram's traits, and how to connect to it."""
+"""Telegram's traits."""
 
 import re
-from pathlib import Path
 
-from adapters.platform import LivePlatform
 from adapters.telegram import ids
 from adapters.telegram.settings import TelegramSettings
-from adapters.traits import Adapter, Traits
-
-
-def _connect(settings: TelegramSettings, folder: Path) -> LivePlatform:
-    from adapters.telegram.platform import TelegramPlatform
-
-    return TelegramPlatform(settings, folder)
+from adapters.traits import Traits
 
 
 def _spellings(room_id: str) -> set[str]:
@@ -25,15 +17,11 @@ def _own_id(settings: TelegramSettings) -> str:
     return settings.token.get_secret_value().strip().partition(":")[0]
 
 
-TELEGRAM = Adapter(
-    ids.NAME,
-    Traits(
-        opens_past=True,
-        member_ids=r"(?:channel)?[0-9]+",
-        split_author=ids.split_author,
-        shares_message_ids=ids.is_supergroup,
-        spellings=_spellings,
-        own_id=_own_id,
-    ),
-    _connect,
+TRAITS = Traits(
+    opens_past=True,
+    member_ids=r"(?:channel)?[0-9]+",
+    split_author=ids.split_author,
+    shares_message_ids=ids.is_supergroup,
+    spellings=_spellings,
+    own_id=_own_id,
 )
