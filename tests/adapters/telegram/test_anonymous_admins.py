@@ -8,10 +8,17 @@ from telegram import Update, User
 from adapters.telegram.translation import Translator
 from engine.events import Command
 from tests.adapters.telegram.chats import BOT, GROUP
-from tests.bot.rig import ROOM
 
+ROOM = "telegram:-1001234567890"
 CHANNEL = {"id": -1001123456789, "type": "channel", "title": "News"}
 SHARED = "channel1234567890"  # the author of all anonymous admins in formats 0001 and 0002
+
+
+@pytest.fixture(autouse=True)
+async def on_telegram(bot):
+    bot.platform.name = "telegram"
+    await bot.start()
+    await bot.join(ROOM)
 
 
 async def say(bot, signature, words, sender=GROUP, edit_of=None):
@@ -31,7 +38,9 @@ async def test_each_erases_only_their_own(bot, sender, command, caller):
         await say(bot, signature, f"by {signature}", sender)
     await say(bot, caller, command, sender)
     await say(bot, "Bo", "more", sender)
-    assert await bot.texts() == [f"by {s}" for s in ("Al", "Bo", None) if s != caller] + ["more"]
+    assert await bot.texts(ROOM) == [f"by {s}" for s in ("Al", "Bo", None) if s != caller] + [
+        "more"
+    ]
 
 
 async def test_one_cannot_opt_in_for_another(bot):
@@ -39,17 +48,19 @@ async def test_one_cannot_opt_in_for_another(bot):
     for other in ("Bo", None):
         await say(bot, other, "/optin")
     await say(bot, "Al", "unread")
-    assert await bot.texts() == []
+    assert await bot.texts(ROOM) == []
 
 
 async def test_messages_stored_under_the_shared_author_can_be_edited_and_erased(bot):
-    old = [replace(bot.message(SHARED, f"by {name}"), name=name) for name in ("Al", "Bo")]
+    old = [
+        replace(bot.message(SHARED, f"by {name}", room=ROOM), name=name) for name in ("Al", "Bo")
+    ]
     await bot.submit(*old)
     await say(bot, None, "/optout")
     await say(bot, "Bo", "reworded", edit_of=old[1].id)
-    assert await bot.texts() == ["by Al", "reworded"]
+    assert await bot.texts(ROOM) == ["by Al", "reworded"]
     await say(bot, "Al", "/forget")
-    assert await bot.texts() == ["reworded"]
+    assert await bot.texts(ROOM) == ["reworded"]
 
 
 async def test_an_opt_out_of_the_shared_author_holds_until_each_opts_in(bot):
@@ -57,4 +68,4 @@ async def test_an_opt_out_of_the_shared_author_holds_until_each_opts_in(bot):
     await say(bot, "Bo", "/optin")
     for signature in ("Al", "Bo"):
         await say(bot, signature, f"by {signature}")
-    assert await bot.texts() == ["by Bo"]
+    assert await bot.texts(ROOM) == ["by Bo"]
