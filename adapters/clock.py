@@ -52,7 +52,7 @@ class CheckedClock:
         return list(self._believed)
 
     def at_latest(self) -> datetime:
-        """For judging what is too old to answer or post, where lagging would be the mistake."""
+        """An upper bound on the time, for judging what is too old to answer or post."""
         return self() if self._believed else self.machine()
 
     def errors(self) -> dict[str, float]:

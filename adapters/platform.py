@@ -97,7 +97,7 @@ class PlatformQueries(Protocol):
         """What members type before a command."""
 
     async def is_admin(self, room: str, member: str) -> bool:
-        """Asked anew for each command."""
+        """Whether the member is an admin now. The answer is never cached."""
 
     async def can_read(self, room: str, member: str) -> bool:
         """Whether the member may read the room's history now."""
@@ -145,7 +145,7 @@ class Platform(PlatformQueries, Protocol):
 
 
 class LivePlatform(Platform, Protocol):
-    """One whose rooms may be divided among several gateways."""
+    """A real platform, whose rooms may be divided among several gateways."""
 
     @property
     def connections(self) -> Sequence[str]:

@@ -10,7 +10,7 @@ class UserError(ExpectedError):
 
 
 def describe(error: BaseException) -> str:
-    """Without the message of an unexpected error, which may quote its input."""
+    """For the log. An unexpected one loses its message, which may quote input."""
     name = type(error).__name__
     if isinstance(error, OSError) and error.strerror:
         return f"{name}: {error.strerror}"

@@ -62,7 +62,7 @@ class Link:
 
     @classmethod
     def unguessed(cls, message: Message) -> "Link":
-        """For a message that no linker scores: its native reply, if it has one."""
+        """The link of a message that no linker scores: its native reply, if it has one."""
         source = Source.NONE if message.reply_to is None else Source.NATIVE
         return cls.given(message.id, message.reply_to, source)
 

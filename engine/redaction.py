@@ -12,7 +12,7 @@ Quote = tuple[int, int]  # a room's key and a message's number
 # may stay as long as each of them is still in some message.
 Terms = Mapping[str, frozenset[Quote]]
 
-ANY_CHANGE = "*"  # a term that no text holds after an edit
+ANY_CHANGE = "*"  # a term that no text contains, so that any edit removes its part
 _NAMELESS = "someone"
 _MOST_GROWTH = 200  # characters, since a corrected post must fit in the messages that it has
 

@@ -34,7 +34,7 @@ class Tasks:
         return len(self._running)
 
     def start(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
-        # In a context of its own, so that it is not bound by the rules of whatever started it.
+        # A fresh context, so that the task does not inherit its starter's context variables.
         task = asyncio.create_task(
             work, name=getattr(work, "__qualname__", None), context=Context()
         )

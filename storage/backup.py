@@ -40,10 +40,10 @@ def _check(source: Path) -> None:
         with closing(sqlite3.connect(source)) as connection:
             if not connection.execute("SELECT 1 FROM sqlite_master").fetchall():
                 raise empty_file(source)
-            [(verdict,)] = connection.execute("PRAGMA quick_check(1)").fetchall()
+            [(integrity,)] = connection.execute("PRAGMA quick_check(1)").fetchall()
     except sqlite3.Error as error:
         if is_damage(error):
             raise UserError(damaged(source, error)) from None
         raise UserError(f"cannot read {source}: {error}; check its owner and the disk") from None
-    if verdict != "ok":
-        raise UserError(damaged(source, verdict.splitlines()[-1]))
+    if integrity != "ok":
+        raise UserError(damaged(source, integrity.splitlines()[-1]))

@@ -1,4 +1,4 @@
-"""Remembers the commands and presses that were dealt with, so that a repeat does nothing."""
+"""Idempotency keys of the commands and button presses that were handled, so repeats do nothing."""
 
 from datetime import datetime
 

@@ -17,14 +17,14 @@ MAX_OLD_TOMBSTONES = 1_000  # in a room, among those older than its retention
 _CLOCK_ERROR = timedelta(days=1)  # a message's time may be this far ahead of the bot's clock
 
 
-class Sorted(NamedTuple):
+class Classified(NamedTuple):
     needed: list[Entry]  # oldest first
     repeated: list[Entry]  # a later entry about the same thing does at least as much
     covered: list[Entry]  # an erasure of everything in the room up to some time includes them
 
 
-def sort_out(entries: Iterable[Entry]) -> Sorted:
-    result = Sorted([], [], [])
+def classify(entries: Iterable[Entry]) -> Classified:
+    result = Classified([], [], [])
     later: dict[Hashable, list[Change]] = defaultdict(list)
     erased_through: dict[str, datetime] = defaultdict(lambda: EPOCH)  # by room
     refused_before: dict[str, datetime] = defaultdict(lambda: EPOCH)  # by scope
@@ -33,7 +33,7 @@ def sort_out(entries: Iterable[Entry]) -> Sorted:
     for entry in reversed(oldest_first):
         change, same = entry.change, later[_subject(entry.change)]
         if entry.recorded is None:
-            result.needed.append(entry)  # its place in time is unknown, and no more such are made
+            result.needed.append(entry)  # undated, from format 0001 or 0002, so always kept
         elif any(_includes(each, change) for each in same):
             result.repeated.append(entry)
         elif isinstance(change, Posted):
@@ -78,7 +78,7 @@ def summaries(needed: Iterable[Entry], cutoffs: Mapping[str, datetime]) -> Itera
 
 
 def _reach(entry: Entry) -> datetime:
-    """No message that the entry concerns is later than this."""
+    """The latest time that a message affected by this entry can have."""
     return entry.recorded + _CLOCK_ERROR if entry.recorded else FOREVER
 
 
@@ -96,7 +96,7 @@ def _is_of_everything(erasure: Erasure) -> bool:
 
 
 def _tombstones(change: Change) -> int:
-    """How many it counts as. An opt-out counts as none, since it holds for ever."""
+    """How many tombstones the change counts as. An opt-out is permanent, and counts as none."""
     if not isinstance(change, Erasure) or change.edited or change.opted_out:
         return 0
     return 0 if _is_of_everything(change) else max(1, len(change.ids))
@@ -118,7 +118,7 @@ def _subject(change: Change) -> Hashable:
 
 
 def _includes(later: Change, earlier: Change) -> bool:
-    """For two changes of the same subject."""
+    """Whether `later` does all that `earlier` does. Both have the same subject."""
     if not (isinstance(later, Erasure) and isinstance(earlier, Erasure)):
         return True
     return (

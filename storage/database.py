@@ -30,7 +30,7 @@ HOW_TO_RESTORE = "restore a backup, as docs/operating.md describes under Backup 
 
 
 class StorageUnavailable(ExpectedError):
-    """The work is to be repeated, through no fault of the event: a full disk, a lost server."""
+    """A failure that is not the event's fault, such as a full disk or a lost server. Retry."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -49,7 +49,7 @@ async def rewind(session: Session, now: datetime) -> None:
 
 
 async def claim(session: Session, room_key: int, plan: str, due: datetime, posted: bool) -> bool:
-    """True at most once for each period, and only while the plan stands."""
+    """Mark the period as done. True at most once, and only if the room's plan is unchanged."""
     open_period = (digests.c.room == room_key, digests.c.plan == plan, digests.c.settled < due)
     fields = {"settled": due, "posted": due} if posted else {"settled": due}
     return bool(await session.run(update(digests).where(*open_period).values(fields)))

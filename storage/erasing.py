@@ -31,7 +31,7 @@ DERIVED = (reactions, quotes, vectors, solutions, unhelpful, votes, topic_labels
 
 
 async def apply(session: Session, erasure: Erasure) -> Mapping[int, int]:
-    """Return how many messages went, by room key. Applying an erasure twice does no harm."""
+    """Return how many messages were erased, by room key. It is idempotent."""
     await session.claim([erasure.scope, *erasure.rooms])
     await tombstones.add_for(session, erasure)
     if erasure.opted_out and erasure.member:
@@ -83,7 +83,7 @@ def _chosen(room: Room, erasure: Erasure) -> ColumnElement[bool]:
 
 
 async def is_large(session: Session, erasure: Erasure) -> bool:
-    """Whether it takes more than a step's worth of messages."""
+    """Whether it erases more messages than one transaction may change, which is `STEP`."""
     affected = [] if erasure.ids else await rooms.named(session, erasure.rooms)
     left = STEP
     if sum(room.last_number for room in affected) <= left:
@@ -100,7 +100,7 @@ async def is_large(session: Session, erasure: Erasure) -> bool:
 
 
 async def steps(session: Session, erasure: Erasure) -> list[tuple[Room, range]]:
-    """Ranges of numbers that hold its messages, a step's worth at most in each."""
+    """Ranges of message numbers that cover the erasure, each of at most `STEP` numbers."""
     found = []
     for room in await rooms.named(session, erasure.rooms):
         stretch = (messages.c.number // STEP).label("stretch")
@@ -112,7 +112,7 @@ async def steps(session: Session, erasure: Erasure) -> list[tuple[Room, range]]:
 async def apply_to(
     session: Session, erasure: Erasure, room: Room, numbers: range, spared: int
 ) -> int:
-    """One of the `steps`. The erasure must still be applied as a whole."""
+    """Erase one of the `steps`. The whole erasure must still be applied afterwards."""
     among = messages.c.number.between(numbers.start, numbers.stop - 1)
     chosen = _chosen(room, erasure) & among & (messages.c.number != spared)
     count = await _wipe(session, room, chosen, _takes_whole_posts(erasure))

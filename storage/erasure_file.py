@@ -23,9 +23,8 @@ from storage.keys import sync_folder
 
 log = logging.getLogger(__name__)
 
-_CHECKED_BYTES = (
-    256  # of the file's end, to tell lines that were added from a file that was replaced
-)
+# How much of the file's end is compared, to tell an appended file from a replaced one.
+_CHECKED_BYTES = 256
 
 
 @dataclass(frozen=True, slots=True)

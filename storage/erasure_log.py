@@ -22,10 +22,10 @@ class Erasure:
     member: str | None = None  # a keyed hash
     lane: str | None = None
     through: datetime | None = None  # spare what was sent later
-    bar_before: datetime | None = None  # refuse what was sent earlier, should it arrive again
+    bar_before: datetime | None = None  # the tombstone's time; the name is a stored format
     opted_out: datetime | None = None
     removed: bool = False  # the bot has left, so the rooms go too
-    edited: bool = False  # only from older backups, which hold the text as it was before an edit
+    edited: bool = False  # applies only to a backup, which has the text from before an edit
 
 
 @dataclass(frozen=True, slots=True)

@@ -38,7 +38,7 @@ class ErasureSync:
         self._last: list[erasure_table.Row] = []  # the last row copied, if any
 
     async def copy_new(self) -> None:
-        """Compares everything instead, if either side is not as it was left."""
+        """Append new entries to the file. If either side changed otherwise, reconcile both."""
         async with self._turn:
             own, self._own = self._own, None  # which stays so after a failure
             async with self._database.read() as session:
@@ -57,7 +57,7 @@ class ErasureSync:
             await self._compare(compact=True)
 
     async def _compare(self, compact: bool) -> None:
-        # The file comes first. Then an entry that only the file has cannot be a new one.
+        # Read the file first. An entry that only the file has is then a lost one, never a new one.
         contents = await self._on_file(self.file.read)
         async with self._database.write() as session:
             await erasure_table.take_turn(session)
@@ -70,7 +70,7 @@ class ErasureSync:
                 in_file = [entry for entry in in_file if not isinstance(entry.change, Posted)]
             in_table = {entry.id: entry for entry in await erasure_table.every(session)}
             both = {entry.id: entry for entry in in_file} | in_table
-            needed, repeated, covered = await asyncio.to_thread(compaction.sort_out, both.values())
+            needed, repeated, covered = await asyncio.to_thread(compaction.classify, both.values())
             await self._repair(session, [entry for entry in needed if entry.id not in in_table])
             spare = repeated + covered if compact else []
             await erasure_table.remove(session, spare)
@@ -91,7 +91,7 @@ class ErasureSync:
     async def _inherit(
         self, session: Session, own: Installation, contents: Contents
     ) -> list[Entry]:
-        """The entries under other names, or none, that hold for a database that has no name yet."""
+        """For a database with no installation id yet: the older entries that still apply to it."""
         openings = contents.openings()
         is_new = all(each.id != own.id for each in openings)
         if await first_format(session) not in ("1", "2"):
@@ -150,6 +150,6 @@ class ErasureSync:
 
 
 def _is_announced(own: Installation, openings: Sequence[Installation]) -> bool:
-    """Whether the file's last word on the installation is this place, and the reverse."""
+    """Whether the file's latest opening of this installation, or at this place, is `own`."""
     related = [each for each in openings if each.id == own.id or each.place == own.place]
     return related[-1:] == [own]

@@ -1,4 +1,4 @@
-"""The erasure log in the database: the entries that this database has undergone."""
+"""The erasure log in the database: the entries that have been applied to it."""
 
 import secrets
 from collections.abc import Iterable, Sequence
@@ -16,7 +16,7 @@ Row = tuple[int, Entry]  # with its serial
 
 
 async def take_turn(session: Session) -> None:
-    """With one writer at a time, serials become visible in order, and a follower misses none."""
+    """Lock the log. With one writer, serials become visible in order and no reader skips one."""
     await session.take_turn("erasures")
 
 

@@ -14,7 +14,7 @@ from storage.session import Session
 _NEWEST_FIRST = (messages.c.time.desc(), messages.c.number.desc())
 
 
-class Trace(NamedTuple):
+class Header(NamedTuple):
     """What can be known of a message, or of the gap that it left, without decrypting it."""
 
     id: str
@@ -42,11 +42,11 @@ async def before(
     return (await load(session, room, query.order_by(*_NEWEST_FIRST).limit(count)))[::-1]
 
 
-async def traces(session: Session, room: Room, start: datetime, end: datetime) -> Sequence[Trace]:
+async def headers(session: Session, room: Room, start: datetime, end: datetime) -> Sequence[Header]:
     query = select(messages.c.address, messages.c.time, messages.c.author)
     query = query.where(messages.c.room == room.key, messages.c.time.between(start, end))
     rows = await session.rows(query.order_by(messages.c.number))
-    return [Trace(name.partition(":")[2], time, author) for name, time, author in rows]
+    return [Header(name.partition(":")[2], time, author) for name, time, author in rows]
 
 
 async def posts_among(session: Session, room: Room, ids: Collection[str]) -> set[str]:

@@ -1,13 +1,13 @@
 """What is known of a member apart from messages: consent, and since when they are present.
 
-`member` is always a digest.
+`member` is always a keyed hash of the member's id.
 """
 
 from collections.abc import Collection
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, func, select, true, update
+from sqlalchemy import ColumnElement, func, select, update
 
 from storage.columns import EPOCH, TICK
 from storage.rooms import Room
@@ -56,31 +56,33 @@ async def copy_consents(session: Session, old_group: str, new_group: str) -> Non
 
 async def join(session: Session, room: Room, member: str, time: datetime) -> None:
     """The latest join wins."""
-    fields = {"time": time, "departed": False}
-    await _save(session, room, member, fields, joins.c.departed | (joins.c.time < time))
+    replaced = joins.c.departed | (joins.c.time < time)
+    await set_join(session, room, member, Join(time, departed=False), replaced)
 
 
 async def leave(session: Session, room: Room, member: str) -> None:
-    """The row stays, or their old messages would vouch for them after a return that is missed."""
-    await _save(session, room, member, {"time": EPOCH, "departed": True}, true())
+    """Keep the row, or after an unseen return their old messages would prove them present."""
+    await set_join(session, room, member, Join(EPOCH, departed=True))
 
 
 async def grant_history(session: Session, room: Room, member: str) -> None:
-    await _save(session, room, member, {"time": EPOCH, "departed": False}, true())
+    await set_join(session, room, member, Join(EPOCH, departed=False))
 
 
 async def note_return(session: Session, room: Room, member: str, time: datetime) -> None:
     """A join that an export tells of. It does not bring back a member who has left since."""
-    fields = {"time": time, "departed": False}
-    await _save(session, room, member, fields, ~joins.c.departed & (joins.c.time < time))
+    replaced = ~joins.c.departed & (joins.c.time < time)
+    await set_join(session, room, member, Join(time, departed=False), replaced)
 
 
-async def _save(
-    session: Session, room: Room, member: str, fields: dict[str, Any], replaces: ColumnElement[bool]
+async def set_join(
+    session: Session, room: Room, member: str, join: Join, where: ColumnElement[bool] | None = None
 ) -> None:
+    """With `where`, a known join is replaced only if it meets that condition."""
+    fields = join._asdict()
     insert = session.upsert(joins).values(room=room.key, member=member, **fields)
     await session.run(
-        insert.on_conflict_do_update(index_elements=["room", "member"], set_=fields, where=replaces)
+        insert.on_conflict_do_update(index_elements=["room", "member"], set_=fields, where=where)
     )
 
 

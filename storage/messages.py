@@ -15,7 +15,7 @@ from storage.rooms import Room
 from storage.schema import messages, rooms
 from storage.session import Session, in_lists
 
-# Not a gap. Asked of an indexed column, such as the author, it would lure SQLite to that index.
+# True unless the row is a gap. Testing an indexed column would make SQLite pick that index.
 KEPT = messages.c.link.is_not(None)
 STEP = 4_000  # messages that one transaction may change, while all other writers wait
 # Imported history comes before all that the bot heard itself, whatever its numbers.

@@ -31,7 +31,7 @@ from storage.session import Session
 
 NOTHING = View(())
 LONGEST_BACKOFF = timedelta(hours=1)
-_PATIENCE = timedelta(days=30)  # with a room that the bot is no longer in
+_GIVE_UP_AFTER = timedelta(days=30)  # how long withdrawals are retried in a room that the bot left
 
 
 class Action(StrEnum):
@@ -68,7 +68,7 @@ class Entry:
     expires: datetime  # a post that is not sent by then is dropped
     content: Content
     parts: Sequence[str]  # the platform's ids of the messages that show it
-    attempts: int  # at the action, which failed
+    attempts: int  # failed attempts at the action
     unconfirmed: bool  # it may also show in messages whose ids never came back
 
 
@@ -220,14 +220,14 @@ async def next_retry(session: Session, room_id: str) -> datetime | None:
     return time
 
 
-async def take_next(
+async def lease_next(
     session: Session, room_id: str, sender: str, now: datetime, until: datetime
 ) -> Entry | None:
     """Like `next_for`, but None as long as another sender has a lease on that entry."""
     first = select(posts.c.serial).where(_due(room_id, now)).order_by(*_ORDER).limit(1)
     free = posts.c.sender.is_(None) | (posts.c.sender == sender) | (posts.c.sending_until < now)
     taking = update(posts).where(posts.c.serial == first.scalar_subquery(), _PENDING, free)
-    # The sender who had it before may have got the post out, and stopped before recording that.
+    # The previous holder of the lease may have sent the post, and stopped before recording that.
     inherited = posts.c.sender.is_not(None) & (posts.c.sender != sender) & ~_HAS_PARTS
     lease = taking.values(
         sender=sender, sending_until=until, unconfirmed=posts.c.unconfirmed | inherited
@@ -236,8 +236,8 @@ async def take_next(
     return None if serial is None else await _first(session, posts.c.serial == serial)
 
 
-async def doubt_unsent(session: Session) -> None:
-    """At a start: the last run may have got a post out, and stopped before recording that."""
+async def mark_unsent_unconfirmed(session: Session) -> None:
+    """Call at start-up: the last run may have sent a post, and stopped before recording that."""
     await session.run(update(posts).where(_PENDING, ~_HAS_PARTS).values(unconfirmed=True))
 
 
@@ -301,8 +301,8 @@ async def set_parts(session: Session, serial: int, parts: Sequence[str]) -> None
     await session.run_many(insert(post_parts), rows)
 
 
-async def doubt(session: Session, entry: Entry) -> None:
-    """An attempt got no clear answer."""
+async def mark_unconfirmed(session: Session, entry: Entry) -> None:
+    """Note that an attempt got no clear answer, so the post may be out."""
     await session.run(update(posts).filter_by(serial=entry.serial).values(unconfirmed=True))
 
 
@@ -314,7 +314,7 @@ async def postpone(
     So a room that refuses a thousand withdrawals is not asked a thousand times in each round.
     """
     own = update(posts).filter_by(serial=entry.serial, revision=entry.revision)
-    first = {} if entry.attempts else {"expires": now + _PATIENCE}
+    first = {} if entry.attempts else {"expires": now + _GIVE_UP_AFTER}
     await session.run(own.values(attempts=entry.attempts + 1, due=until, **first))
     others = (_PENDING, posts.c.room_id == entry.content.post.room, posts.c.due < until)
     least = 0 if whole_room else max(1, entry.attempts)

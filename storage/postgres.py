@@ -78,16 +78,16 @@ class Postgres(Database):
         return bool(await session.value(query.bindparams(prefix=_PLACE, place=place)))
 
     async def scrub(self) -> None:
-        """That is left to the server's autovacuum."""
+        """Does nothing, as the server's autovacuum removes dead rows."""
 
     @asynccontextmanager
     async def running(self, alone: bool) -> AsyncIterator[None]:
-        """A check against mistakes. The sequences keep the data right even where it fails."""
+        """A lock against starting the wrong roles. Fencing keeps the data right without it."""
         take = func.pg_try_advisory_lock if alone else func.pg_try_advisory_lock_shared
-        with _failures_sorted():
+        with _failures_classified():
             connection = await self.engine.connect()
         try:
-            with _failures_sorted():
+            with _failures_classified():
                 free = await connection.scalar(select(take(func.hashtext("unbraid run"))))
                 await connection.commit()
             if not free:
@@ -101,7 +101,7 @@ class Postgres(Database):
 
     @asynccontextmanager
     async def _transaction(self, writes: bool) -> AsyncIterator[Session]:
-        with _failures_sorted(), self._damage_reported():
+        with _failures_classified(), self._damage_reported():
             if not writes:
                 async with self._snapshots.begin() as connection:
                     yield _Reader(connection, self.cipher)
@@ -122,8 +122,8 @@ class Postgres(Database):
 
 
 @contextmanager
-def _failures_sorted() -> Iterator[None]:
-    """What is not known to be the query's fault is tried again, so that no event is lost to it."""
+def _failures_classified() -> Iterator[None]:
+    """Turn any failure that is not the query's fault into `StorageUnavailable`, to be retried."""
     try:
         yield
     except _FAILURES as error:
@@ -150,7 +150,7 @@ async def open_postgres(server: Server, key_file: Path) -> AsyncIterator[Databas
 
 
 async def is_empty(server: Server) -> bool:
-    """Changes nothing."""
+    """Whether the database has no tables yet. It is left unchanged."""
     engine = _engine(server)
     try:
         with _opening(server):
@@ -180,7 +180,7 @@ def _engine(server: Server) -> AsyncEngine:
 @contextmanager
 def _opening(server: Server) -> Iterator[None]:
     try:
-        with _failures_sorted():
+        with _failures_classified():
             yield
     except (StorageUnavailable, *_FAILURES) as error:
         cause = f"cannot open {server.name}: {getattr(error, 'orig', error)}"

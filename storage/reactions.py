@@ -19,7 +19,7 @@ async def record(session: Session, room: Room, number: int, reaction: Reacted) -
         "room": room.key,
         "number": number,
         "member": cipher.hash(reaction.author),
-        # Mixed with the message, or counting equal digests would give the emoji away.
+        # Salted with the message, or counting equal hashes would give the emoji away.
         "emoji_digest": cipher.hash(f"{room.key} {number} {reaction.emoji}"),
     }
     if reaction.added:
@@ -37,7 +37,7 @@ async def count(session: Session, room: Room, number: int) -> Counter[str]:
 async def given(
     session: Session, room: Room, numbers: Collection[int]
 ) -> dict[int, list[tuple[str, str]]]:
-    """By message number: who reacted, as a digest, and with what."""
+    """By message number: who reacted, as a keyed hash, and with what."""
     query = select(reactions.c.number, reactions.c.member, reactions.c.emoji).filter_by(
         room=room.key
     )

@@ -1,9 +1,10 @@
 """The entries of the erasure log that erase nothing: reads them, and repeats them in a backup."""
 
-from sqlalchemy import select, update
+from sqlalchemy import update
 
-from storage import rooms, schema
+from storage import members, rooms, schema
 from storage.erasure_log import Presence, Setting, Visibility
+from storage.members import Join
 from storage.rooms import Room
 from storage.session import Session
 
@@ -18,8 +19,8 @@ async def audience(
     hiding = Visibility(room.id, room.hidden_until, room.tracked_since)
     if member is None:
         return [hiding]
-    query = select(*schema.joins.c["time", "departed"]).filter_by(room=room.key, member=member)
-    return [hiding, *(Presence(room.id, member, *row) for row in await session.rows(query))]
+    join = await members.find_join(session, room, member)
+    return [hiding, Presence(room.id, member, *join)] if join else [hiding]
 
 
 async def repeat(session: Session, change: Presence | Visibility | Setting) -> None:
@@ -29,12 +30,8 @@ async def repeat(session: Session, change: Presence | Visibility | Setting) -> N
         elif room.id != change.scope:
             continue
         elif isinstance(change, Presence):
-            state = {"time": change.since, "departed": change.departed}
-            insert = session.upsert(schema.joins).values(
-                room=room.key, member=change.member, **state
-            )
-            await session.run(
-                insert.on_conflict_do_update(index_elements=["room", "member"], set_=state)
+            await members.set_join(
+                session, room, change.member, Join(change.since, change.departed)
             )
         else:
             await session.run(

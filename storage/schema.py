@@ -1,6 +1,6 @@
 """The tables as they are today. Every change here needs a migration in `migrations/versions`.
 
-Binary columns are sealed with the key, and members appear only as keyed digests.
+Binary columns are sealed with the key, and members appear only as keyed hashes.
 """
 
 from sqlalchemy import (
@@ -135,7 +135,7 @@ tombstones = Table(
     Column("before", Time, nullable=False),
 )
 
-# Commands and button presses that were dealt with.
+# Idempotency keys of the commands and button presses that were handled.
 calls = Table(
     "calls",
     metadata,
@@ -150,14 +150,14 @@ posts = Table(
     Column("key", Id, nullable=False, unique=True),
     Column("room_id", Id, nullable=False),  # not the key: a retraction can outlive its room
     Column("action", Text),  # what is still to be done; see `outbox.Action`
-    Column("due", Time),  # none for what a member waits for
+    Column("due", Time),  # when to retry; null for a post that a member waits for
     Column("attempts", Integer, nullable=False, server_default="0"),
     Column("unconfirmed", Boolean, nullable=False, server_default=false()),
     Column("revision", Integer, nullable=False),
     Column("expires", Time, nullable=False),
     Column("envelope", LargeBinary, nullable=False),
     Column("content", LargeBinary),  # while it waits, or quotes a message
-    Column("sender", Text),  # the gateway that has taken it on, until the time below
+    Column("sender", Text),  # the gateway that holds a lease on it, until the time below
     Column("sending_until", Time),
     Column("caller", Id),  # see `outbox.Echo`
     Column("command", Id),

@@ -1,8 +1,8 @@
-"""Counts each room's write transactions, so that a process notices when another has written.
+"""Fencing tokens: a counter of each room's write transactions.
 
 Advancing a room's number also locks the room until the commit. If the new number follows the one
-that this process committed last, nobody else has written in between: what it remembers of the room
-is true, and the events that it was handed are still the next ones.
+that this process committed last, nobody else has written in between: its caches of the room are
+valid, and the events that it was handed are still the next ones.
 """
 
 from collections.abc import Awaitable, Callable, Collection, Mapping
@@ -37,7 +37,7 @@ class Sequences:
         self._committed: dict[str, int] = {}
 
     async def advance(self, session: Session, scopes: Collection[str]) -> dict[str, int]:
-        # In order, so that two writers seldom wait for each other.
+        # Lock in sorted order, so that two writers seldom deadlock.
         rows = await session.connection.execute(_ADVANCE, {"scopes": sorted(scopes)})
         numbers: dict[str, int] = dict(map(tuple, rows))
         if foreign := [s for s, n in numbers.items() if self._committed.get(s) != n - 1]:

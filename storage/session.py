@@ -20,7 +20,7 @@ _LIST_LIMIT = 10_000
 
 
 class Session:
-    """As it is on SQLite, whose one writer has the whole database to itself."""
+    """The base class serves SQLite, whose one writer has the whole database and needs no locks."""
 
     def __init__(self, connection: AsyncConnection, cipher: Cipher) -> None:
         self.connection = connection
@@ -50,14 +50,14 @@ class Session:
         return sqlite.insert(table)
 
     async def claim(self, room_ids: Iterable[str]) -> bool:
-        """Keep other processes' writers out of these rooms until the end of the transaction.
+        """Lock these rooms against other processes' writers until the end of the transaction.
 
-        True if one of them was open to those until now, so that it must be read again.
+        True if a lock was newly taken. What was read of that room before must then be read again.
         """
         return False
 
     async def take_turn(self, subject: str) -> None:
-        """Like `claim`, for something that belongs to no room."""
+        """Take an advisory lock, until the end of the transaction, on something that is no room."""
 
 
 def in_lists(values: Iterable[T], size: int = _LIST_LIMIT) -> Iterator[list[T]]:

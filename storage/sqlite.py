@@ -43,7 +43,7 @@ class Sqlite(Database):
         return not Path(place).is_absolute() or _may_exist(Path(place))
 
     async def scrub(self) -> None:
-        """Erased rows are overwritten at once, except in the write-ahead log."""
+        """Empty the write-ahead log, the one place where erased rows are not overwritten."""
         async with self._writing, self._opened_by("PRAGMA wal_checkpoint(TRUNCATE)"):
             pass
 
@@ -140,7 +140,7 @@ def _configure(connection: Any, _: object) -> None:
 
 
 async def _create(path: Path, cipher: Cipher) -> None:
-    """The file gets its name only when it is whole, so an empty one is always a loss."""
+    """Build the database under a temporary name, so that an empty file always means lost data."""
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     with tempfile.NamedTemporaryFile(dir=path.parent, prefix=".new-") as file:
         draft = Sqlite(_engine(Path(file.name)), cipher, path)

@@ -15,7 +15,7 @@ from storage.rooms import FOREVER, Room
 from storage.schema import tombstones
 from storage.session import Session, in_lists
 
-# No platform has longer ones. A made-up one could outgrow PostgreSQL's index, and fail for ever.
+# No platform has longer ids. A forged one could outgrow PostgreSQL's index, and fail for ever.
 _LONGEST_ID = 512
 
 
@@ -34,12 +34,12 @@ async def add_for_member(session: Session, scope: str, member: str, before: date
 
 
 async def remove_for(session: Session, covered: Iterable[Change]) -> None:
-    """Of erasures that a tombstone for everyone has replaced."""
+    """Remove the tombstones of erasures that one tombstone for everyone has replaced."""
     for erasure in (each for each in covered if isinstance(each, Erasure) and not each.edited):
         scope, member = erasure.scope, erasure.member
         for subjects in in_lists(_message(scope, each) for each in erasure.ids):
             await session.run(delete(tombstones).where(tombstones.c.subject.in_(subjects)))
-        # That of a member who has opted out stays, for `names_a_member`.
+        # The tombstone of a member who has opted out stays, since `names_a_member` needs it.
         if member and not await members.find_consent(session, scope, member):
             own = delete(tombstones).filter_by(subject=_member(scope, member))
             await session.run(own.filter_by(before=erasure.bar_before))

@@ -18,10 +18,10 @@ async def sealed_form(session: Session, name: str) -> bytes | None:
 
 
 async def keep(session: Session, name: str, value: str | None) -> None:
-    digest = session.cipher.hash(name)
+    hashed = session.cipher.hash(name)
     if value is None:
-        await session.run(delete(named_values).where(named_values.c.name == digest))
+        await session.run(delete(named_values).where(named_values.c.name == hashed))
         return
     sealed = session.cipher.seal(value, name)
-    insert = session.upsert(named_values).values(name=digest, value=sealed)
+    insert = session.upsert(named_values).values(name=hashed, value=sealed)
     await session.run(insert.on_conflict_do_update(index_elements=["name"], set_={"value": sealed}))

@@ -142,7 +142,7 @@ class Calls:
         try:
             return await self._rest.webhook("POST", call.token, body=part.body(ephemeral=private))
         except Unconfirmed as error:
-            # Follow-ups take no nonce, so only the channel can tell whether a repeat is safe.
+            # Follow-ups are not idempotent, so look in the channel to see whether this one arrived.
             if private:
                 raise MaybeSent(str(error)) from None
             return await self._find(call, part, channel)

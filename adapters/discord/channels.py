@@ -66,7 +66,7 @@ class Channels:
             return fetched
 
     async def place_elsewhere(self, channel_id: int) -> Place | None:
-        """For a server of another gateway's shard, of which nothing is cached."""
+        """Fetch the place of a channel in another gateway's shard, of which nothing is cached."""
         with send_errors():
             fetched = await self._client.fetch_channel(channel_id)
         return place_of(fetched) if isinstance(fetched, Channel) else None

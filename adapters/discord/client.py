@@ -68,7 +68,7 @@ class Client(discord.AutoShardedClient):
 
     async def on_shard_connect(self, shard_id: int) -> None:
         """A new session, unlike a resumed one, does not replay what was missed."""
-        self.deletions.doubt_all()
+        self.deletions.invalidate_all()
         for guild in self.guilds:
             if guild.shard_id == shard_id:
                 self.intake.fall_behind(ids.group_id(guild.id))
@@ -85,7 +85,7 @@ class Client(discord.AutoShardedClient):
     on_guild_join = on_guild_available
 
     async def on_guild_unavailable(self, guild: discord.Guild) -> None:
-        self.deletions.doubt_all()
+        self.deletions.invalidate_all()
 
     async def on_guild_remove(self, guild: discord.Guild) -> None:
         self.intake.remove(ids.group_id(guild.id))
@@ -114,7 +114,7 @@ class Client(discord.AutoShardedClient):
         self.intake.ban(MemberBanned(ids.group_id(guild.id), str(user.id), clock.at_latest()))
 
     async def _review_gap(self, guild: discord.Guild) -> None:
-        """Of all that happened while the bot was away, history shows only the new messages."""
+        """Look for missed bans, edits and deletions, since history shows only the new messages."""
         rooms = await self.intake.admitted_rooms()
         await catch_up_on_bans(self, guild, self._host)
         for room in rooms:

@@ -19,7 +19,7 @@ from engine.events import Deleted, Event
 from engine.tasks import Tasks
 from engine.views import MessageRef
 
-PATIENCE = 30.0  # seconds; a slower check goes on, and serves the next caller
+TIMEOUT = 30.0  # seconds; a slower check goes on, and serves the next caller
 REVIEWED = 1000  # of a room's newest messages, after a gap
 
 
@@ -36,18 +36,18 @@ class Deletions:
     def saw(self, message: int) -> None:
         self._exists[message] = True
 
-    def doubt_all(self) -> None:
+    def invalidate_all(self) -> None:
         self._exists.clear()
 
     async def review(self, room: str) -> None:
-        """After a gap. Older messages are checked only when they are about to be quoted."""
+        """Check the newest messages after an outage. Older ones are checked when quoted."""
         async with self._reviewing:
             stored = await retry("listing messages", partial(self._host.recent, room, REVIEWED))
             if gone := await self.gone(stored, patience=None):
                 await self._submit([Deleted(room, tuple(sorted(gone)))])
 
     async def gone(
-        self, messages: Sequence[MessageRef], patience: float | None = PATIENCE
+        self, messages: Sequence[MessageRef], patience: float | None = TIMEOUT
     ) -> set[str]:
         """Edits that turn up are submitted before this returns."""
         unknown: defaultdict[Place, list[int]] = defaultdict(list)
@@ -76,7 +76,7 @@ class Deletions:
     async def _check_pages(
         self, channel: discord.abc.Messageable, place: Place, messages: list[int]
     ) -> None:
-        """A conversation's messages lie close together, so one page vouches for most of them."""
+        """Check by pages of history, since one page usually covers most of a conversation."""
         while messages:
             with send_errors():
                 start = discord.Object(messages[0] - 1)
@@ -95,7 +95,7 @@ class Deletions:
             await retry("storing changes", partial(self._host.submit, events))
 
     async def _confirm(self, channel: discord.abc.Messageable, message: int) -> None:
-        """Erasure is final, and a page is also empty when the right to read has just been lost."""
+        """Fetch the message itself, as a page is also empty if the right to read was lost."""
         try:
             with send_errors():
                 await channel.fetch_message(message)

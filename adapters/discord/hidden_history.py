@@ -16,7 +16,7 @@ _CLOCK_SKEW = timedelta(minutes=1)
 
 
 async def as_joins(room: str, events: Sequence[Event], can_read: CanRead) -> list[Event]:
-    """What must precede these events, so that nothing is quoted to anyone who is denied."""
+    """The joins to submit before these events, so that nothing is quoted to a denied member."""
     denied = [ONLOOKER]
     granted: list[Event] = []
     for caller in {event.author for event in events if isinstance(event, Command | ButtonPressed)}:

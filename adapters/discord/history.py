@@ -66,7 +66,7 @@ class History:
             after = page[-1].id
 
     async def _readable(self, place: Place) -> Channel | None:
-        """Asks the cache, as Discord bans an address that is refused too often."""
+        """Check the rights in the cache, as Discord bans an address that is refused too often."""
         find = partial(self._channels.find, *ids.address(*place))
         channel = await retry("finding a channel", find, on=RetryLater)
         return channel if rights_in(channel, channel.guild.me).read_message_history else None

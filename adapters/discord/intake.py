@@ -25,7 +25,7 @@ ADMISSION_POLL = 2.0  # seconds; the operator admits a server from another proce
 
 @dataclass
 class Feed:
-    """What waits for one room, or for a server as a whole. One task at a time works it off."""
+    """The queue of one room, or of a server as a whole. One task at a time drains it."""
 
     id: str
     seen: RoomSeen | None = None
@@ -129,9 +129,9 @@ class Intake:
     def _wake(self, feed: Feed) -> None:
         feed.has_news = True
         if not feed.busy:
-            feed.worker = self._tasks.start(self._work_off(feed))
+            feed.worker = self._tasks.start(self._drain(feed))
 
-    async def _work_off(self, feed: Feed) -> None:
+    async def _drain(self, feed: Feed) -> None:
         while feed.has_news or feed.waiting:
             feed.has_news = False
             batch, feed.waiting = feed.waiting[:BATCH], feed.waiting[BATCH:]
@@ -155,7 +155,8 @@ class Intake:
     async def _after_history(self, feed: Feed, batch: list[Event]) -> list[Event]:
         """Submit what the batch's messages must follow; return what is left of the batch."""
         if feed.id not in self._admitted and feed.id not in await self.admitted_rooms():
-            # Were one stored just as the room is admitted, it would hide the history before it.
+            # Drop the messages: one stored just as the room is admitted would become the cursor,
+            # and the history before it would never be read.
             feed.fall_behind()
             return [event for event in batch if not isinstance(event, Message)]
         # A gap that opens meanwhile replaces `feed.caught_up`, and is left to the next round.

@@ -129,7 +129,7 @@ class Interactions:
             self._intake.put(press)
 
     async def _defer(self, interaction: discord.Interaction, call: Call) -> str | None:
-        """Without a handle the call still counts: an `/optout` must not be lost to a delay."""
+        """Acknowledge the call and return its handle. Without one, `/optout` must still run."""
         try:
             with send_errors():
                 await interaction.response.defer(ephemeral=call.private)

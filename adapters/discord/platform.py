@@ -29,7 +29,7 @@ class DiscordPlatform:
         self._rest = Rest()
         self._calls = Calls(self._rest)
         self._poster = Poster(self._rest, self._calls)
-        self._gateway: Client | None = None
+        self._client: Client | None = None
 
     @property
     def connections(self) -> Sequence[str]:
@@ -40,20 +40,20 @@ class DiscordPlatform:
 
     async def run(self, host: Host) -> None:
         prepare_library(self._settings)
-        gateway = Client(self._settings, host, self._calls, self._poster.deleted)
+        client = Client(self._settings, host, self._calls, self._poster.deleted)
         try:
-            async with gateway:
-                await log_in(gateway, self._settings)
+            async with client:
+                await log_in(client, self._settings)
                 with send_errors():
-                    application = gateway.application_id or 0
-                    await gateway.http.bulk_upsert_global_commands(application, menus(host))
-                async with self._rest.through(gateway):
-                    self._gateway = gateway
-                    gateway.tasks.start(gateway.intake.watch_admissions())
-                    await self._listen(gateway)
+                    application = client.application_id or 0
+                    await client.http.bulk_upsert_global_commands(application, menus(host))
+                async with self._rest.through(client):
+                    self._client = client
+                    client.tasks.start(client.intake.watch_admissions())
+                    await self._listen(client)
         finally:
-            self._gateway = None
-            await gateway.tasks.cancel()
+            self._client = None
+            await client.tasks.cancel()
 
     async def send(self, post: Post) -> Sequence[str]:
         return await self._poster.send(post)
@@ -74,7 +74,7 @@ class DiscordPlatform:
         return await self._channels().can_read(room, member)
 
     async def gone(self, messages: Sequence[MessageRef]) -> set[str]:
-        return await self._gateway.deletions.gone(messages) if self._gateway else set()
+        return await self._client.deletions.gone(messages) if self._client else set()
 
     def parse_link(self, text: str) -> MessageRef | None:
         link = ids.read_permalink(text)
@@ -82,7 +82,7 @@ class DiscordPlatform:
             return None
         guild, channel_id, message = link
         # A link does not say whether it names a channel or a thread; only the cache can.
-        channel = self._gateway.channels.cached(guild, channel_id) if self._gateway else None
+        channel = self._client.channels.cached(guild, channel_id) if self._client else None
         place = place_of(channel) if channel else Place(ids.room_id(guild, channel_id))
         return MessageRef(place.room, str(message), place.lane)
 
@@ -90,18 +90,18 @@ class DiscordPlatform:
         return await doctor.check(self._settings)
 
     def _channels(self) -> Channels:
-        if self._gateway is None:
+        if self._client is None:
             raise RetryLater("not connected to Discord")
-        return self._gateway.channels
+        return self._client.channels
 
-    async def _listen(self, gateway: Client) -> None:
+    async def _listen(self, client: Client) -> None:
         # The library swallows a cancellation that arrives while it reconnects. So it gets a task
         # of its own, which closing the client ends in any case.
-        listening = asyncio.create_task(listen(gateway, self._settings))
+        listening = asyncio.create_task(listen(client, self._settings))
         try:
             await asyncio.shield(listening)
         finally:
             listening.cancel()
-            await gateway.close()
+            await client.close()
             listening.cancel()
             await asyncio.gather(listening, return_exceptions=True)

@@ -40,7 +40,7 @@ class _Progress:
     posted: list[str] = field(default_factory=list)
 
     def next_nonce(self) -> str:
-        """For a few minutes, Discord answers a repeated nonce with the earlier message."""
+        """The idempotency key: for a few minutes, a repeat returns the earlier message."""
         return hashlib.sha256(f"{self.seed}/{len(self.posted)}".encode()).hexdigest()[:25]
 
 
@@ -98,7 +98,7 @@ class Poster:
             await self._change(each, None, post)
 
     async def find_sent(self, post: Post, since: datetime) -> list[str]:
-        """History keeps no nonce, so any message of the bot's that answers nothing else counts."""
+        """History shows no nonces, so any message of the bot's that is no other reply may match."""
         progress = self._sends.get(post.key)
         found = list(progress.posted) if progress else []
         reader = post.private_to or _private_caller(post)
@@ -177,7 +177,7 @@ class Poster:
         if part is None:
             self.deleted[ids.message_of(posted)] = None
         if call := self._calls.owner(posted, _call(post)):
-            # Where this fails, the bot's own rights may still do.
+            # If the interaction's token is refused, the bot's own rights may still be enough.
             with suppress(Rejected):
                 await self._calls.change(call, posted, part)
                 return True

@@ -22,7 +22,7 @@ class DiscordSettings(BaseModel):
     shard_count: int | None = Field(default=None, ge=1)
 
     @model_validator(mode="after")
-    def _shards_fit(self) -> Self:
+    def _check_shards(self) -> Self:
         if self.shards is None and self.shard_count is None:
             return self
         if not self.shard_ids or self.shard_ids[-1] >= (self.shard_count or 0):

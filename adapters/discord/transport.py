@@ -131,7 +131,7 @@ async def listen(client: discord.Client, settings: DiscordSettings) -> None:
 
 
 async def _no_blind_retry(response: aiohttp.ClientResponse) -> None:
-    """The library would repeat the request, and with it a follow-up that did arrive."""
+    """Raise on a server error, or discord.py would retry and could duplicate a follow-up."""
     if response.status >= 500:
         response.release()
         raise discord.DiscordServerError(response, None)

@@ -15,7 +15,7 @@ from engine.messages import Message
 Note = Callable[[str], None]
 Numbered = tuple[int, Message]  # with its line, or its place in an export, counted from one
 
-_DIGEST_BITS = 32
+_HASH_BITS = 32
 
 
 class BadLine(UserError):
@@ -37,7 +37,7 @@ class Choices:
     encoding: str = "utf-8-sig"
 
 
-class Passage(NamedTuple):
+class MemberNotice(NamedTuple):
     """A notice that a member came or went."""
 
     time: datetime
@@ -56,12 +56,12 @@ class Origin:
     room: str = ""  # the live room's id, if the file tells
     shared_ids: bool = True  # the bot knows each message by the same id
     member_ids: bool = True  # false if it has names only, even ones that look like ids
-    passages: list[Passage] = field(default_factory=list)
+    member_notices: list[MemberNotice] = field(default_factory=list)
     hidden_until: datetime | None = None  # Matrix keeps from newcomers what was said before this
 
 
 class Oddities:
-    """Counts what was read in a way that the user should hear of, to say each kind once."""
+    """Counts the irregularities in a file, so that the user is warned once about each kind."""
 
     def __init__(self) -> None:
         self.unit = "line"
@@ -101,7 +101,7 @@ def counted(count: int, noun: str) -> str:
 def checked(reading: Reading, lines: Iterable[Numbered]) -> Iterator[Message]:
     """Messages whose ids are unique in their room, and whose replies point backwards."""
     oddities = reading.oddities
-    # One number holds a message's line and a digest of it, as there can be millions.
+    # One number holds a message's line and a hash of it, as there can be millions.
     seen: dict[str, IdMap] = defaultdict(IdMap)
     latest: dict[str, datetime] = {}
     for line, message in lines:
@@ -109,10 +109,10 @@ def checked(reading: Reading, lines: Iterable[Numbered]) -> Iterator[Message]:
         content = hash(
             (message.time, message.author, message.text, message.spoilers, message.reply_to)
         )
-        content %= 1 << _DIGEST_BITS
+        content %= 1 << _HASH_BITS
         is_dangling = message.reply_to is not None and room.get(message.reply_to) is None
-        if (first := room.add(message.id, line << _DIGEST_BITS | content)) is not None:
-            first_line, first_content = divmod(first, 1 << _DIGEST_BITS)
+        if (first := room.add(message.id, line << _HASH_BITS | content)) is not None:
+            first_line, first_content = divmod(first, 1 << _HASH_BITS)
             # A platform never gives two messages one id, so there a repeat is the same message.
             if content != first_content and not reading.origin.platform:
                 cause = f"id {message.id!r} is also on line {first_line}; give each its own id"

@@ -34,7 +34,7 @@ _COLUMNS = {
     "lane": ("lane",),
     "kind": ("kind",),
     "admin": ("admin",),
-    # Only to know a table of DiscordChatExporter's by.
+    # These two serve only to recognise a table written by DiscordChatExporter.
     "author id": ("author id",),
     "attachments": ("attachments",),
 }

@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
-from adapters.exports.chat import Numbered, Origin, Passage, Reading
+from adapters.exports.chat import MemberNotice, Numbered, Origin, Reading
 from adapters.exports.json_stream import JsonExport, string
 from adapters.matrix.translation import (
     Json,
@@ -51,7 +51,9 @@ def read(reading: Reading, export: JsonExport) -> Iterator[Numbered]:
 def _note_audience(origin: Origin, event: Json) -> None:
     if change := membership_change(event, _ROOM):
         joined = isinstance(change, MemberJoined)
-        origin.passages.append(Passage(time_of(event), joined, text_at(event, "state_key")))
+        origin.member_notices.append(
+            MemberNotice(time_of(event), joined, text_at(event, "state_key"))
+        )
     elif event.get("type") == "m.room.history_visibility":
         before = text_at(event, "unsigned", "prev_content", "history_visibility")
         if text_at(event, "content", "history_visibility") in _HIDING:

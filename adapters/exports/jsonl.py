@@ -77,7 +77,7 @@ def message_of(fields: dict[str, Any], time: datetime) -> Message:
 
 
 def _marked(text: str, ranges: Any) -> str:
-    def fits(pair: Any) -> bool:
+    def is_range(pair: Any) -> bool:
         match pair:
             case [int(start), int(end)]:
                 return 0 <= start < end <= len(text)
@@ -85,7 +85,7 @@ def _marked(text: str, ranges: Any) -> str:
 
     if ranges is None:
         return text
-    if not isinstance(ranges, list) or not all(map(fits, ranges)):
+    if not isinstance(ranges, list) or not all(map(is_range, ranges)):
         raise ValueError(f'"spoilers" is {ranges!r:.40}; write [[start, end]] within the text')
     return mark_ranges(text, ranges)
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any
 
-from adapters.exports.chat import Numbered, Passage, Reading
+from adapters.exports.chat import MemberNotice, Numbered, Reading
 from adapters.exports.json_stream import JsonExport, objects, part, string
 from adapters.exports.telegram import Listed, Topics, choose_chat
 from adapters.exports.times import zoned
@@ -63,7 +63,7 @@ def read(reading: Reading, export: JsonExport) -> Iterator[Numbered]:
     itself, topics = f"channel{chat.details.get('id')}", Topics()
     for number, entry in export.entries(chat.path, chat.start, chat.stop):
         if time := _time(entry, number, reading):
-            origin.passages += _passages(entry, time)
+            origin.member_notices += _member_notices(entry, time)
             yield number, _message(entry, number, time, itself, topics)
         else:
             reading.skipped["undated message"] += 1
@@ -135,12 +135,12 @@ def _message(
     )
 
 
-def _passages(entry: dict[str, Any], time: datetime) -> list[Passage]:
+def _member_notices(entry: dict[str, Any], time: datetime) -> list[MemberNotice]:
     action, names = string(entry.get("action")), entry.get("members")
     if action.startswith("join_group"):
-        return [Passage(time, True, _sender(entry.get("actor_id")))]
+        return [MemberNotice(time, True, _sender(entry.get("actor_id")))]
     if action in ("invite_members", "remove_members") and isinstance(names, list):
-        return [Passage(time, action == "invite_members", name=string(name)) for name in names]
+        return [MemberNotice(time, action == "invite_members", name=string(name)) for name in names]
     return []
 
 

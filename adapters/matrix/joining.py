@@ -23,7 +23,7 @@ def inviter_of(invitation: Json, bot: str) -> str:
 
 
 class Joiner:
-    """Its list is kept, because a sync reports an invitation only once."""
+    """Stores its pending joins, because a sync reports an invitation only once."""
 
     def __init__(self, client: Client, host: Host) -> None:
         self._client = client

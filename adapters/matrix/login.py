@@ -70,7 +70,7 @@ def keyless_client(device: Device, settings: MatrixSettings) -> Client:
 
 
 async def _resume(device: Device, settings: MatrixSettings, state_dir: Path) -> Device | None:
-    """The kept device, if it can go on."""
+    """The stored device, or None if it can no longer be used."""
     if device.account != _account(settings):
         return None
     async with aclosing(keyless_client(device, settings)) as client:

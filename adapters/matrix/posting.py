@@ -28,7 +28,7 @@ _CLOCK_ERROR = timedelta(minutes=5)
 
 
 class Poster:
-    """Every write has a transaction id that is the same on a retry, so the server drops repeats."""
+    """Every write is idempotent: its transaction id is the same on a retry."""
 
     def __init__(self, client: Client) -> None:
         self.client = client
@@ -102,7 +102,7 @@ class Poster:
             raise Refused(f"a post is blanked, but its text stays in the edit history: {refusal}")
 
     async def _may_repeat(self, part: str, post: Post) -> bool:
-        """Not where a newcomer, who could not read the first post, would read the second."""
+        """False if a newcomer, who could not read the first post, would read a second one."""
         room_id = matrix_id_of(post.room)
         first = await self.client.request("GET", "rooms", room_id, "event", part)
         old = time.time() - _seconds(first) > WORTH_REPEATING.total_seconds()

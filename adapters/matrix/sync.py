@@ -70,7 +70,7 @@ class Sync:
             first = False
 
     async def _upload_filter(self) -> str:
-        """Once, because Synapse validates a filter that is spelled out anew at every sync."""
+        """Upload the filter once, because Synapse validates an inline one at every sync."""
         nothing = {"not_types": ["*"]}
         rooms = {"timeline": {"limit": PAGE_SIZE}, "ephemeral": nothing, "account_data": nothing}
         body = {"room": rooms, "presence": nothing, "account_data": nothing}

@@ -17,8 +17,8 @@ from engine.events import Command, Deleted, Edited, Event, MemberBanned
 from engine.messages import Message
 
 MAX_WAITING = 200
-MAX_EDITS = 1000  # in each ledger
-ARCHIVES = 64  # ledgers of older edits; a ledger is rewritten whole, so each is kept small
+MAX_EDITS = 1000  # in each `EventNotes`
+ARCHIVES = 64  # `EventNotes` of older edits; each is rewritten whole, so it is kept small
 _CLOCK_SKEW_MS = 5 * 60 * 1000
 
 
@@ -57,12 +57,12 @@ class Timeline:
 
     async def save(self) -> None:
         """Call once the results are submitted, and before the cursor moves."""
-        for ledger in (self._waiting, *self._archives, self._edits):
-            await ledger.save()
+        for notes in (self._waiting, *self._archives, self._edits):
+            await notes.save()
 
     async def forget(self, room_id: str) -> None:
-        for ledger in (self._waiting, *self._archives, self._edits):
-            await ledger.forget(room_id)
+        for notes in (self._waiting, *self._archives, self._edits):
+            await notes.forget(room_id)
 
     async def _meaning(self, room_id: str, event: Json) -> list[Event]:
         name_of = partial(display_name, self._client, room_id)
@@ -94,7 +94,7 @@ class Timeline:
         return self._archives[crc32(edit_id.encode(errors="replace")) % ARCHIVES]
 
     async def _refresh(self, room_id: str, message_id: str, at: datetime) -> list[Event]:
-        """An edited message's present text, dated to outrank every earlier word on it."""
+        """An edit with the message's present text, dated so that it wins over all earlier edits."""
         edits = {
             edit_id: datetime.fromisoformat(edited_at)
             for edit_id, (target, edited_at) in (await self._edits.entries(room_id)).items()

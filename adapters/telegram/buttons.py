@@ -10,7 +10,7 @@ from adapters.platform import SendError
 from adapters.telegram.connection import Connection
 from adapters.telegram.ids import part_id, room_of
 from adapters.telegram.membership import is_member
-from adapters.telegram.notes import Notes, digest
+from adapters.telegram.notes import Notes, hash_of
 from adapters.telegram.translation import lane_of
 from engine.events import ButtonPressed
 from engine.tasks import Tasks
@@ -38,8 +38,8 @@ class Buttons:
             # A press in a direct chat names no room, and an action may fill all 64 bytes that a
             # button holds. Clients can also forge those bytes, so they only point to a note.
             note = {"room": post.room, "lane": post.lane, "actions": actions}
-            self._notes.write(f"buttons {post.private_to} {digest(note)}", note)
-            actions = [f"{digest(note)} {index}" for index in range(len(actions))]
+            self._notes.write(f"buttons {post.private_to} {hash_of(note)}", note)
+            actions = [f"{hash_of(note)} {index}" for index in range(len(actions))]
         rows: list[list[InlineKeyboardButton]] = []
         for button, action in zip(post.view.buttons, actions, strict=True):
             if not rows or not _has_room(rows[-1], button.label):

@@ -119,5 +119,5 @@ def _sorted(cause: error.TelegramError) -> SendError:
 
 
 def _unanswered(cause: error.NetworkError) -> bool:
-    """Whether we, or a gateway on the way, stopped waiting for a request that had left."""
+    """Whether we, or a proxy on the way, stopped waiting for a request that had been sent."""
     return isinstance(cause.__cause__, httpx.HTTPError) or "Gateway Timeout" in cause.message

@@ -20,7 +20,7 @@ from engine.views import MessageRef
 log = logging.getLogger(__name__)
 
 MAX_PENDING = 200  # in a room
-CONTROLS = 2  # of the messages just found, that are tried before the room's latest
+CONTROLS = 2  # how many messages known to exist are probed as a control
 
 Check = asyncio.Task[set[int]]  # its result is the deleted messages
 
@@ -91,7 +91,7 @@ class DeletionCheck:
         return set(missing)
 
     async def _sort(self, room: str, messages: Iterable[int]) -> tuple[list[int], list[int]]:
-        """Those that Telegram finds, and those that it says it does not."""
+        """Split the messages into those that Telegram finds and those that it reports missing."""
         asked = list(messages)
         answers = await asyncio.gather(*(self._probe.finds(room, each) for each in asked))
         found = [each for each, answer in zip(asked, answers, strict=True) if answer]

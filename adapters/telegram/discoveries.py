@@ -1,4 +1,4 @@
-"""Follows up what Telegram gives away in its answers and in no update."""
+"""Reports facts that Telegram reveals only in its answers to calls, such as a deleted message."""
 
 from collections.abc import Sequence
 

@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 
 
 class Intake:
-    """Lasts for one run."""
+    """The state of one connection. Each run of the platform makes a new one."""
 
     def __init__(
         self,
@@ -76,7 +76,7 @@ class Intake:
             news.append(event)
         if news:
             await self._host.submit(news)
-        # Only now, so that a failed attempt announces its rooms again.
+        # Remembered only after the commit, so that a failed attempt announces its rooms again.
         for room, seen in changes.items():
             if seen is None:
                 self._announced.pop(room, None)

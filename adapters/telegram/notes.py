@@ -13,12 +13,12 @@ from adapters.clock import clock
 LIFETIME = 7 * 24 * 3600
 
 
-def digest(value: object) -> str:
+def hash_of(value: object) -> str:
     return sha256(ascii(value).encode()).hexdigest()[:32]
 
 
 class Notes:
-    """One file a note. These are files because a post may be sent before there is a host."""
+    """Each note is a file, since a post may be sent before the host's storage is available."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -52,4 +52,4 @@ class Notes:
                     path.unlink()
 
     def _path(self, name: str) -> Path:
-        return self._folder / digest(name)
+        return self._folder / hash_of(name)

@@ -35,7 +35,7 @@ class Notices:
             await self._messenger.send(Address(chat), Part(GREETING))
 
     async def warn_if_blind(self, host: Host, me: User, room: str, status: str | None) -> None:
-        """Once each time that the bot turns blind. `status` is its own there, where known."""
+        """Warn once when privacy mode hides the group's messages. `status` is the bot's there."""
         if me.can_read_all_group_messages is not False:
             return
         chat = chat_of(room)

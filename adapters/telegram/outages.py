@@ -1,4 +1,4 @@
-"""Notices when the bot was away for so long that Telegram has dropped updates, and so joins."""
+"""Detects an outage so long that Telegram has dropped updates, which may include joins."""
 
 from datetime import datetime, timedelta
 from time import monotonic

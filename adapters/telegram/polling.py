@@ -20,7 +20,7 @@ OFFSET_LIFETIME = 24 * 3600
 
 
 async def poll(connection: Connection, intake: Intake) -> None:
-    """Asking with a higher offset is what confirms updates, so it follows their commit."""
+    """A higher offset acknowledges updates, so it is sent only after they are committed."""
     try:
         await connection.call(lambda bot: bot.delete_webhook(drop_pending_updates=False))
     except BadToken:
@@ -49,7 +49,7 @@ async def poll(connection: Connection, intake: Intake) -> None:
 
 
 async def _fetch(connection: Connection, offset: int | None, seconds: int) -> list[dict[str, Any]]:
-    """Raw, because the library would give up on a whole batch for one update it cannot parse."""
+    """Fetch raw updates, as the library would drop a whole batch for one that it cannot parse."""
     query = {"offset": offset, "timeout": seconds, "allowed_updates": UPDATE_KINDS}
     updates: list[dict[str, Any]] = await connection.call(
         lambda bot: bot.do_api_request("get_updates", query, read_timeout=POLL_SECONDS + 10)

@@ -13,7 +13,7 @@ from adapters.telegram.discoveries import Discoveries
 from adapters.telegram.ids import chat_of, is_number, locate, part_id, room_of
 from adapters.telegram.membership import BOT_REMOVED
 from adapters.telegram.messenger import IS_PICTURE, MISSING, Address, Messenger
-from adapters.telegram.notes import Notes, digest
+from adapters.telegram.notes import Notes, hash_of
 from adapters.telegram.rendering import Part, render
 from adapters.telegram.rooms import Rooms
 from engine.events import LaneRemoved, RoomMoved
@@ -160,4 +160,4 @@ def _note_name(post: Post) -> str:
 
 
 def _fingerprint(contents: list[Content]) -> str:
-    return digest([(part.html, len(part.png or b"")) for part, _ in contents])
+    return hash_of([(part.html, len(part.png or b"")) for part, _ in contents])

@@ -45,7 +45,7 @@ class Probe:
             except Rejected as refusal:
                 if refusal.says(*_NOT_FOUND):
                     return False
-                # Unless it is about the chat, an objection comes only once the message is found.
+                # Any other refusal, unless it is about the chat, means that the message was found.
                 return None if refusal.says("not found", "forbidden") else True
             except SendError as failure:
                 asked = failure.seconds if isinstance(failure, RetryLater) else None

@@ -14,7 +14,7 @@ from engine.events import RoomSeen
 # No update tells of a change to the history setting, so it is asked for at each join and each
 # command, and otherwise after this long.
 HISTORY_LIFETIME = 600
-_PATIENCE: dict[str, Any] = {"read_timeout": 2, "connect_timeout": 2}  # updates wait meanwhile
+_TIMEOUTS: dict[str, Any] = {"read_timeout": 2, "connect_timeout": 2}  # updates wait meanwhile
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,13 +61,13 @@ class Rooms:
 
     async def _shows_history(self, chat: int, me: int) -> bool:
         call, room = self._connection.call, room_of(chat)
-        full = await call(lambda bot: bot.get_chat(chat, **_PATIENCE))
+        full = await call(lambda bot: bot.get_chat(chat, **_TIMEOUTS))
         # A channel's discussion group cannot hide its history.
         if full.linked_chat_id or not full.has_visible_history:
             return bool(full.linked_chat_id)
         # A bot that is no admin may be told that the history is visible when it is not.
         if room not in self._administered:
-            own = await call(lambda bot: bot.get_chat_member(chat, me, **_PATIENCE))
+            own = await call(lambda bot: bot.get_chat_member(chat, me, **_TIMEOUTS))
             if own.status == ChatMember.ADMINISTRATOR:
                 self._administered.add(room)
         return room in self._administered

@@ -17,7 +17,7 @@ class SeenMessages:
         self._latest: FIFOCache[str, deque[int]] = FIFOCache(10_000)
 
     async def first(self, room: str) -> int | None:
-        """Imported history from before this can be "not found" and yet be there."""
+        """The first message received. Telegram may report older, imported ones as not found."""
         if room not in self._first and (kept := await self._host.recall(_key(room))):
             self._first[room] = int(kept)
         return self._first.get(room)

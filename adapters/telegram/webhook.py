@@ -53,7 +53,7 @@ async def serve(connection: Connection, intake: Intake, settings: TelegramSettin
 
 
 async def _watch_backlog(connection: Connection, intake: Intake) -> None:
-    """Each answer also lets the clock be checked, however quiet the groups are."""
+    """Poll the size of Telegram's backlog. Each answer also checks the clock, even when quiet."""
     while True:
         try:
             state = await connection.call(lambda bot: bot.get_webhook_info())

@@ -12,7 +12,7 @@ from bot.cli.reading import open_chat, reads_chat
 from engine.errors import UserError
 
 if TYPE_CHECKING:
-    from bot.importing.loading import Fate
+    from bot.importing.loading import Outcome
 
 
 @reads_chat
@@ -52,7 +52,7 @@ async def _import(file: Path, room_id: str, force: bool) -> list[str]:
             await loader.note_presence(database, chat, origin)
         with open_chat(file, quiet=True) as chat:
             await loader.load(database, chat)
-    lines = list(_account(loader.fates, room.id, settings.policy.settings(room).retention_days))
+    lines = list(_account(loader.outcomes, room.id, settings.policy.settings(room).retention_days))
     if restricts_history(room, settings.policy):
         lines.append(
             f"{HIDDEN}, so each member is shown only what the file proves them present for."
@@ -61,20 +61,20 @@ async def _import(file: Path, room_id: str, force: bool) -> list[str]:
     return lines
 
 
-def _account(fates: "Mapping[Fate, int]", room: str, retention_days: int) -> Iterator[str]:
-    from bot.importing.loading import Fate
+def _account(outcomes: "Mapping[Outcome, int]", room: str, retention_days: int) -> Iterator[str]:
+    from bot.importing.loading import Outcome
 
     kept = counted(retention_days, "day")
     reasons = {
-        Fate.KNOWN: "already there",
-        Fate.OPTED_OUT: "by members who opted out",
-        Fate.NOT_OPTED_IN: "by members who had not opted in",
-        Fate.ERASED: "erased before",
-        Fate.EXPIRED: f"older than the retention of {kept} (/config retention_days raises it)",
-        Fate.FUTURE: "dated in the future",
-        Fate.NO_TALK: "that are notices, commands or posts of bots",
+        Outcome.KNOWN: "already there",
+        Outcome.OPTED_OUT: "by members who opted out",
+        Outcome.NOT_OPTED_IN: "by members who had not opted in",
+        Outcome.ERASED: "erased before",
+        Outcome.EXPIRED: f"older than the retention of {kept} (/config retention_days raises it)",
+        Outcome.FUTURE: "dated in the future",
+        Outcome.NO_TALK: "that are notices, commands or posts of bots",
     }
-    yield f"Imported {counted(fates[Fate.STORED], 'message')} into {room}."
-    for fate, reason in reasons.items():
-        if fates[fate]:
-            yield f"Left out {fates[fate]:,} {reason}."
+    yield f"Imported {counted(outcomes[Outcome.STORED], 'message')} into {room}."
+    for outcome, reason in reasons.items():
+        if outcomes[outcome]:
+            yield f"Left out {outcomes[outcome]:,} {reason}."

@@ -21,13 +21,13 @@ from storage.keys import Cipher
 
 log = logging.getLogger(__name__)
 
-# Carries what is of use only at once. Its keys are these two, and the platforms' names.
+# The exchange for transient notifications. Its routing keys are these two and the platforms' names.
 NOTES, GATEWAYS, WORKERS = "unbraid.notes", "gateways", "workers"
 DEAD_LETTERS = "unbraid.dead-letters"
 RECONNECT_SECONDS = 1.0
 _CONNECT_SECONDS = 10
 
-# A classic queue puts what a lost consumer held back in its old order, and never drops it.
+# A classic queue requeues a lost consumer's unacknowledged deliveries in order, and drops none.
 _PARTITION: dict[str, Any] = {
     "x-queue-type": "classic",
     "x-single-active-consumer": True,
@@ -47,7 +47,7 @@ Listener = Callable[[Any, AbstractIncomingMessage], Awaitable[None]]
 
 
 class BrokerUnavailable(StorageUnavailable):
-    """The call may or may not have taken effect."""
+    """The broker could not be reached. The failed call may or may not have taken effect."""
 
 
 def queue_name(partition: int) -> str:
@@ -68,10 +68,10 @@ def broker_errors() -> Iterator[None]:
 
 
 class Broker:
-    """Reconnects by starting afresh. The library's own way would hide that a queue was lost."""
+    """Opens a new connection after each failure, as aio-pika's recovery would hide a lost queue."""
 
     def __init__(self, server: Server, cipher: Cipher) -> None:
-        # It reports each failed attempt to connect, where one line is enough.
+        # aiormq logs every failed attempt to connect, and we log the outage once ourselves.
         logging.getLogger("aiormq").setLevel(logging.CRITICAL)
         self.server = server
         self.cipher = cipher
@@ -137,7 +137,7 @@ class Broker:
     async def tell(
         self, channel: AbstractChannel, key: str, note: Payload, **properties: Any
     ) -> None:
-        """A note that expects a reply fails if nobody listens. Any other is then dropped."""
+        """Send a notification. With no listener it is dropped, or fails if it expects a reply."""
         with broker_errors():
             exchange = await channel.get_exchange(NOTES, ensure=False)
         message = self.message([note], **properties)
@@ -146,7 +146,7 @@ class Broker:
     async def listen(
         self, channel: AbstractChannel, keys: Sequence[str], listener: Listener
     ) -> AbstractQueue:
-        """Hear the notes with these keys, and those sent to the returned queue by name."""
+        """Pass the listener each notification with these keys, or sent to the returned queue."""
 
         async def hear(message: AbstractIncomingMessage) -> None:
             try:
@@ -185,7 +185,7 @@ async def partition_queue(channel: AbstractChannel, number: int) -> AbstractQueu
 
 
 async def count_workers(channel: AbstractChannel) -> int:
-    """Each one subscribes to every partition."""
+    """Every worker subscribes to every partition, so any queue's consumers tell their number."""
     return max(map(consumers_of, await partition_queues(channel)))
 
 
@@ -194,7 +194,7 @@ def consumers_of(queue: AbstractQueue) -> int:
 
 
 async def on_channel(channel: AbstractChannel, call: Awaitable[T]) -> T:
-    """Raises `BrokerUnavailable` if the channel closes, on which some calls would wait for ever."""
+    """Await the call, or raise `BrokerUnavailable` if the channel closes, as it might then hang."""
     calling, closed = asyncio.ensure_future(call), asyncio.ensure_future(channel.closed())
     try:
         await asyncio.wait([calling, closed], return_when=asyncio.FIRST_COMPLETED)

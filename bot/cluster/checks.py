@@ -35,7 +35,7 @@ async def check(broker: Broker) -> list[Finding]:
 
 
 async def _oldest(broker: Broker, queue: AbstractQueue) -> AsyncIterator[str]:
-    """They are not acknowledged, and so stay in the queue."""
+    """Describe the oldest dead letters. They are not acknowledged, so they stay in the queue."""
     for _ in range(_SHOWN):
         message = await queue.get(fail=False)
         with suppress(InvalidTag):

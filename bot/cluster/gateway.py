@@ -37,8 +37,8 @@ class Gateway(HostBase):
         self._broker, self._platforms, self._policy = broker, platforms, policy
         self._producer = Producer(broker)
         self._served = Served(platforms)
-        patience = timedelta(seconds=broker.server.timeout)
-        self.courier = SharedCourier(database, self._served, patience)
+        lease = timedelta(seconds=broker.server.timeout)
+        self.courier = SharedCourier(database, self._served, lease)
         self.connections = Connections(self, self.metrics, len(platforms))
         self._stood_by: set[str] = set()
         self._unstored: dict[str, str] = {}  # the groups of rooms that were seen just now
@@ -54,7 +54,7 @@ class Gateway(HostBase):
                 self._unstored = {room: g for room, g in kept if event.room not in (room, g)}
 
     async def rooms(self, platform: str) -> list[str]:
-        """With those that a worker is about to admit, or their first messages would be dropped."""
+        """Includes rooms that a worker is about to admit, or their first messages are lost."""
         stored = await super().rooms(platform)
         for room in stored:
             self._unstored.pop(room, None)
@@ -64,7 +64,7 @@ class Gateway(HostBase):
         return stored + [room for room, g in new.items() if self._policy.open or g in admitted]
 
     async def run(self) -> None:
-        """Until cancelled. The platforms stay connected while the broker is away."""
+        """Run until cancelled. The platforms stay connected during an outage of the broker."""
         try:
             await self._broker.stay_connected(self._on_connection)
         finally:
@@ -90,9 +90,9 @@ class Gateway(HostBase):
         keys = [GATEWAYS, *(platform.name for platform in self._platforms)]
         await self._broker.listen(channel, keys, partial(self._hear, channel))
         held = self._served.held
-        # Before anything more is sent, which another gateway may have overtaken meanwhile.
+        # Renew the leases before sending anything: a standby may have taken them during the outage.
         for platform in self._platforms:
-            if platform.name in held and not await _reserve(connection, platform):
+            if platform.name in held and not await _take_lease(connection, platform):
                 held.remove(platform.name)
                 await self.connections.stop(platform)
         with self.metrics.while_running("broker"):
@@ -104,11 +104,11 @@ class Gateway(HostBase):
 
     async def _take(self, connection: AbstractConnection, platform: LivePlatform) -> None:
         if platform.name in self._stood_by:
-            await asyncio.sleep(5 * RECONNECT_SECONDS)  # after an outage, the holder comes first
-        if not await _reserve(connection, platform):
+            await asyncio.sleep(5 * RECONNECT_SECONDS)  # let the last holder renew its lease first
+        if not await _take_lease(connection, platform):
             log.warning("Another gateway holds %s; standing by", ", ".join(platform.connections))
             self._stood_by.add(platform.name)
-            while not await _reserve(connection, platform):  # noqa: ASYNC110
+            while not await _take_lease(connection, platform):  # noqa: ASYNC110
                 await asyncio.sleep(RECONNECT_SECONDS)
         self._served.held.add(platform.name)
         self.connections.start(platform)
@@ -139,8 +139,8 @@ class Gateway(HostBase):
             return Answer(failure=str(error))
 
 
-async def _reserve(connection: AbstractConnection, platform: LivePlatform) -> bool:
-    """The broker lets one connection have an exclusive queue, and frees it when that ends."""
+async def _take_lease(connection: AbstractConnection, platform: LivePlatform) -> bool:
+    """Take the platform's lease: an exclusive queue, which RabbitMQ frees when its holder goes."""
     try:
         # A refusal closes the channel, so each attempt has its own.
         async with connection.channel() as channel:

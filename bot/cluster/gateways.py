@@ -22,8 +22,11 @@ CHECK_SECONDS = 35.0  # the check for deleted messages waits for the platform's 
 
 
 class Gateways:
-    """Has its own connection: a broker short of memory stops reading from those that publish,
-    and would then miss the acknowledgements that free its memory."""
+    """Publishes on its own connection, apart from the one on which the worker consumes.
+
+    A broker short of memory blocks connections that publish. On a shared one it would then miss the
+    acknowledgements that free its memory.
+    """
 
     def __init__(self, broker: Broker) -> None:
         self._broker = broker
@@ -74,7 +77,7 @@ class Gateways:
         await self._broker.store(self.channel, DEAD_LETTERS, [letter])
 
     async def _wake(self, key: str, room_id: str | None) -> None:
-        with suppress(BrokerUnavailable):  # they also look by themselves
+        with suppress(BrokerUnavailable):  # the gateways also poll the outbox
             await self._broker.tell(self.channel, key, Wake(room_id))
 
     async def _on_connection(self, _: AbstractConnection, channel: AbstractChannel) -> None:

@@ -17,7 +17,7 @@ _NAME = "database-id"
 
 
 async def pair(broker: Broker, database: Database) -> None:
-    """The first to call this decides. Raises `UserError` for a later one with another database."""
+    """Record the pairing on first use. Raises `UserError` if the broker has another database."""
     async with database.write() as session:
         await session.take_turn(_NAME)
         if (own := await values.recall(session, _NAME)) is None:

@@ -15,7 +15,7 @@ def partition_of(room_id: str) -> int:
 
 
 def partitions_of(event: Event) -> set[int]:
-    """A move goes ahead of both rooms' later events. Its second copy changes nothing."""
+    """A room's move goes to both rooms' partitions, to precede their events. It is idempotent."""
     return set(map(partition_of, rooms_of(event)))
 
 
@@ -24,5 +24,5 @@ def preferred(share: str, other_workers: int) -> set[int]:
     if share:
         place, workers = map(int, share.split("/"))
         return set(range(place - 1, COUNT, workers))
-    # Taken at random, they come about equally from each of the others.
+    # A random choice takes about equally many partitions from each of the other workers.
     return set(random.sample(range(COUNT), max(1, round(COUNT / (other_workers + 1)))))

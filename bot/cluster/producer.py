@@ -19,7 +19,7 @@ _Call = tuple[list[Event], asyncio.Future[None]]
 
 
 class Producer:
-    """One delivery a partition is in flight. What comes meanwhile shares the next one."""
+    """Keeps one publish in flight per partition. Events that arrive meanwhile share the next."""
 
     def __init__(self, broker: Broker) -> None:
         self._broker = broker
@@ -29,7 +29,7 @@ class Producer:
         self._waiting: dict[int, list[_Call]] = {}
 
     async def use(self, channel: AbstractChannel) -> None:
-        """Until cancelled."""
+        """Publish on this channel until cancelled."""
         self._channel = channel
         self._connected.set()
         try:
@@ -47,21 +47,21 @@ class Producer:
         for partition, own in by_partition.items():
             if partition not in self._waiting:
                 self._waiting[partition] = []
-                self.tasks.start(self._work_off(partition))
+                self.tasks.start(self._drain(partition))
             confirmed.append(asyncio.get_running_loop().create_future())
             self._waiting[partition].append((own, confirmed[-1]))
         await asyncio.gather(*confirmed)
 
-    async def _work_off(self, partition: int) -> None:
+    async def _drain(self, partition: int) -> None:
         while calls := self._waiting[partition]:
             self._waiting[partition] = []
             try:
-                # A short outage is sat out here, as a platform would wait ever longer to retry.
+                # Wait out a short outage here, since a platform would back off for longer.
                 async with asyncio.timeout(self._broker.server.timeout):
                     await self._store(partition, calls)
             except Exception as error:
                 late = BrokerUnavailable("the broker did not confirm in time")
-                # Those behind must not overtake.
+                # Fail the calls that wait behind too, or their events would overtake.
                 for _, confirmed in _open(calls + self._waiting[partition]):
                     confirmed.set_exception(late if isinstance(error, TimeoutError) else error)
             for _, confirmed in _open(calls):
@@ -80,5 +80,5 @@ class Producer:
 
 
 def _open(calls: Sequence[_Call]) -> list[_Call]:
-    """Without those that have failed, or whose platform has passed to another gateway."""
+    """The calls still waiting: not failed, nor cancelled by the loss of the platform's lease."""
     return [call for call in calls if not call[1].done()]

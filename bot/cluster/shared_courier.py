@@ -18,7 +18,7 @@ class Served(ByPrefix[LivePlatform]):
 
     def __init__(self, platforms: Iterable[LivePlatform]) -> None:
         super().__init__(platforms)
-        self.held: set[str] = set()  # the platforms for which it is not a standby
+        self.held: set[str] = set()  # the platforms whose lease it holds
 
     def __contains__(self, room_id: str) -> bool:
         if not super().__contains__(room_id):
@@ -27,11 +27,11 @@ class Served(ByPrefix[LivePlatform]):
 
 
 class SharedCourier(Courier):
-    """Takes each post on for a while, in case two gateways believe that they reach its room."""
+    """Takes a lease on each post, in case two gateways both believe that they serve its room."""
 
-    def __init__(self, database: Database, served: Served, patience: timedelta) -> None:
+    def __init__(self, database: Database, served: Served, lease: timedelta) -> None:
         super().__init__(database, served, clock)
-        self._patience = patience
+        self._lease = lease
         self._name = secrets.token_hex(8)
 
     async def _next(self, room_id: str) -> Entry | None:
@@ -39,4 +39,4 @@ class SharedCourier(Courier):
             return None
         async with self._database.write() as session:
             now = self._clock()
-            return await outbox.take_next(session, room_id, self._name, now, now + self._patience)
+            return await outbox.lease_next(session, room_id, self._name, now, now + self._lease)

@@ -18,7 +18,7 @@ _NOTICE_LIFE = timedelta(days=7)
 async def announce(core: Core, session: Session, room: Room, lane: str = "") -> None:
     view = notice(core.policy.settings(room), core.platforms[room.id].prefix)
     now = core.clock()
-    # A platform drops a repeated key, and this room's key may recur in another database.
+    # Platforms deduplicate by a post's key. With the time in it, a later notice is not dropped.
     post = Post(f"notice {room.id} {now.isoformat()}", room.id, view, lane, kind=PostKind.NOTICE)
     await outbox.add(session, Content(post, queued=now), now + _NOTICE_LIFE)
     await rooms.mark_announced(session, room)

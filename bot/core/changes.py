@@ -118,7 +118,7 @@ async def _reads(core: Core, session: Session, room: Room, author: str) -> bool:
 
 async def _edit(core: Core, session: Session, room: Room, edit: Edited) -> bool:
     stored = await messages.find(session, room, edit.id)
-    if stored is None:  # perhaps a command, whose answer may repeat it
+    if stored is None:  # it may be a command, and the answer may repeat its old text
         caller = session.cipher.hash(edit.author)
         return await redacting.withdraw_echoes(session, room.id, caller=caller, commands=[edit.id])
     # A signature can change, so it is the account that must be the same.

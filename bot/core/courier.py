@@ -20,7 +20,7 @@ from storage.session import Session
 log = logging.getLogger(__name__)
 
 FIRST_PAUSE = 1.0
-LONGEST_PAUSE = 60.0  # while the platform is away; a refusal is retried ever more rarely
+LONGEST_PAUSE = 60.0  # during an outage; after a refusal the backoff grows further
 LAST_POST_SECONDS = 2.0
 _RECENT = timedelta(days=1)
 UPDATE_ATTEMPTS = 5  # after which a post that refuses to change is withdrawn
@@ -47,9 +47,9 @@ class Courier:
         self._look_again[room_id] = True
 
     async def resume(self) -> None:
-        """At the start of the only sender."""
+        """Call at start-up when there is no other sender: the last run may have died mid-send."""
         async with self._database.write() as session:
-            await outbox.doubt_unsent(session)
+            await outbox.mark_unsent_unconfirmed(session)
 
     async def wake_all(self) -> None:
         async with self._database.read() as session:
@@ -59,7 +59,7 @@ class Courier:
                 self.wake(room_id)
 
     async def finish(self) -> None:
-        """Begin no more posts. The next run would repeat one that was cut off unrecorded."""
+        """Start no more posts, and let those under way finish so that the next run repeats none."""
         self._finishing = True
         await self.tasks.drain_for(LAST_POST_SECONDS)
 
@@ -103,10 +103,10 @@ class Courier:
         except Exception as error:
             if not isinstance(error, SendError):
                 log.exception("A post in %s failed", entry.content.post.room)
-            # A rate limit, which names a wait, is the one delay that surely left nothing behind.
+            # Only a rate limit, which names its wait, proves that nothing was posted.
             unclear = isinstance(error, RetryLater) and not error.seconds
             if unclear and entry.action is not Action.WITHDRAW and not entry.unconfirmed:
-                await self._record(partial(outbox.doubt, entry=entry))
+                await self._record(partial(outbox.mark_unconfirmed, entry=entry))
             await (self._not_sent if entry.action is Action.SEND else self._retry)(entry, error)
         else:
             await self._finish(entry, parts)
@@ -114,7 +114,8 @@ class Courier:
     async def _send(self, entry: Entry) -> Sequence[str]:
         post = entry.content.post
         late = self._clock() > entry.expires
-        # A platform answers a repeated send with the earlier message, old text and all.
+        # Sends are idempotent by key, so a repeat would return the earlier message with its old
+        # text.
         if (late or post.redacted) and (parts := await self._all_parts(entry)):
             return await self._platforms[post.room].edit(parts, post) if post.redacted else parts
         if late:
@@ -135,7 +136,7 @@ class Courier:
         return ()
 
     async def _all_parts(self, entry: Entry) -> Sequence[str]:
-        """With those that were posted although the platform's answer never came."""
+        """The ids of the post's messages, including any whose sending was never confirmed."""
         post, queued = entry.content.post, entry.content.queued
         if not entry.unconfirmed or queued is None:
             return entry.parts
@@ -184,7 +185,7 @@ class Courier:
         await self._record(lambda session: sent_posts.finish(session, entry, parts, now, lost))
 
     async def _record(self, change: Callable[[Session], Awaitable[object]]) -> None:
-        # The platform has acted. Giving up here would send a post a second time.
+        # The platform has already acted, so retry until that is stored, or the post is sent twice.
         while True:
             with suppress(StorageUnavailable):
                 async with self._database.write() as session:

@@ -1,4 +1,4 @@
-"""Erases on request, and logs what a restored backup must undergo again."""
+"""Erases messages, and logs each erasure so that it can be repeated on a restored backup."""
 
 import logging
 from collections import Counter
@@ -60,7 +60,7 @@ class Eraser:
             try:
                 return await transaction()
             except _TooLarge as large:
-                await self._thin_out(large.erasure, large.last)
+                await self._erase_in_steps(large.erasure, large.last)
 
     async def erase(self, session: Session, erasure: Erasure, last: int = 0) -> int:
         """Return how many messages went. Wake the courier after the commit.
@@ -97,7 +97,7 @@ class Eraser:
             return
         async with self._database.read() as session:
             entries = await erasure_table.every(session) if cutoffs else []
-        for summary in compaction.summaries(compaction.sort_out(entries).needed, cutoffs):
+        for summary in compaction.summaries(compaction.classify(entries).needed, cutoffs):
             async with self._database.write(summary.scope) as session:
                 # Its messages have expired here already.
                 await tombstones.add_for(session, summary)
@@ -118,7 +118,7 @@ class Eraser:
         self._forget({room for room, count in counts.items() if count})
         return sum(counts.values())
 
-    async def _thin_out(self, erasure: Erasure, last: int) -> None:
+    async def _erase_in_steps(self, erasure: Erasure, last: int) -> None:
         async with self._database.read() as session:
             steps = await erasing.steps(session, erasure)
         for room, numbers in steps:
@@ -149,7 +149,7 @@ async def _with_rooms(session: Session, erasure: Erasure) -> Erasure:
 
 
 async def open_eraser(database: Database, key_file: Path) -> Eraser:
-    """For a process that keeps no caches."""
+    """A started eraser for a process that has no caches to empty."""
     eraser = Eraser(database, key_file, wall_clock)
     await eraser.start()
     return eraser

@@ -7,7 +7,8 @@ from bot.core.feature import Component
 from storage import calls, erasing, outbox, rooms
 from storage.rooms import Room
 
-# Platforms redeliver for a day at most. A repeat that comes later still is stale, and so silent.
+# How long idempotency keys are kept. Platforms redeliver for a day at most, and a repeat that comes
+# later still is too old to be answered.
 _MEMORY = timedelta(days=7)
 
 

@@ -40,11 +40,7 @@ def storable(text: str, limit: int = MAX_TEXT) -> str:
     return text[:limit].encode(errors="replace").decode()
 
 
-async def take_messages(
-    core: Core,
-    batch: Sequence[Message],
-    attempt: int = 1,
-) -> None:
+async def take_messages(core: Core, batch: Sequence[Message], attempt: int = 1) -> None:
     """Raises only if storage is unavailable. A message that keeps failing by itself is given up."""
     try:
         arrivals = await _commit(core, batch)
@@ -72,7 +68,8 @@ async def _commit(core: Core, batch: Sequence[Message]) -> list[Arrival]:
             arrivals = await store(session, linking.link, linking.lanes.version, incoming)
             announced = await _announce(core, session, arrivals)
     except BaseException:
-        # No other writer has run yet, since nothing was awaited after the lock was let go.
+        # The linkers are ahead of the database now. No other writer has used them yet, since
+        # nothing was awaited after the write lock was released.
         linking.forget({each.room.key for each in incoming})
         raise
     for room_id in announced:
@@ -168,7 +165,7 @@ async def _mark_unread(session: Session, incoming: list[_Incoming]) -> None:
 
 
 async def _shared_optout(session: Session, each: _Incoming) -> members.Consent | None:
-    """Formats 0001 and 0002 knew a group's anonymous admins as one, so any may have made it."""
+    """An opt-out stored by format 0001 or 0002, which saw all anonymous admins as one member."""
     account = traits_of(each.room.id).account_of(each.message.author)
     if account == each.message.author:
         return None

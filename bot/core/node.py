@@ -8,7 +8,7 @@ from engine.tasks import Tasks
 
 log = logging.getLogger(__name__)
 
-ATTEMPTS = 3  # at an event that fails by its own fault
+ATTEMPTS = 3  # for an event that fails while storage is working
 
 
 class OutboxSender(Protocol):
@@ -34,5 +34,5 @@ class Node:
         return True
 
     async def give_up(self, event: Event, error: Exception) -> None:
-        """After the last attempt. If this raises, the event comes again."""
+        """Called after the last attempt fails. If this raises, the event is delivered again."""
         log.error("Left out a %s event of %s", type(event).__name__, event.room, exc_info=error)

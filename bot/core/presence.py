@@ -11,7 +11,7 @@ Change = MemberJoined | MemberLeft | HistoryGranted | JoinsMissed
 
 
 async def apply(session: Session, policy: Policy, room: Room, event: Change) -> bool:
-    """Also in a room that looks open, as it may not be. Return whether the courier has work."""
+    """Record the change even if the history looks open. Return whether the courier has work."""
     match event:
         case MemberLeft():
             await members.leave(session, room, session.cipher.hash(event.member))
@@ -24,12 +24,12 @@ async def apply(session: Session, policy: Policy, room: Room, event: Change) -> 
         case MemberJoined():
             if not await _join(session, room, event):
                 return False
-    # The newcomer would read what still waits to be posted, and all that it quotes is older.
+    # A post that still waits in the outbox would show the newcomer messages from before the join.
     return restricts_history(room, policy) and await outbox.withdraw_unsent_quotes(session, room.id)
 
 
 async def _join(session: Session, room: Room, event: MemberJoined) -> bool:
-    """False for a repeat."""
+    """Return False if this join is already known."""
     member = session.cipher.hash(event.member)
     known = await members.find_join(session, room, member)
     if known and not known.departed and known.time >= event.time:

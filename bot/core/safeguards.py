@@ -20,7 +20,7 @@ async def log_setting(eraser: Eraser, session: Session, setting: Setting) -> Non
 
 
 async def log_edit(eraser: Eraser, session: Session, old: Message, new: Message) -> None:
-    """The log holds no text, so a backup loses the message, unless the edit only added to it."""
+    """The log holds no text, so a restore erases an edited message unless the edit only added."""
     if old.text not in new.text or old.spoilers != new.spoilers:
         await eraser.record(session, Erasure(old.room, (old.room,), ids=(old.id,), edited=True))
 
@@ -30,11 +30,11 @@ async def logging_audience(
     eraser: Eraser, session: Session, room_id: str, member: str | None = None
 ) -> AsyncIterator[None]:
     """Log how the block changes what the room hides, and whether the member is in it."""
-    digest = None if member is None else session.cipher.hash(member)
-    before = await restoring.audience(session, room_id, digest)
+    hashed = None if member is None else session.cipher.hash(member)
+    before = await restoring.audience(session, room_id, hashed)
     yield
     if member == ONLOOKER and any(isinstance(each, Presence) for each in before):
-        return  # it joins before every batch of events, and so will again after a restore
-    for state in await restoring.audience(session, room_id, digest):
+        return  # it rejoins before every batch of events, so one entry is enough
+    for state in await restoring.audience(session, room_id, hashed):
         if state not in before:
             await eraser.record(session, state)

@@ -24,12 +24,12 @@ def wall_clock() -> datetime:
 
 
 def at_latest(clock: Clock) -> datetime:
-    """The latest that it can be. A checked clock may lag until a platform has confirmed it."""
+    """An upper bound on the time. A checked clock may lag until a platform has confirmed it."""
     return clock.at_latest() if isinstance(clock, CheckedClock) else clock()
 
 
 class SetClock:
-    """A clock that stands where it is put, for replays and tests."""
+    """A clock that is set by hand, for replays and tests."""
 
     def __init__(self, now: datetime) -> None:
         self.now = now
@@ -53,7 +53,7 @@ class Schedule:
         self._due[job] = min(self._due[job], self._clock() + within)
 
     async def wake_all(self) -> None:
-        """After the clock was corrected, when the times that the jobs asked for mean nothing."""
+        """Run every job now. After a correction of the clock, their due times are meaningless."""
         self._due = dict.fromkeys(self._due, self._clock())
 
     @property

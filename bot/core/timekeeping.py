@@ -44,7 +44,7 @@ class Timekeeper:
         self._announced: tuple[bool, float] | None = None
 
     async def start(self) -> None:
-        """Go on from the last time that is known to have come, whatever the machine says."""
+        """Start the clock from the last time known to have passed, whatever the machine says."""
         await self._load()
         known = max(self._stored.values(), default=None)
         async with self._database.read() as session:
@@ -52,7 +52,7 @@ class Timekeeper:
         self._clock.reset(known)
 
     async def lead(self, save_seconds: float) -> None:
-        """For a process that is connected to platforms."""
+        """Keep saving the checked time. Run by a process that is connected to platforms."""
 
         async def save() -> None:
             if self._clock.sources and monotonic() - self._saved_at >= save_seconds:
@@ -65,11 +65,11 @@ class Timekeeper:
         await self._repeat(save)
 
     async def follow(self) -> None:
-        """For a worker, which has the time from the gateways."""
+        """Keep reading the time that the gateways save. Run by a worker."""
         await self._repeat(self._listen)
 
     async def wait_for_a_gateway(self) -> None:
-        """Briefly, and only in doubt: a fast clock would take the first commands for stale."""
+        """Wait briefly if this clock may be fast, as it would take new commands for stale."""
         deadline = monotonic() + _WORKER_WAIT_SECONDS
         while monotonic() < deadline:
             if self._clock.at_latest() - self._clock() <= timedelta(seconds=TOLERANCE):
@@ -92,7 +92,7 @@ class Timekeeper:
         self._stored_at = started
 
     async def _listen(self) -> None:
-        """A stored time is the present only if it was written since the look just before."""
+        """Trust a stored time only if it was written since the previous, recent, read."""
         before, looked = self._stored, self._stored_at
         await self._load()
         if monotonic() - looked < _FRESH_SECONDS:

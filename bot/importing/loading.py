@@ -34,7 +34,7 @@ PAUSE_SECONDS = 0.1
 _CLOCK_ERROR = timedelta(days=1)
 
 
-class Fate(Enum):
+class Outcome(Enum):
     STORED = auto()
     KNOWN = auto()
     OPTED_OUT = auto()
@@ -46,10 +46,10 @@ class Fate(Enum):
 
 
 # These leave a gap, as they do live. The others may be let in later, by a change of settings.
-_TAKES_A_PLACE = (Fate.STORED, Fate.OPTED_OUT, Fate.ERASED)
+_TAKES_A_PLACE = (Outcome.STORED, Outcome.OPTED_OUT, Outcome.ERASED)
 
 
-class _LanesOfThePast(Lanes):
+class _ImportLanes(Lanes):
     """Links a message to what was said before it, whenever that came to be stored."""
 
     async def history(self, session: Session, batch: LaneBatch) -> History:
@@ -67,10 +67,10 @@ class Loader:
         plan: ImportPlan,
         now: datetime,
     ) -> None:
-        self.fates: Counter[Fate] = Counter()
+        self.outcomes: Counter[Outcome] = Counter()
         self._policy, self._room, self._plan, self._now = settings.policy, room, plan, now
         # No linker is kept between transactions, in which members may erase what it holds.
-        self._lanes = _LanesOfThePast(model, capacity=0)
+        self._lanes = _ImportLanes(model, capacity=0)
         self._matcher = Matcher(plan.known_authors)
         self._itself = traits_of(room.id).own_id(settings.platforms.get(platform_name(room.id)))
 
@@ -101,11 +101,11 @@ class Loader:
             # The bot's own posts quote members, and would keep their words past an erasure.
             by_member = message.kind is Kind.MESSAGE and message.author != self._itself
             if not by_member or as_command(message, prefixes) is not message:
-                self.fates[Fate.NO_TALK] += 1
+                self.outcomes[Outcome.NO_TALK] += 1
             elif message.time < cutoff:
-                self.fates[Fate.EXPIRED] += 1
+                self.outcomes[Outcome.EXPIRED] += 1
             elif message.time > self._now + _CLOCK_ERROR:
-                self.fates[Fate.FUTURE] += 1  # it would outlast retention and erasures
+                self.outcomes[Outcome.FUTURE] += 1  # it would outlast retention and erasures
             else:
                 yield replace(message, room=self._room.id)
 
@@ -120,34 +120,40 @@ class Loader:
             )
         if not self._plan.shared_ids:
             batch = await self._matcher.renamed(session, room, batch)
-        fates = await self._fates_of(session, room, batch)
-        self.fates.update(fates)
+        outcomes = await self._outcomes_of(session, room, batch)
+        self.outcomes.update(outcomes)
         lanes = self._lanes
         # Each run of new messages is linked to the stored ones just before it.
-        for known, run in groupby(zip(batch, fates, strict=True), lambda p: p[1] is Fate.KNOWN):
+        for known, run in groupby(
+            zip(batch, outcomes, strict=True), lambda p: p[1] is Outcome.KNOWN
+        ):
             if not known:
-                new = [message for message, fate in run if fate in _TAKES_A_PLACE]
+                new = [message for message, outcome in run if outcome in _TAKES_A_PLACE]
                 incoming = await ingest.admitted(session, self._policy, self._now, new)
                 await ingest.store(session, lanes.link, lanes.version, incoming, live=False)
 
-    async def _fates_of(self, session: Session, room: Room, batch: Sequence[Message]) -> list[Fate]:
+    async def _outcomes_of(
+        self, session: Session, room: Room, batch: Sequence[Message]
+    ) -> list[Outcome]:
         settings = self._policy.settings(room)
         authors = [(room.group, session.cipher.hash(message.author)) for message in batch]
         choices = await members.find_consents(session, authors)
         refused = await tombstones.refuse(session, [(room, message) for message in batch])
         known = await messages.places(session, [address(room, message.id) for message in batch])
         posts = await history.posts_among(session, room, [message.id for message in batch])
-        fates = []
+        outcomes = []
         for message, author, erased in zip(batch, authors, refused, strict=True):
             choice = choices.get(author)
             if message.id in posts:
-                fates.append(Fate.NO_TALK)
+                outcomes.append(Outcome.NO_TALK)
             elif choice and not choice.agreed:
-                fates.append(Fate.OPTED_OUT)
+                outcomes.append(Outcome.OPTED_OUT)
             elif erased:
-                fates.append(Fate.ERASED)
+                outcomes.append(Outcome.ERASED)
             elif not may_read(settings, choice, message.time):
-                fates.append(Fate.NOT_OPTED_IN)
+                outcomes.append(Outcome.NOT_OPTED_IN)
             else:
-                fates.append(Fate.KNOWN if address(room, message.id) in known else Fate.STORED)
-        return fates
+                outcomes.append(
+                    Outcome.KNOWN if address(room, message.id) in known else Outcome.STORED
+                )
+        return outcomes

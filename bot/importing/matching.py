@@ -7,7 +7,7 @@ from datetime import timedelta
 
 from engine.messages import Message
 from storage import history
-from storage.history import Trace
+from storage.history import Header
 from storage.rooms import Room
 from storage.session import Session
 
@@ -23,13 +23,13 @@ class Matcher:
     async def renamed(
         self, session: Session, room: Room, batch: Sequence[Message]
     ) -> list[Message]:
-        """Each message with its stored twin's id, or one that no live message will ever have."""
+        """Give each message the id of its stored copy, or one that no live message can have."""
         times = [message.time for message in batch]
         by_second = defaultdict(list)
-        for trace in await history.traces(
+        for header in await history.headers(
             session, room, min(times) - _SECOND, max(times) + _SECOND
         ):
-            by_second[int(trace.time.timestamp())].append(trace)
+            by_second[int(header.time.timestamp())].append(header)
         renamed = []
         for message in batch:
             second = int(message.time.timestamp())
@@ -41,12 +41,12 @@ class Matcher:
             renamed.append(replace(message, id=name, reply_to=parent))
         return renamed
 
-    def _twin(self, traces: Sequence[Trace], own: str, author: str) -> str:
-        free = [trace for trace in traces if trace.id not in self._claimed]
+    def _twin(self, headers: Sequence[Header], own: str, author: str) -> str:
+        free = [header for header in headers if header.id not in self._claimed]
         likeliest_first = (
-            [trace for trace in free if trace.id == own]
-            or [trace for trace in free if trace.author == author]
+            [header for header in free if header.id == own]
+            or [header for header in free if header.author == author]
             # A gap has no author, and might be what is left of this very message.
-            or [trace for trace in free if trace.author is None or not self._known_authors]
+            or [header for header in free if header.author is None or not self._known_authors]
         )
         return likeliest_first[0].id if likeliest_first else own

@@ -45,7 +45,7 @@ def plan_import(messages: Iterable[Message], origin: Origin, room: str, force: b
             " find their messages; export the chat as JSON, or add --force to accept that"
         )
     if origin.platform:
-        # A page does not tell its kind of group, but the room's id does.
+        # An HTML export does not say what kind of group it is from, but the room's id does.
         numbered_alike = bool(origin.room) or traits.shares_message_ids(room)
     else:
         numbered_alike = known_authors

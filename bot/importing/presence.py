@@ -16,7 +16,7 @@ class Presence:
 
     def __init__(self, origin: Origin, chat: Iterable[Message]) -> None:
         self._hidden_until = origin.hidden_until
-        in_order = sorted(origin.passages)
+        in_order = sorted(origin.member_notices)
         by_name = {each.name: each for each in in_order if each.name}
         self._last_notices = {each.member: each for each in in_order if each.member}
         self._spoke_again: dict[str, datetime] = {}  # for the first time after that notice

@@ -51,7 +51,7 @@ class Connections:
             log.error("Stopped serving %s: %s", platform.name, self._failures[-1])
 
     async def _keep_running(self, platform: Platform) -> str:
-        """Return only with a cause that needs the operator."""
+        """Reconnect with backoff. Return only for a failure that the operator must mend."""
         backoff = Backoff(FIRST_PAUSE, LONGEST_PAUSE)
         while True:
             started = time.monotonic()

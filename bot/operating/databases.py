@@ -17,7 +17,7 @@ _MOVED = "moved-to-postgresql"  # a file in the data folder
 
 @asynccontextmanager
 async def open_configured(settings: OperatorSettings) -> AsyncIterator[Database]:
-    """For a whole command, to which a failure of storage is the end."""
+    """Open it for the length of a command. A failure of storage becomes a `UserError`."""
     check_key_place(settings.data_dir, settings.key_file)
     check_not_moved(settings)
     async with open_database(settings.data_dir, settings.key_file, settings.database) as database:

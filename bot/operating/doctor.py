@@ -140,13 +140,13 @@ async def _sqlite(settings: OperatorSettings) -> Finding:
             open_database(settings.data_dir, settings.key_file) as database,
             database.read() as session,
         ):
-            verdict = (await session.connection.exec_driver_sql("PRAGMA quick_check(1)")).scalar()
+            integrity = (await session.connection.exec_driver_sql("PRAGMA quick_check(1)")).scalar()
     except UserError as error:
         return _failure(error)
     except StorageUnavailable as error:
         return _failure(error)
-    if verdict != "ok":
-        return _failure(damaged(path, f"{verdict!r:.80}"))
+    if integrity != "ok":
+        return _failure(damaged(path, f"{integrity!r:.80}"))
     return Finding(True, f"{path} opens with the key and is sound")
 
 

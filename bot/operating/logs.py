@@ -10,7 +10,7 @@ from engine.errors import describe
 _OUR_PACKAGES = ("adapters", "bot", "engine", "storage")
 
 
-class _Discreet(logging.Formatter):
+class _RedactingFormatter(logging.Formatter):
     def __init__(self, secrets: Iterable[str]) -> None:
         super().__init__("%(asctime)s %(levelname)s %(name)s: %(message)s")
         self._secrets = list(secrets)
@@ -33,7 +33,7 @@ class _Discreet(logging.Formatter):
 
 def start_logging(secrets: Iterable[str] = (), level: int = logging.INFO) -> None:
     handler = logging.StreamHandler()
-    handler.setFormatter(_Discreet(secrets))
+    handler.setFormatter(_RedactingFormatter(secrets))
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
     for package in _OUR_PACKAGES:
         logging.getLogger(package).setLevel(level)

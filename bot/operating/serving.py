@@ -93,7 +93,7 @@ async def _wait_for_a_gateway(server: Server, stop: asyncio.Event) -> None:
 
 
 class _Run:
-    """What is put on the stack ends in reverse order."""
+    """Starts the parts of one role. The exit stack stops them in reverse order."""
 
     def __init__(
         self,
@@ -193,7 +193,7 @@ class _Run:
         tasks.start(work)
 
     async def _until_stopped(self, watch: Coroutine[Any, Any, None]) -> None:
-        """Or until `watch` raises, or the database proves damaged."""
+        """Wait for a stop signal. Raises if `watch` does, or if the database proves damaged."""
         ends = (watch, self._stop.wait(), self._database.watch())
         waits = [asyncio.create_task(each) for each in ends]
         done, pending = await asyncio.wait(waits, return_when=asyncio.FIRST_COMPLETED)
@@ -203,7 +203,7 @@ class _Run:
 
 
 async def _keep_up(eraser: Eraser, courier: OutboxSender, now: datetime) -> datetime:
-    """Other processes erase and queue posts too, and word of it can be lost."""
+    """Poll for other processes' erasures and posts, since their notifications can be lost."""
     await eraser.catch_up()
     await courier.wake_all()
     return now + POLL_EVERY

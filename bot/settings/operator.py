@@ -37,11 +37,11 @@ def _url(*schemes: str) -> AfterValidator:
         try:
             parts = urlsplit(text)
             # An "@" further on means that a "/", "?" or "#" in the password has cut it short.
-            fits = parts.scheme in schemes and parts.port != 0 and text.count("@") <= 1
-            fits &= ("@" in text) == ("@" in parts.netloc)
+            valid = parts.scheme in schemes and parts.port != 0 and text.count("@") <= 1
+            valid &= ("@" in text) == ("@" in parts.netloc)
         except ValueError:
-            fits = False
-        if not fits:
+            valid = False
+        if not valid:
             form = f"{schemes[0]}://USER:PASSWORD@HOST:PORT/NAME"
             raise ValueError(f"write {form}, with the password percent-encoded (%40 for @)")
         return SecretStr(text)

@@ -41,8 +41,8 @@ def _cache_file(weights: Path) -> Path:
     """Another file for other weights, or for another way to build the graph."""
     facts, builder = weights.stat(), Path(__file__).with_name("transformer_graph.py")
     origin = f"{weights.resolve()!r} {facts.st_size} {facts.st_mtime_ns}".encode()
-    digest = hashlib.sha256(origin + builder.read_bytes()).hexdigest()
-    return user_cache_path("unbraid") / f"encoder-{digest[:16]}.onnx"
+    hashed = hashlib.sha256(origin + builder.read_bytes()).hexdigest()
+    return user_cache_path("unbraid") / f"encoder-{hashed[:16]}.onnx"
 
 
 def _cached_session(stock: Any, cached: Path) -> Any:

@@ -143,6 +143,16 @@ async def test_an_upgrade_knows_where_joins_were_dropped(
     assert sum(time >= tracked for time in times) == shown
 
 
+@pytest.mark.sqlite
+@pytest.mark.parametrize(("room_id", "marked"), [("discord:1/2", True), ("matrix:!a", False)])
+async def test_an_upgrade_marks_the_rooms_with_spoilers_in_their_text(tmp_path, room_id, marked):
+    shutil.copy(FORMATS / "2.db", tmp_path / FILE_NAME)
+    with closing(sqlite3.connect(tmp_path / FILE_NAME)) as old, old:
+        old.execute("UPDATE rooms SET id = ?", [room_id])
+    async with open_database(tmp_path, FORMATS / "key") as database, database.read() as session:
+        assert await session.value(text("SELECT inline_spoilers FROM rooms")) == marked
+
+
 async def test_the_present_format_has_a_fixture(made):
     async with open_database(*made) as database, database.read() as session:
         version = await session.connection.run_sync(format_of)

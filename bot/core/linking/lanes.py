@@ -112,7 +112,7 @@ class Lanes:
         return start_linker(self._model, load_method(linker), history)
 
     def _one_by_one(self, history: History, batch: LaneBatch) -> list[Link]:
-        """A message that the linker cannot take keeps its native reply, and is no one's context."""
+        """A message that breaks the linker keeps its native reply, and is left out as context."""
         try:
             self._start(batch.linker, history)
         except Exception:

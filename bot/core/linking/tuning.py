@@ -42,18 +42,18 @@ class Tunings(Component):
             del self._tunings[room.key]
         return self._tunings.get(room.key)
 
-    def keep(self, room: Room, fit: Tuning) -> None:
-        self._tunings[room.key] = fit
+    def keep(self, room: Room, tuning: Tuning) -> None:
+        self._tunings[room.key] = tuning
 
     def forget(self, room_keys: Collection[int]) -> None:
-        """The room is fitted again only after a while, or deleting could keep a CPU core busy."""
+        """Drop the tuning, and train again only later, or repeated deletions would use a core."""
         for key in self._tunings.keys() & room_keys:
             self._tunings[key] = Tuning(self._tunings[key].made, SOON)
 
     async def adapt(self, session: Session, batch: LaneBatch, links: list[Link]) -> list[Link]:
         """The batch's links as the room's adapted linker has them. Call before storing it."""
-        fit = self.of(batch.room)
-        if fit is None or (reranker := fit.reranker) is None:
+        tuning = self.of(batch.room)
+        if tuning is None or (reranker := tuning.reranker) is None:
             return links
         if not self.core.policy.settings(batch.room).has_default_linker:
             return links
@@ -70,13 +70,10 @@ class Tunings(Component):
 
     def thresholds(self, room: Room) -> Thresholds:
         """A threshold that someone chose wins over a fitted one."""
-        settings, fit, chosen = (
-            self.core.policy.settings(room),
-            self.of(room),
-            self.core.policy.chosen(room),
-        )
+        policy = self.core.policy
+        settings, tuning, chosen = policy.settings(room), self.of(room), policy.chosen(room)
         link, answer = settings.suggest_threshold, settings.answer_threshold
-        if fit and fit.thresholds:
-            link = link if "suggest_threshold" in chosen else fit.thresholds.link
-            answer = answer if "answer_threshold" in chosen else fit.thresholds.answer
+        if tuning and tuning.thresholds:
+            link = link if "suggest_threshold" in chosen else tuning.thresholds.link
+            answer = answer if "answer_threshold" in chosen else tuning.thresholds.answer
         return Thresholds(link, answer)

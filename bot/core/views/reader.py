@@ -108,10 +108,11 @@ async def _all_present_since(session: Session, room: Room) -> datetime | None:
 async def _present_since(session: Session, room: Room, member: str) -> datetime | None:
     join = await members.find_join(session, room, member)
     if join is not None:
-        # Whoever has left and yet calls came back unseen, and gets no more than the room does.
+        # A member who left and now sends a command rejoined unseen, so they see what everyone may.
         return await _all_present_since(session, room) if join.departed else join.time
     if room.tracked_since is None:
         return None
-    # They came before the bot kept track. Only a message of theirs proves how long before.
+    # They joined before joins were recorded. Their first message shows that they were there by
+    # then.
     spoke = await members.first_spoke(session, room, member)
     return min(spoke or room.tracked_since, room.tracked_since)

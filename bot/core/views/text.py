@@ -1,4 +1,4 @@
-"""Small pieces of views, and members' words made fit to show."""
+"""Small pieces of views, and members' words made safe to show."""
 
 import re
 import sys
@@ -25,7 +25,7 @@ def one_line(text: str) -> str:
 
 def spans_of(text: str, spoilers: Sequence[str], style: Style = Style.PLAIN) -> list[Span]:
     """A piece of a line, with the spaces at its ends. Only here do hidden words enter a view."""
-    # The guards keep those spaces.
+    # The "|" at each end stops `one_line` from stripping those spaces.
     parts = [one_line(f"|{part}|")[1:-1] for part in uncover(text, spoilers)]
     return [
         Span(LABEL, hidden=part) if at % 2 else Span(part, style)
@@ -66,7 +66,7 @@ def quote_of(message: Message, length: int, link: MessageRef | None = None) -> l
 
 
 def length_of(message: Message) -> int:
-    """Of its whole quotation."""
+    """The length of the message when it is quoted whole."""
     return sum(len(span.hidden or span.text) for span in quote_of(message, sys.maxsize))
 
 

@@ -94,4 +94,7 @@ def test_comings_and_goings_are_noted(tmp_path):
     (path := tmp_path / "room.json").write_text(json.dumps(room(said("$a", "hello"), *changes)))
     with open_chat(path, origin := Origin("room")) as chat:
         list(chat)
-    assert [(each.member, each.joined) for each in origin.passages] == [(KOFI, False), (KOFI, True)]
+    assert [(each.member, each.joined) for each in origin.member_notices] == [
+        (KOFI, False),
+        (KOFI, True),
+    ]
