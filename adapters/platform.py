@@ -64,8 +64,9 @@ class Host(Protocol):
         """Whole arguments that could continue what was typed so far."""
 
     async def submit(self, events: Sequence[Event]) -> None:
-        """Return once the events are stored for good; only then may the platform's cursor move.
+        """Return once the events cannot be lost; only then may the platform's cursor move.
 
+        It does not wait for slow events, so those may not have taken effect yet.
         A room's events are handled in the order of the calls. If this raises, submit them again.
         """
 

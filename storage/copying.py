@@ -11,7 +11,12 @@ from storage.session import Session
 
 _ROWS_AT_ONCE = 5_000
 # Buttons name rooms by key and indexes follow serials, so none may be given out a second time.
-_COUNTED = (schema.rooms.c.key, schema.posts.c.serial, schema.vectors.c.serial)
+_COUNTED = (
+    schema.rooms.c.key,
+    schema.posts.c.serial,
+    schema.vectors.c.serial,
+    schema.inbox.c.serial,
+)
 _TABLES = [t for t in schema.metadata.sorted_tables if t not in (schema.sequences, schema.erasures)]
 
 

@@ -1,5 +1,6 @@
 """Messages and their links."""
 
+import asyncio
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -17,6 +18,7 @@ from storage.session import Session, in_lists
 
 # True unless the row is a gap. Testing an indexed column would make SQLite pick that index.
 KEPT = messages.c.link.is_not(None)
+_FEW = 500
 STEP = 4_000  # messages that one transaction may change, while all other writers wait
 # Imported history comes before all that the bot heard itself, whatever its numbers.
 NEWEST_FIRST = (messages.c.live.desc(), messages.c.number.desc())
@@ -128,7 +130,13 @@ def kept_in(room: Room) -> Select[Any]:
 
 
 async def load(session: Session, room: Room, query: Select[Any]) -> list[Stored]:
-    return [_stored(session.cipher, room, row) for row in await session.rows(query)]
+    rows = await session.rows(query)
+
+    def decrypt() -> list[Stored]:
+        return [_stored(session.cipher, room, row) for row in rows]
+
+    # Thousands of rows would hold up every other room's commands.
+    return await asyncio.to_thread(decrypt) if len(rows) > _FEW else decrypt()
 
 
 def _stored(cipher: Cipher, room: Room, row: Any) -> Stored:

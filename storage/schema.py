@@ -135,6 +135,18 @@ tombstones = Table(
     Column("before", Time, nullable=False),
 )
 
+# Events that were acknowledged and are not yet handled.
+inbox = Table(
+    "inbox",
+    metadata,
+    Column("serial", Serial, primary_key=True),
+    Column("scope", Id, nullable=False),  # the room or, on Discord, its server
+    Column("event", LargeBinary, nullable=False),
+    Column("failed", Boolean, nullable=False),  # an erasure that is being retried
+    Index("inbox_by_failure", "failed", "scope"),
+    sqlite_autoincrement=True,
+)
+
 # Idempotency keys of the commands and button presses that were handled.
 calls = Table(
     "calls",

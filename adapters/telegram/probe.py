@@ -29,7 +29,8 @@ PAUSE = 10  # seconds without probes in a room after one failed twice
 class Probe:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
-        self._overall = AsyncLimiter(BURST, BURST / PER_SECOND)
+        # Larger than one chat's burst, so that one chat cannot use it up.
+        self._overall = AsyncLimiter(2 * BURST, 2 * BURST / PER_SECOND)
         self._chats: FIFOCache[str, AsyncLimiter] = FIFOCache(10_000)
         self._paused_until: FIFOCache[str, float] = FIFOCache(10_000)
 

@@ -1,17 +1,12 @@
 """What travels through the broker. All of it is sealed with the database's key."""
 
-import json
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, Literal, get_args
-
-import orjson
-from pydantic import TypeAdapter
+from typing import Literal, get_args
 
 from engine.events import Event
 from engine.views import MessageRef
-from storage.keys import Cipher
+from storage.codec import Codec
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,24 +53,5 @@ class DeadLetter:
 
 Payload = Event | Wake | Question | Answer | MakeWay | DeadLetter
 
-_KINDS: dict[str, TypeAdapter[Any]] = {
-    kind.__name__: TypeAdapter(kind) for kind in get_args(Payload)
-}
-_PLACE = "broker"
-
-
-def pack(cipher: Cipher, payloads: Sequence[Payload]) -> bytes:
-    named = [(type(payload).__name__, payload) for payload in payloads]
-    # Unlike orjson, this takes half a surrogate pair, which then becomes "?" as it does in storage.
-    text = json.dumps(named, ensure_ascii=False, default=_plain).encode(errors="replace")
-    return cipher.seal(orjson.Fragment(text), _PLACE)
-
-
-def unpack(cipher: Cipher, body: bytes) -> list[Any]:
-    return [_KINDS[kind].validate_python(fields) for kind, fields in cipher.open(body, _PLACE)]
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, datetime):
-        return value.isoformat()
-    return {name: getattr(value, name) for name in value.__slots__}
+_CODEC = Codec(get_args(Payload), "broker")
+pack, unpack = _CODEC.pack, _CODEC.unpack

@@ -2,22 +2,21 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
-from itertools import groupby
 
 from aio_pika.abc import AbstractChannel, AbstractIncomingMessage
 from cryptography.exceptions import InvalidTag
 
 from bot.cluster.broker import Broker, BrokerUnavailable, broker_errors, on_channel, partition_queue
 from bot.cluster.payloads import unpack
+from engine.backoff import Backoff
 from engine.errors import describe
-from engine.events import Event, MemberBanned, RoomRemoved
+from engine.events import Event
 
 log = logging.getLogger(__name__)
 
 PREFETCH = 64  # deliveries
-FIRST_PAUSE = 0.1
 LONGEST_PAUSE = 5.0
 
 Submit = Callable[[Sequence[Event]], Awaitable[None]]
@@ -57,26 +56,28 @@ class Subscription:
         """Raises `BrokerUnavailable` unless the broker still counts this worker in the line."""
         await on_channel(self._channel, self._channel.set_qos(PREFETCH))
 
-    async def work(self, submit: Submit, on_active: Callable[[], None]) -> None:
+    async def work(self, submit: Submit, on_active: Callable[[], Awaitable[None]]) -> None:
         """Returns when it has ended, and none of its events is under way any more."""
-        pause, waited = FIRST_PAUSE, 0.0
+        backoff, waited, resumed = Backoff(longest=LONGEST_PAUSE), 0.0, False
         while not self._ended:
             if not self._deliveries:
                 self._news.clear()
                 await self._news.wait()
                 continue
-            if not self.active:
-                self.active = True
-                on_active()
+            self.active = True
             try:
+                if not resumed:
+                    await on_active()
+                    resumed = True
                 await self._take(self._deliveries[:], submit)
-                pause, waited = FIRST_PAUSE, 0.0
+                backoff.reset()
+                waited = 0.0
             except Exception as error:
                 if not waited:
                     log.warning("Partition %d must wait: %s", self.partition, describe(error))
                 # Giving single deliveries back could change their order, so they are kept.
-                await self._rest(pause)
-                pause, waited = min(2 * pause, LONGEST_PAUSE), waited + pause
+                await self._rest(pause := backoff.next_pause())
+                waited += pause
                 if waited > self._broker.server.timeout:
                     self.end()  # the trouble may be this worker's own, so let the next one try
 
@@ -92,8 +93,7 @@ class Subscription:
         self._news.set()
 
     async def _take(self, deliveries: Sequence[AbstractIncomingMessage], submit: Submit) -> None:
-        for events in _runs([event for each in deliveries for event in self._events(each)]):
-            await submit(events)
+        await submit([event for each in deliveries for event in self._events(each)])
         del self._deliveries[: len(deliveries)]
         with suppress(BrokerUnavailable):  # then they come again, to no effect
             await on_channel(self._channel, deliveries[-1].ack(multiple=True))
@@ -112,9 +112,3 @@ class Subscription:
                 while not self._ended:
                     self._news.clear()
                     await self._news.wait()
-
-
-def _runs(events: Sequence[Event]) -> Iterator[list[Event]]:
-    """The service orders each room alone, and these two kinds can concern a whole server."""
-    for _, run in groupby(events, lambda event: isinstance(event, RoomRemoved | MemberBanned)):
-        yield list(run)

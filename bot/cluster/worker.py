@@ -25,6 +25,7 @@ from bot.cluster.gateways import Gateways
 from bot.cluster.partitions import partition_of
 from bot.cluster.payloads import DeadLetter, MakeWay
 from bot.cluster.subscription import Subscription
+from bot.core.host import STOP_GRACE_SECONDS
 from bot.core.node import Node
 from bot.core.schedule import wall_clock
 from bot.core.service import Service
@@ -149,11 +150,16 @@ class Worker(Node):
             except BrokerUnavailable:
                 subscription = None
 
-    def _take_over(self) -> None:
+    async def _take_over(self) -> None:
+        await self._service.inbox.resume()
         for component in self._service.core.components:
             component.take_over()
 
     async def _leave(self, subscription: Subscription) -> None:
+        # While it is still listed, so that the fence stops these writes if the partition is lost.
+        await self._service.inbox.release(
+            lambda room: partition_of(room) == subscription.partition, STOP_GRACE_SECONDS
+        )
         del self._subscriptions[subscription.partition]
         await subscription.close()
         if not subscription.active:

@@ -2,6 +2,8 @@
 
 import secrets
 
+from engine.events import Command
+from engine.spoilers import uncover
 from storage import values
 from storage.session import Session
 
@@ -19,9 +21,14 @@ async def current_code(session: Session) -> str:
     return code
 
 
-async def redeem(session: Session, offered: str) -> bool:
+async def is_offered_in(session: Session, command: Command) -> bool:
+    offered = "".join(uncover(command.argument, command.spoilers)).strip().upper()
     code = await current_code(session)
-    if not secrets.compare_digest(offered.upper().encode(errors="replace"), code.encode()):
+    return secrets.compare_digest(offered.encode(errors="replace"), code.encode())
+
+
+async def redeem(session: Session, command: Command) -> bool:
+    if not await is_offered_in(session, command):
         return False
     await values.keep(session, _NAME, None)
     return True

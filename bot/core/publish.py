@@ -9,11 +9,12 @@ from bot.core import changes
 from bot.core.core import Core
 from bot.core.views.provenance import trace
 from bot.core.views.reader import Reader
+from engine.errors import UserError
 from engine.events import Deleted
 from engine.messages import Message
 from engine.redaction import Quote
 from engine.views import Post, View
-from storage import messages, outbox, rooms
+from storage import inbox, messages, outbox, rooms
 from storage.outbox import Content, Echo
 from storage.session import Session
 
@@ -92,6 +93,9 @@ async def _quoted(session: Session, draft: Draft) -> Quoted:
         room = await rooms.find(session, room_id)
         if room and (stored := await messages.find(session, room, message_id)):
             quoted[room.key, stored.number] = stored.message
+    for room_id in {message.room for message in quoted.values()}:
+        if await inbox.has_failed(session, room_id):
+            raise UserError("An erasure here has failed, so I quote nothing until it is done.")
     return quoted
 
 

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import signal
+import sys
 from collections.abc import Callable, Coroutine, Sequence
 from contextlib import AsyncExitStack
 from datetime import datetime, timedelta
@@ -61,6 +62,9 @@ async def serve(
     stop = asyncio.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    # A command gives up the interpreter lock at every query. By default, a thread that does model
+    # work would then keep it for 5 ms each time.
+    sys.setswitchinterval(0.0002)
     settings.check_role(role)
     if role is not Role.WORKER and not (platforms := platforms or configured_platforms(settings)):
         raise UserError(NO_PLATFORM)

@@ -184,6 +184,7 @@ async def test_what_is_erased_while_a_digest_is_made_stays_out(bot, monkeypatch)
     async def slow(*arguments):
         view = await compose(*arguments)
         await bot.service.submit([Deleted(ROOM, (asked, answer))])
+        await bot.service.inbox.tasks.drain()
         return view
 
     monkeypatch.setattr(scheduled, "compose_scheduled", slow)

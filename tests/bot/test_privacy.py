@@ -213,6 +213,7 @@ async def test_an_erasure_while_the_view_is_made_leaves_it_out(bot):
 
     async def delete_meanwhile(references):
         await bot.service.submit([Deleted(ROOM, (spam,))])
+        await bot.service.inbox.tasks.drain()
         return set()
 
     bot.platform.gone = delete_meanwhile
@@ -226,6 +227,7 @@ async def test_an_erasure_catches_a_post_in_flight_or_queued(bot, monkeypatch, a
 
     async def delete_meanwhile(post):
         await bot.service.submit([Deleted(ROOM, (spam,))])
+        await bot.service.inbox.tasks.drain()
         if not arrives:
             raise RetryLater("busy")
 

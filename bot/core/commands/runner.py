@@ -53,7 +53,7 @@ class Runner:
         try:
             await self._with_rights(request, partial(self._commit, silent=silent))
         except Exception as error:
-            # An erasure that fails is not given up: see `Service`.
+            # An erasure that fails is not given up: see `FailedErasures`.
             insists = request.spec.effect is Effect.ERASES and not isinstance(error, UserError)
             if insists or isinstance(error, StorageUnavailable):
                 raise

@@ -7,7 +7,6 @@ from bot.core.views.notice import notice
 from bot.core.views.reader import HIDDEN, restricts_history
 from bot.core.views.text import bold, code, counted, line, moment
 from engine.errors import UserError
-from engine.spoilers import uncover
 from engine.views import View
 from storage import listing, rooms
 
@@ -50,8 +49,7 @@ async def _start(call: Call) -> View:
     if not call.room.admitted:
         if not call.command.argument:
             raise call.usage("This group needs the code from whoever runs the bot.")
-        given = "".join(uncover(call.command.argument, call.command.spoilers))
-        if not await codes.redeem(call.session, given.strip()):
+        if not await codes.redeem(call.session, call.command):
             raise UserError("That code is wrong or used; ask whoever runs the bot for a new one.")
         await rooms.admit(call.session, call.room.group)
     await rooms.mark_announced(call.session, call.room)

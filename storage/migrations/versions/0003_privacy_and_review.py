@@ -3,6 +3,8 @@
 import sqlalchemy as sa
 from alembic import op
 
+from storage.columns import Id, Serial
+
 revision = "3"
 down_revision = "2"
 
@@ -11,6 +13,7 @@ def upgrade() -> None:
     _track_presence()
     _give_posts_actions()
     _mark_inline_spoilers()
+    _add_the_inbox()
 
 
 def _track_presence() -> None:
@@ -70,3 +73,17 @@ def _give_posts_actions() -> None:
     op.drop_column("posts", "state")
     op.create_index("posts_by_action", "posts", ["action", "room_id"])
     op.create_index("posts_by_caller", "posts", ["room_id", "caller"])
+
+
+def _add_the_inbox() -> None:
+    op.execute("DROP TABLE IF EXISTS inbox")  # restoring an older dump over it leaves it behind
+    op.create_table(
+        "inbox",
+        sa.Column("serial", Serial, nullable=False),
+        sa.Column("scope", Id, nullable=False),
+        sa.Column("event", sa.LargeBinary(), nullable=False),
+        sa.Column("failed", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("serial"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("inbox_by_failure", "inbox", ["failed", "scope"])
