@@ -132,8 +132,9 @@ class Bench:
             self.world.press("ben", post)
 
     def _recent(self) -> list[dict[str, Any]]:
-        messages = self.world.chats.messages
-        return [messages[GROUP["id"], HISTORY - n] for n in range(OVER_THE_LIMIT)]
+        messages = self.world.chats.messages.items()
+        history = [each for (chat, n), each in messages if chat == GROUP["id"] and n <= HISTORY]
+        return [each for each in history if not each["from"]["is_bot"]][-OVER_THE_LIMIT:]
 
     def _edits(self) -> None:
         for message in self._recent():

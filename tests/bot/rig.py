@@ -134,6 +134,11 @@ class Bot:
         await self.service.submit(events)
         await self.service.settle()
 
+    async def handle(self, *events):
+        """Like `submit`, but without waiting for answers, posts or other background work."""
+        await self.service.submit(events)
+        await self.service.inbox.tasks.drain()
+
     async def join(self, room=ROOM, group=None, **fields):
         await self.submit(RoomSeen(room, group or room, "A secret title", **fields))
 

@@ -183,8 +183,7 @@ async def test_what_is_erased_while_a_digest_is_made_stays_out(bot, monkeypatch)
 
     async def slow(*arguments):
         view = await compose(*arguments)
-        await bot.service.submit([Deleted(ROOM, (asked, answer))])
-        await bot.service.inbox.tasks.drain()
+        await bot.handle(Deleted(ROOM, (asked, answer)))
         return view
 
     monkeypatch.setattr(scheduled, "compose_scheduled", slow)
@@ -218,7 +217,7 @@ async def test_commands_are_answered_while_digests_wait(bot, monkeypatch):
     bot.platform.before_send = note
     bot.clock.now += timedelta(hours=1)
     await bot.service.core.schedule.run_due()
-    await bot.service.submit([as_command(bot.message("ben", "/threads"))])
+    await bot.handle(as_command(bot.message("ben", "/threads")))
     await asyncio.wait_for(answered.wait(), 10)
     assert not digests(bot)
     held.set()

@@ -99,7 +99,7 @@ async def test_regrouping_lets_messages_through_and_outlasts_a_restart(
     await bot.submit(*chat[:500])
     for room in ROOMS:
         call = bot.message("ada", "/config link_threshold 0.9", room=room)
-        await bot.service.submit([as_command(call)])
+        await bot.handle(as_command(call))
     await bot.service.submit(chat[500:])
     await bot.start()
     assert any(room.regrouped for room in await bot.rows("rooms"))
@@ -141,7 +141,7 @@ async def test_a_clean_stop_amid_posts_repeats_none(bot, monkeypatch):
     monkeypatch.setattr("bot.core.courier.LAST_POST_SECONDS", 60)
     seen = bot.platform.slow_to_confirm()
     calls = [as_command(bot.message(f"member{n}", "/optin")) for n in range(5)]
-    await bot.service.submit(calls)
+    await bot.handle(*calls)
     await until(lambda: seen)
     await bot.service.finish()
     await bot.start()

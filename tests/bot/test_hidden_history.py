@@ -174,7 +174,7 @@ async def test_a_join_while_an_answer_is_made(bot, monkeypatch):
 
     async def overtaken(*arguments):
         answer = await show(*arguments)
-        await bot.service.submit([join])
+        await bot.handle(join)
         return answer
 
     monkeypatch.setattr(answering, "show", overtaken)
@@ -193,9 +193,9 @@ async def test_a_join_while_a_post_waits(bot):
         raise RetryLater("down", seconds=0.01)
 
     bot.platform.before_send = down
-    await bot.service.submit([as_command(bot.message("ben", "/thread 1"))])
+    await bot.handle(as_command(bot.message("ben", "/thread 1")))
     await tried.wait()
-    await bot.service.submit([MemberJoined(ROOM, "new", bot.clock.now)])
+    await bot.handle(MemberJoined(ROOM, "new", bot.clock.now))
     joined.set()
     await bot.service.settle()
     assert not any(SECRET in text(post) for post in bot.platform.sent)

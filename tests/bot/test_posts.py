@@ -99,7 +99,7 @@ async def test_a_private_post_and_its_fallback_lose_the_text_and_get_no_new_one(
 
     async def edit_meanwhile(post):
         bot.platform.before_send = None
-        await bot.service.submit([edit(bot, slip, CLEAN)])
+        await bot.handle(edit(bot, slip, CLEAN))
 
     bot.platform.has_private, bot.platform.before_send = False, edit_meanwhile
     answer = text(await bot.ask("ada", "/catchup"))
@@ -123,7 +123,7 @@ async def test_an_edit_while_the_view_is_made_has_it_made_again(bot):
     change = edit(bot, slip, CLEAN)
 
     async def edit_meanwhile(references):
-        await bot.service.submit([change])
+        await bot.handle(change)
         return set()
 
     bot.platform.gone = edit_meanwhile
@@ -137,7 +137,7 @@ async def test_an_edit_catches_a_post_in_flight_or_queued(bot, monkeypatch, outc
 
     async def edit_meanwhile(post):
         bot.platform.before_send = None
-        await bot.service.submit([edit(bot, slip, CLEAN)])
+        await bot.handle(edit(bot, slip, CLEAN))
         if outcome == "arrives unconfirmed":
             bot.platform.show(["lost"], post)
         if outcome != "arrives":
@@ -342,7 +342,7 @@ async def test_an_opt_out_while_an_echo_is_made_keeps_it_from_being_posted(bot):
     find = as_command(bot.message("ben", "/find printer"))
 
     async def opt_out_meanwhile(references):
-        await bot.service.submit([replace(find, id="out", name="optout", argument="")])
+        await bot.handle(replace(find, id="out", name="optout", argument=""))
         return set()
 
     bot.platform.gone = opt_out_meanwhile

@@ -212,8 +212,7 @@ async def test_an_erasure_while_the_view_is_made_leaves_it_out(bot):
     first, spam = await bot.chain("a", "spam")
 
     async def delete_meanwhile(references):
-        await bot.service.submit([Deleted(ROOM, (spam,))])
-        await bot.service.inbox.tasks.drain()
+        await bot.handle(Deleted(ROOM, (spam,)))
         return set()
 
     bot.platform.gone = delete_meanwhile
@@ -226,8 +225,7 @@ async def test_an_erasure_catches_a_post_in_flight_or_queued(bot, monkeypatch, a
     spam = await bot.say("ben", "buy pills")
 
     async def delete_meanwhile(post):
-        await bot.service.submit([Deleted(ROOM, (spam,))])
-        await bot.service.inbox.tasks.drain()
+        await bot.handle(Deleted(ROOM, (spam,)))
         if not arrives:
             raise RetryLater("busy")
 
