@@ -1,4 +1,4 @@
-"""One worker's place in the line for one partition, and its work while it stands first."""
+"""One worker's subscription to a partition: a standby, until it becomes the active consumer."""
 
 import asyncio
 import logging
@@ -23,8 +23,7 @@ Submit = Callable[[Sequence[Event]], Awaitable[None]]
 
 
 class Subscription:
-    """It has a channel to itself. Closing that hands the partition, with all that was not
-    acknowledged, to the next in line."""
+    """Has its own channel. Closing it passes all unacknowledged deliveries to the next standby."""
 
     def __init__(self, partition: int, channel: AbstractChannel, broker: Broker) -> None:
         self.partition = partition
@@ -53,7 +52,7 @@ class Subscription:
             await self._channel.close()
 
     async def confirm(self) -> None:
-        """Raises `BrokerUnavailable` unless the broker still counts this worker in the line."""
+        """Raises `BrokerUnavailable` unless this worker is still subscribed."""
         await on_channel(self._channel, self._channel.set_qos(PREFETCH))
 
     async def work(self, submit: Submit, on_active: Callable[[], Awaitable[None]]) -> None:
@@ -95,7 +94,7 @@ class Subscription:
     async def _take(self, deliveries: Sequence[AbstractIncomingMessage], submit: Submit) -> None:
         await submit([event for each in deliveries for event in self._events(each)])
         del self._deliveries[: len(deliveries)]
-        with suppress(BrokerUnavailable):  # then they come again, to no effect
+        with suppress(BrokerUnavailable):  # they come again, and are idempotent
             await on_channel(self._channel, deliveries[-1].ack(multiple=True))
 
     def _events(self, delivery: AbstractIncomingMessage) -> list[Event]:
