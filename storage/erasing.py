@@ -62,7 +62,9 @@ async def _erase_in(session: Session, room: Room, erasure: Erasure) -> int:
         for table in (reactions, votes, topic_labels):
             await session.run(delete(table).filter_by(room=room.key, member=erasure.member))
     if erasure.lane is None:
-        await redacting.withdraw_echoes(session, room.id, caller=erasure.member)
+        # An erasure up to some time that bars nothing is an expiry, which spares newer answers.
+        before = None if erasure.bar_before else erasure.through
+        await redacting.withdraw_echoes(session, room.id, caller=erasure.member, before=before)
     return await _wipe(session, room, _chosen(room, erasure), _takes_whole_posts(erasure))
 
 

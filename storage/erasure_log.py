@@ -56,6 +56,15 @@ class Setting:
 
 
 @dataclass(frozen=True, slots=True)
+class Move:
+    """The room changed its id, and its opt-outs and settings went along."""
+
+    scope: str
+    new_room: str
+    time: datetime
+
+
+@dataclass(frozen=True, slots=True)
 class Posted:
     """A post was sent or changed. The fields are those of its entry in the outbox."""
 
@@ -73,7 +82,7 @@ class Posted:
 
 # JSON is read as the first of these whose required fields it has, so `Erasure` comes last.
 Change = Annotated[
-    Presence | Visibility | Setting | Posted | Erasure, Field(union_mode="left_to_right")
+    Presence | Visibility | Setting | Move | Posted | Erasure, Field(union_mode="left_to_right")
 ]
 
 

@@ -1,11 +1,16 @@
 """The entries of the erasure log that erase nothing: reads them, and repeats them in a backup."""
 
-from sqlalchemy import update
+from collections.abc import Mapping
 
-from storage import members, rooms, schema
-from storage.erasure_log import Presence, Setting, Visibility
+from sqlalchemy import select, update
+
+from engine.events import RoomSeen
+from storage import members, moving, rooms, schema
+from storage.columns import EPOCH
+from storage.erasure_log import Move, Presence, Setting, Visibility
 from storage.members import Join
 from storage.rooms import Room
+from storage.sequences import scope_of
 from storage.session import Session
 
 
@@ -23,12 +28,16 @@ async def audience(
     return [hiding, Presence(room.id, member, *join)] if join else [hiding]
 
 
-async def repeat(session: Session, change: Presence | Visibility | Setting) -> None:
+async def repeat(session: Session, change: Presence | Visibility | Setting | Move) -> None:
+    if isinstance(change, Setting) and not await rooms.within(session, change.scope):
+        await _keep_for_approval(session, change)
     for room in await rooms.within(session, change.scope):
         if isinstance(change, Setting):
             await _set(session, room, change)
         elif room.id != change.scope:
             continue
+        elif isinstance(change, Move):
+            await moving.move(session, room, change.new_room, change.time)
         elif isinstance(change, Presence):
             await members.set_join(
                 session, room, change.member, Join(change.since, change.departed)
@@ -41,10 +50,23 @@ async def repeat(session: Session, change: Presence | Visibility | Setting) -> N
             )
 
 
+async def _keep_for_approval(session: Session, change: Setting) -> None:
+    """The backup lacks the room or group. The setting must hold once it is admitted again."""
+    if not change.of_group:
+        await rooms.see(session, RoomSeen(change.scope, scope_of(change.scope), ""), EPOCH)
+        return
+    await rooms.add_group(session, change.scope)
+    old = await session.value(select(schema.groups.c.settings).filter_by(id=change.scope))
+    group = update(schema.groups).filter_by(id=change.scope)
+    await session.run(group.values(settings=_changed(old, change)))
+
+
 async def _set(session: Session, room: Room, change: Setting) -> None:
-    settings = dict(room.group_settings if change.of_group else room.settings)
-    settings.pop(change.key, None)
-    if change.value is not None:
-        settings[change.key] = change.value
+    settings = _changed(room.group_settings if change.of_group else room.settings, change)
     save = rooms.save_group_settings if change.of_group else rooms.save_settings
     await save(session, room, settings)
+
+
+def _changed(settings: Mapping[str, str], change: Setting) -> dict[str, str]:
+    others = {key: value for key, value in settings.items() if key != change.key}
+    return others if change.value is None else others | {change.key: change.value}

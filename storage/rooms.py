@@ -121,10 +121,15 @@ async def see(session: Session, seen: RoomSeen, now: datetime, opens_past: bool 
     if known:
         await _change(session, known.id, **fields)
         return
-    group = {"id": seen.group, "admitted": False, "announced": False, "settings": {}}
-    await session.run(session.upsert(groups).values(group).on_conflict_do_nothing())
+    await add_group(session, seen.group)
     blank = {"settings": {}, "announced": False, "moved": False, "last_number": 0, "searched": 0}
     await session.run(insert(rooms).values(id=seen.room, group_id=seen.group, **fields, **blank))
+
+
+async def add_group(session: Session, group_id: str) -> None:
+    """Unless it is known."""
+    group = {"id": group_id, "admitted": False, "announced": False, "settings": {}}
+    await session.run(session.upsert(groups).values(group).on_conflict_do_nothing())
 
 
 async def hide_until(session: Session, room: Room, time: datetime) -> None:

@@ -20,7 +20,8 @@ from bot.cluster.shared_courier import Served, SharedCourier
 from bot.core.host import STOP_GRACE_SECONDS, HostBase
 from bot.operating.connections import Connections
 from bot.settings.policy import Policy
-from engine.events import Command, Event, RoomRemoved, RoomSeen
+from engine.events import Command, Edited, Event, RoomRemoved, RoomSeen
+from engine.views import MessageRef
 from storage import rooms
 from storage.database import Database
 
@@ -42,12 +43,16 @@ class Gateway(HostBase):
         self.connections = Connections(self, self.metrics, len(platforms))
         self._stood_by: set[str] = set()
         self._unstored: dict[str, str] = {}  # the groups of rooms that were seen just now
+        self._checks: dict[object, list[Edited]] = {}  # under way, with the edits heard meanwhile
 
     async def submit(self, events: Sequence[Event]) -> None:
         with self.metrics.committing(len(events)):
             await self._producer.send([self._with_links(event) for event in events])
         for event in events:
-            if isinstance(event, RoomSeen):
+            if isinstance(event, Edited):
+                for edits in self._checks.values():
+                    edits.append(event)
+            elif isinstance(event, RoomSeen):
                 self._unstored[event.room] = event.group
             elif isinstance(event, RoomRemoved):
                 kept = self._unstored.items()
@@ -132,11 +137,22 @@ class Gateway(HostBase):
         platform = self._served[question.room]
         try:
             if question.method == "gone":
-                return Answer(tuple(await platform.gone(question.messages)))
+                return await self._check(platform, question.messages)
             ask = platform.is_admin if question.method == "is_admin" else platform.can_read
             return Answer(await ask(question.room, question.member))
         except SendError as error:
             return Answer(failure=str(error))
+
+    async def _check(self, platform: LivePlatform, messages: Sequence[MessageRef]) -> Answer:
+        """The edits that turn up go with the answer too, which can overtake the room's queue."""
+        check = object()
+        self._checks[check] = []
+        try:
+            gone = await platform.gone(messages)
+        finally:
+            edits = self._checks.pop(check)
+        asked = {(each.room, each.id) for each in messages}
+        return Answer(tuple(gone), edits=tuple(e for e in edits if (e.room, e.id) in asked))
 
 
 async def _take_lease(connection: AbstractConnection, platform: LivePlatform) -> bool:

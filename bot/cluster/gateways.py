@@ -2,9 +2,10 @@
 
 import asyncio
 import secrets
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from time import monotonic
 from typing import Any
 
 from aio_pika.abc import AbstractChannel, AbstractConnection, AbstractIncomingMessage
@@ -14,11 +15,13 @@ from adapters.platform import RetryLater, SendError
 from bot.cluster.broker import DEAD_LETTERS, GATEWAYS, Broker, BrokerUnavailable
 from bot.cluster.payloads import Answer, DeadLetter, Question, Wake
 from bot.core.platforms import ByPrefix
+from engine.events import Event
 from engine.tasks import Tasks
 from engine.views import MessageRef
 
 ANSWER_SECONDS = 10.0
 CHECK_SECONDS = 35.0  # the check for deleted messages waits for the platform's pace
+SILENT_SECONDS = 5.0  # for which checks fail at once after one that no gateway answered
 
 
 class Gateways:
@@ -35,6 +38,7 @@ class Gateways:
             _Remote(self, name, adapter.traits.prefix) for name, adapter in ADAPTERS.items()
         )
         self.connected = asyncio.Event()
+        self.submit: Callable[[Sequence[Event]], Awaitable[None]]  # the service's
         self._channel: AbstractChannel
         self._reply_to = ""
         self._asked: dict[str | None, asyncio.Future[Answer]] = {}
@@ -71,6 +75,8 @@ class Gateways:
             del self._asked[name]
         if answer.failure is not None:
             raise SendError(answer.failure)
+        if answer.edits:
+            await self.submit(answer.edits)
         return answer.result
 
     async def bury(self, letter: DeadLetter) -> None:
@@ -95,11 +101,12 @@ class Gateways:
             answered.set_result(answer)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class _Remote:
     gateways: Gateways
     name: str
     prefix: str
+    silent_until: float = 0
 
     async def is_admin(self, room: str, member: str) -> bool:
         return bool(await self.gateways.ask(Question("is_admin", room, member)))
@@ -108,11 +115,14 @@ class _Remote:
         return bool(await self.gateways.ask(Question("can_read", room, member)))
 
     async def gone(self, messages: Sequence[MessageRef]) -> set[str]:
+        """Without an answer it raises like storage, so that the post waits to be checked."""
         question = Question("gone", messages[0].room, messages=tuple(messages))
-        try:
-            return set(await self.gateways.ask(question, CHECK_SECONDS))
-        except SendError:
-            return set()
+        # Or each digest for a platform without a gateway would hold up all the others.
+        if monotonic() >= self.silent_until:
+            with suppress(SendError):
+                return set(await self.gateways.ask(question, CHECK_SECONDS))
+            self.silent_until = monotonic() + SILENT_SECONDS
+        raise BrokerUnavailable("no gateway checked for deleted messages")
 
     def parse_link(self, text: str) -> MessageRef | None:
         return None  # the gateway has put the links in the command

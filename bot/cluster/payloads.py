@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, get_args
 
-from engine.events import Event
+from engine.events import Edited, Event
 from engine.views import MessageRef
 from storage.codec import Codec
 
@@ -30,6 +30,7 @@ class Question:
 class Answer:
     result: bool | tuple[str, ...] = False
     failure: str | None = None
+    edits: tuple[Edited, ...] = ()  # of the messages that were checked, heard during the check
 
 
 @dataclass(frozen=True, slots=True)

@@ -68,6 +68,7 @@ class Worker(Node):
     async def run(self, service: Service) -> None:
         """Until cancelled. It then finishes and acknowledges the events that are under way."""
         self._service = service
+        self.gateways.submit = service.submit
         service.core.database.sequences.on_foreign_write.insert(0, self._fence)
         service.metrics.partitions.set_function(
             lambda: sum(each.active for each in self._subscriptions.values())

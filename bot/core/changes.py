@@ -23,8 +23,8 @@ from engine.events import (
     RoomSeen,
     rooms_of,
 )
-from storage import members, messages, reactions, redacting, rooms, vectors
-from storage.erasure_log import Erasure
+from storage import members, messages, moving, reactions, redacting, rooms, vectors
+from storage.erasure_log import Erasure, Move
 from storage.rooms import Room
 from storage.session import Session
 
@@ -86,7 +86,9 @@ async def _change(core: Core, session: Session, room: Room, event: Event) -> boo
     """Return whether the courier has work."""
     match event:
         case RoomMoved():
-            await _move(core, session, room, event.new_room)
+            now = core.clock()
+            if await moving.move(session, room, event.new_room, now) and room.admitted:
+                await core.eraser.record(session, Move(room.id, event.new_room, now))
         case Edited() if room.admitted:
             return await _edit(core, session, room, event)
         case Reacted() if room.admitted:
@@ -96,19 +98,6 @@ async def _change(core: Core, session: Session, room: Room, event: Event) -> boo
             async with logging_audience(core.eraser, session, room.id, member):
                 return await presence.apply(session, core.policy, room, event)
     return False
-
-
-async def _move(core: Core, session: Session, old: Room, new_id: str) -> None:
-    if old.moved or old.id == new_id:
-        return
-    if await rooms.find(session, new_id) is None:
-        hides = old.hidden_until == rooms.FOREVER
-        await rooms.see(session, RoomSeen(new_id, new_id, old.title, hides), core.clock())
-    [new] = await rooms.named(session, [new_id])
-    await rooms.within(session, old.group)  # claims the rooms that move along
-    await members.copy_consents(session, old.group, new.group)
-    await members.lose_track(session, old)  # later joins are the new room's
-    await rooms.hand_over(session, old, new)
 
 
 async def _reads(core: Core, session: Session, room: Room, author: str) -> bool:

@@ -1,6 +1,6 @@
 """What the core offers to commands and components."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Awaitable, Callable, Collection, Sequence
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import TypeVar, cast
@@ -39,6 +39,7 @@ class Core:
         self.policy, self.clock, self.node = policy, clock, node
         self.schedule = Schedule(clock)
         self.eraser = Eraser(database, key_file, clock, self.forget)
+        self.wait_for_changes: Callable[[str, set[str]], Awaitable[None]]  # the inbox's
         # A replay submits many lines at once, and so gives each its own time of arrival.
         self.arrival_time: Callable[[Message], datetime] = lambda _: at_latest(clock)
         kinds = [kind for feature in features for kind in feature.components]

@@ -16,7 +16,7 @@ from bot.core import queueing
 from bot.core.core import Core
 from engine.backoff import Backoff
 from engine.errors import describe
-from engine.events import Event, RoomSeen, rooms_of
+from engine.events import Deleted, Edited, Event, RoomSeen, rooms_of
 from engine.messages import Message
 from engine.stream import BATCH_SIZE, ROOM_BACKLOG, Closed, Overloaded
 from engine.tasks import Tasks
@@ -78,6 +78,15 @@ class Inbox:
             await entry.handled.wait()
             if not entry.done:
                 raise Closed
+
+    async def wait_for_changes(self, room: str, ids: set[str]) -> None:
+        """Until the edits and deletions of these messages that wait now are handled."""
+        for entry in reversed(self._backlogs.get(room, ())):
+            event = entry.event
+            edited = isinstance(event, Edited) and event.id in ids
+            if edited or (isinstance(event, Deleted) and ids.intersection(event.ids)):
+                await entry.handled.wait()
+                return
 
     async def resume(self) -> None:
         """Take up what an earlier run, or another worker, left of this process's rooms."""

@@ -51,7 +51,7 @@ async def publish(
             if draft is None:
                 return True
             quoted = await _quoted(session, draft)
-        if await _erase_gone(core, draft.post.view):
+        if await _erase_gone(core, draft):
             continue
         content = _content(core, draft, quoted)
         sources = {message.room for message in quoted.values()}
@@ -72,16 +72,19 @@ async def queue(core: Core, session: Session, draft: Draft) -> None:
     await _store(core, session, draft, _content(core, draft, quoted), quoted)
 
 
-async def _erase_gone(core: Core, view: View) -> bool:
+async def _erase_gone(core: Core, draft: Draft) -> bool:
     """Erase what the platform deleted without saying so, and say whether there was any."""
-    references = view.references()
-    if not references:
-        return False
-    room_id = references[0].room
-    gone = await core.platforms[room_id].gone(references)
-    if gone:
-        await changes.apply(core, Deleted(room_id, tuple(gone)))
-    return bool(gone)
+    views = [view for view in (draft.post.view, draft.fallback) if view]
+    references = list(dict.fromkeys(each for view in views for each in view.references()))
+    found = False
+    for room_id in {each.room for each in references}:
+        own = [each for each in references if each.room == room_id]
+        if gone := await core.platforms[room_id].gone(own):
+            await changes.apply(core, Deleted(room_id, tuple(gone)))
+            found = True
+        # The check may also have found edits, which wait in the room's backlog.
+        await core.wait_for_changes(room_id, {each.id for each in own})
+    return found
 
 
 async def _quoted(session: Session, draft: Draft) -> Quoted:

@@ -15,7 +15,7 @@ from adapters.platform import MaybeSent, Refused, RetryLater
 from bot.core import courier
 from bot.core.publish import Draft, publish
 from bot.core.views.text import line
-from engine.events import Deleted, Edited, MemberBanned, RoomRemoved
+from engine.events import Deleted, Edited, MemberBanned, MemberJoined, RoomRemoved
 from engine.spoilers import conceal, mark
 from engine.views import Image, MessageRef, Post, Span, View
 from storage import schema
@@ -347,3 +347,24 @@ async def test_an_opt_out_while_an_echo_is_made_keeps_it_from_being_posted(bot):
 
     bot.platform.gone = opt_out_meanwhile
     assert "opted out" in text(await bot.answer_to(find))
+
+
+async def test_a_new_retention_withdraws_only_the_echoes_that_expire(bot):
+    await bot.ask("ada", "/config zebulon")
+    await bot.wait(days=10)
+    await bot.ask("ada", "/config yolanda")
+    await bot.ask("ada", "/config retention_days 5")
+    shown = bot.platform.visible_text().lower()
+    assert ("zebulon" in shown, "yolanda" in shown) == (False, True)
+
+
+async def test_the_answer_for_the_room_is_checked_for_deletions_too(bot):
+    await bot.join(hides_history=True)
+    early = await bot.chain(*(f"line {n}" for n in range(12)))
+    await bot.submit(MemberJoined(ROOM, "newt", bot.message("ben", "").time))
+    slip = await bot.say("ben", "hunter2", early[-1])
+    await bot.say("ben", "see you", slip)
+    bot.platform.deleted.add(slip)
+    bot.platform.has_private = False
+    answer = text(await bot.ask("ben", "/thread 1"))
+    assert ("hunter2" in answer, "see you" in answer) == (False, True)

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from engine.events import Deleted, Edited, MemberJoined, MemberLeft, RoomRemoved
+from engine.events import Deleted, Edited, MemberJoined, MemberLeft, RoomMoved, RoomRemoved
 from storage import compaction
 from tests import databases
 from tests.bot.rig import ROOM, text
@@ -167,3 +167,25 @@ async def test_tombstones_are_bounded_and_still_keep_erased_messages_out(
     await bot.ask("ada", "/config retention_days 365")
     await bot.submit(innocent, stored, late, recent)  # as an import offers them
     assert await bot.texts() == (["innocent", "recent"] if deletions == 3 else ["recent"])
+
+
+async def test_opt_outs_follow_a_room_that_moved_since(bot):
+    await bot.ask("cy", "/optout")
+    back_up(bot)
+    await bot.submit(RoomMoved(ROOM, "chat:new"))
+    await restore(bot)
+    await bot.join("chat:new")
+    for author in ("ben", "cy"):
+        await bot.say(author, f"by {author}", room="chat:new")
+    assert await bot.texts("chat:new") == ["by ben"]
+
+
+@pytest.mark.parametrize("setting", ["consent", "server consent"])
+async def test_a_room_that_the_backup_lacks_keeps_its_guarding_settings(bot, setting):
+    back_up(bot)
+    await bot.join(room := "chat:server/new", "chat:server")
+    await bot.ask("ada", f"/config {setting} opt-in", room=room)
+    await restore(bot)
+    await bot.join(room, "chat:server")
+    await bot.say("ben", "unread", room=room)
+    assert await bot.texts(room) == []
