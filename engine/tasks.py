@@ -42,7 +42,7 @@ class Tasks:
         task.add_done_callback(self._finished)
         return task
 
-    def call_later(self, name: str, seconds: float, callback: Callable[[], None]) -> None:
+    def call_later(self, name: str, seconds: float, callback: Callable[[], object]) -> None:
         """Replaces the timer of that name. `drain` does not wait for it; `cancel` stops it."""
         if name in self._timers:
             self._timers[name].cancel()

@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from time import monotonic
 
 from cachetools import FIFOCache
@@ -21,6 +22,8 @@ log = logging.getLogger(__name__)
 
 MAX_PENDING = 200  # in a room
 CONTROLS = 2  # how many messages known to exist are probed as a control
+# A post may have quoted what Telegram did not answer for. It is asked again, for about four hours.
+FIRST_RECHECK, RECHECKS = 15.0, 10
 
 Check = asyncio.Task[set[int]]  # its result is the deleted messages
 
@@ -57,11 +60,11 @@ class DeletionCheck:
         deleted = {str(number) for check in finished for number in check.result()}
         return deleted & {message.id for message in messages}
 
-    def start(self, room: str, messages: Sequence[int]) -> set[Check]:
+    def start(self, room: str, messages: Sequence[int], failures: int = 0) -> set[Check]:
         """The checks that cover these messages, some of which may be under way already."""
         pending = self._pending.setdefault(room, {})
         if new := [each for each in messages if each not in pending][: MAX_PENDING - len(pending)]:
-            check = self._tasks.start(self._check(room, new))
+            check = self._tasks.start(self._check(room, new, failures))
             check.add_done_callback(lambda _: [pending.pop(each, None) for each in new])
             pending |= dict.fromkeys(new, check)
         return {pending[each] for each in messages if each in pending}
@@ -69,11 +72,13 @@ class DeletionCheck:
     def _is_remembered(self, room: str, message: int) -> bool:
         return monotonic() < self._exists_until.get((room, message), 0)
 
-    async def _check(self, room: str, messages: list[int]) -> set[int]:
+    async def _check(self, room: str, messages: list[int], failures: int) -> set[int]:
         first = await self._seen.first(room)
         if first is None:
             return set()
-        found, missing = await self._sort(room, (each for each in messages if each >= first))
+        asked = [each for each in messages if each >= first]
+        found, missing = await self._sort(room, asked)
+        self._recheck(room, set(asked).difference(found, missing), failures)
         if not missing:
             return set()
         # "Not found" also stands for a look-up that failed, and for a message that the bot may
@@ -89,6 +94,12 @@ class DeletionCheck:
             return set()
         self._report(Deleted(room, tuple(map(str, missing))))
         return set(missing)
+
+    def _recheck(self, room: str, unanswered: set[int], failures: int) -> None:
+        if unanswered and failures < RECHECKS:
+            again = partial(self.start, room, sorted(unanswered), failures + 1)
+            name = f"check {room} {sorted(unanswered)}"
+            self._tasks.call_later(name, FIRST_RECHECK * 2**failures, again)
 
     async def _sort(self, room: str, messages: Iterable[int]) -> tuple[list[int], list[int]]:
         """Split the messages into those that Telegram finds and those that it reports missing."""

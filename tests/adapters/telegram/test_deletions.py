@@ -156,3 +156,16 @@ async def test_nothing_is_asked_before_a_run_or_when_the_check_is_off(idle, worl
     await idle.start(check_deleted=False)
     assert await idle.platform.gone(await talk(world, 1)) == set()
     assert not world.server.calls[CHECK]
+
+
+async def test_a_check_that_got_no_answer_is_made_again_later(rig, world, monkeypatch):
+    async def finds(self, room, message):
+        return answers.pop() if answers else await real(self, room, message)
+
+    answers, real = [None, None, None], probe.Probe.finds
+    monkeypatch.setattr(probe.Probe, "finds", finds)
+    monkeypatch.setattr(deletions, "FIRST_RECHECK", 0.01)
+    messages = await talk(world, 2)
+    await world.delete("ada", "1")
+    assert await rig.platform.gone(messages[:1]) == set()
+    await rig.host.expect(Deleted, ids=("1",))
