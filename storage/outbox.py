@@ -51,6 +51,8 @@ class Content:
     # Without these, a change to a message that it quotes withdraws the whole post.
     provenance: Provenance | None = None
     fallback_provenance: Provenance | None = None
+    # In the envelope alone. These ids can name the reader, so `post_parts` has only their hashes.
+    private_parts: tuple[str, ...] = ()
 
 
 class Echo(NamedTuple):
@@ -89,9 +91,19 @@ def _seal(session: Session, content: Content) -> bytes:
     return session.cipher.seal(_CONTENT.dump_json((content,)).decode(), _PLACE)
 
 
-def _envelope(session: Session, content: Content) -> bytes:
+def _open(session: Session, sealed: bytes) -> Content:
+    [content] = _CONTENT.validate_json(session.cipher.open(sealed, _PLACE))
+    return content
+
+
+def _envelope(session: Session, content: Content, parts: Sequence[str] = ()) -> bytes:
     post = replace(content.post, view=NOTHING)
-    return _seal(session, Content(post, owner=content.owner, queued=content.queued))
+    bare = Content(post, owner=content.owner, queued=content.queued)
+    return _seal(session, replace(bare, private_parts=tuple(parts) if post.private_to else ()))
+
+
+def stored_parts(session: Session, post: Post, parts: Sequence[str]) -> list[str]:
+    return [session.cipher.hash(part) if post.private_to else part for part in parts]
 
 
 async def add(
@@ -243,12 +255,15 @@ async def mark_unsent_unconfirmed(session: Session) -> None:
 
 async def holding(session: Session, room_id: str, part: str) -> Entry | None:
     """The post of which this platform message is a part."""
-    serials = select(post_parts.c.post).where(post_parts.c.id == part)
+    forms = (part, session.cipher.hash(part))
+    serials = select(post_parts.c.post).where(post_parts.c.id.in_(forms))
     return await _first(session, posts.c.serial.in_(serials) & (posts.c.room_id == room_id))
 
 
 async def unknown_among(session: Session, parts: Sequence[str]) -> list[str]:
-    known = await session.column(select(post_parts.c.id).where(post_parts.c.id.in_(parts)))
+    forms = {form: part for part in parts for form in (part, session.cipher.hash(part))}
+    found = await session.column(select(post_parts.c.id).where(post_parts.c.id.in_(forms)))
+    known = {forms[form] for form in found}
     return [part for part in parts if part not in known]
 
 
@@ -260,10 +275,11 @@ async def lock(session: Session, serial: int) -> Entry | None:
 
 async def _first(session: Session, condition: ColumnElement[bool]) -> Entry | None:
     for row in await session.rows(select(posts).where(condition).order_by(*_ORDER).limit(1)):
-        sealed = row.content or row.envelope
-        [content] = _CONTENT.validate_json(session.cipher.open(sealed, _PLACE))
+        envelope = _open(session, row.envelope)
+        content = _open(session, row.content) if row.content else envelope
         ids = select(post_parts.c.id).filter_by(post=row.serial).order_by(post_parts.c.position)
-        action, parts = Action(row.action) if row.action else None, await session.column(ids)
+        parts = list(envelope.private_parts) or await session.column(ids)
+        action = Action(row.action) if row.action else None
         return Entry(
             row.serial, row.revision, action, row.expires, content, parts,
             row.attempts, row.unconfirmed,
@@ -278,9 +294,9 @@ async def finish(session: Session, entry: Entry, parts: Sequence[str], lost: boo
     """
     # First, since it locks the entry against another process that withdraws or revises it.
     change = update(posts).filter_by(serial=entry.serial)
-    envelope = _envelope(session, entry.content)
+    envelope = _envelope(session, entry.content, parts)
     await session.run(change.values(envelope=envelope, unconfirmed=lost, sender=None))
-    await set_parts(session, entry.serial, parts)
+    await set_parts(session, entry.serial, stored_parts(session, entry.content.post, parts))
     # Only a post that quotes can need redacting, and only that needs its text.
     content = replace(entry.content, fallback=None, fallback_provenance=None)
     quoting = parts and content.provenance and content.provenance.sources

@@ -33,7 +33,7 @@ async def finish(
                 post=row.key,
                 envelope=b64encode(row.envelope).decode(),
                 expires=row.expires,
-                parts=tuple(parts),
+                parts=tuple(outbox.stored_parts(session, entry.content.post, parts)),
                 unconfirmed=lost,
                 quoted=quoted,
                 checksum=None if outdated else await _checksum(session, quoted),

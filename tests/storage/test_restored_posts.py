@@ -5,6 +5,8 @@ import pytest
 from adapters.commands import as_command
 from adapters.platform import MaybeSent, Refused
 from engine.events import Deleted, Edited, RoomRemoved
+from storage import outbox
+from tests import databases
 from tests.bot.rig import ROOM
 from tests.storage.test_restoring import back_up, log_of, restore
 
@@ -137,3 +139,21 @@ async def test_posts_leave_the_log_once_they_are_gone(bot, removed):
         await bot.wait(days=days)
     assert len(await bot.rows("erasures")) <= before + 1
     assert "envelope" not in log_of(bot).read_text()
+
+
+async def test_a_private_posts_id_is_sealed_since_it_can_name_its_reader(bot):
+    async def send(post):
+        return bot.platform.show(["4815162342:7"], post)  # as in Telegram's direct chats
+
+    await bot.chain("hunter2", "see you")
+    back_up(bot)
+    bot.platform.send, original = send, bot.platform.send
+    assert (await bot.ask("cy", "/catchup")).private_to == "cy"
+    bot.platform.send = original
+    await restore(bot)
+    assert b"4815162342" not in databases.stored_bytes(bot.folder) + log_of(bot).read_bytes()
+    async with bot.database.read() as session:
+        assert (await outbox.holding(session, ROOM, "4815162342:7")).parts == ["4815162342:7"]
+        assert await outbox.unknown_among(session, ["4815162342:7", "8"]) == ["8"]
+    await bot.ask("ben", "/forget")
+    assert not shows(bot, "hunter2")
