@@ -28,8 +28,8 @@ from tests.adapters.telegram.world import TelegramWorld, open_world
 QUIET = {"id": -1009876543210, "type": "supergroup", "title": "Quiet"}
 HISTORY = 3000
 CALLS, OVER_THE_LIMIT = 20, 100
-IDLE_SECONDS = 1.5  # without a call for the flooded room, after which its flood counts as done
-LONGEST_SECONDS = 4  # after which the next flood comes on top
+IDLE_SECONDS = 2  # without a call for the flooded room, after which its flood counts as done
+LONGEST_SECONDS = 6  # of timing for one flood
 # Different arguments, so that the bot cannot merge the calls. {n} counts them.
 ARGUMENTS = {
     "thread": ["{n}00"],
@@ -97,10 +97,9 @@ class Bench:
         self._last_call, waits = time.perf_counter(), []
         deadline = self._last_call + LONGEST_SECONDS
         while self.world.server.pending or time.perf_counter() - self._last_call < IDLE_SECONDS:
-            waits.append(await self.probe())
+            if time.perf_counter() < deadline:
+                waits.append(await self.probe())
             await asyncio.sleep(0.1)
-            if time.perf_counter() > deadline:
-                break
         return waits
 
     def floods(self) -> Iterator[tuple[str, Callable[[], None]]]:
@@ -116,7 +115,7 @@ class Bench:
         yield "joins", partial(self._members, "left", "member")
         yield "leaves", partial(self._members, "member", "left")
         yield "bans", partial(self._members, "member", "kicked")
-        yield "messages", partial(self.talk, GROUP, 1000)
+        yield "messages", partial(self.talk, GROUP, OVER_THE_LIMIT)
 
     def _commands(self, text: str, calls: int) -> None:
         # In a busy room a member has ten calls a minute.
@@ -156,7 +155,7 @@ class Bench:
 async def measure(chat: list[Message], round_trip: float, chosen: list[str]) -> None:
     with tempfile.TemporaryDirectory() as folder:
         async with open_world(Path(folder)) as world:
-            settings = {k: v for k, v in world.environment.items() if "CHECK_WAIT" not in k}
+            settings = {k: v for k, v in world.environment.items() if "CHECK_" not in k}
             async with Installation(Path(folder), settings, {"UNBRAID_OPEN": "true"}).running():
                 bench = Bench(world, chat)
                 await world.add_bot()

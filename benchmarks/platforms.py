@@ -35,7 +35,7 @@ async def talk(world: World, member: str, texts: list[str], rate: float, sent: l
 async def measure(platform: str, texts: list[str], rate: float, seconds: float) -> str:
     with tempfile.TemporaryDirectory() as folder:
         async with WORLDS[platform](Path(folder)) as world:
-            settings = {k: v for k, v in world.environment.items() if "CHECK_MEMORY" not in k}
+            settings = {k: v for k, v in world.environment.items() if "CHECK_" not in k}
             async with Installation(Path(folder), settings, {"UNBRAID_OPEN": "true"}).running():
                 await world.add_bot()
                 await world.ask("ada", "help")

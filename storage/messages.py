@@ -18,7 +18,7 @@ from storage.session import Session, in_lists
 
 # True unless the row is a gap. Testing an indexed column would make SQLite pick that index.
 KEPT = messages.c.link.is_not(None)
-_FEW = 500
+_FEW = 200
 STEP = 4_000  # messages that one transaction may change, while all other writers wait
 # Imported history comes before all that the bot heard itself, whatever its numbers.
 NEWEST_FIRST = (messages.c.live.desc(), messages.c.number.desc())

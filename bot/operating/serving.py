@@ -1,6 +1,7 @@
 """`unbraid run`: the whole bot in one process, or one role of it, until a signal stops it."""
 
 import asyncio
+import gc
 import logging
 import signal
 import sys
@@ -64,7 +65,7 @@ async def serve(
         asyncio.get_running_loop().add_signal_handler(number, stop.set)
     # A command gives up the interpreter lock at every query. By default, a thread that does model
     # work would then keep it for 5 ms each time.
-    sys.setswitchinterval(0.0002)
+    sys.setswitchinterval(0.00005)
     settings.check_role(role)
     if role is not Role.WORKER and not (platforms := platforms or configured_platforms(settings)):
         raise UserError(NO_PLATFORM)
@@ -166,6 +167,7 @@ class _Run:
         service = await self._stack.enter_async_context(
             open_service(database, key_file, model, platforms, policy, clock, node)
         )
+        gc.freeze()  # or each full collection would walk all loaded libraries, and stall every room
         await self._monitor(service.metrics)
         self.timekeeper.on_change.append(service.follow_clock_change)
         self._in_background(service.run())
