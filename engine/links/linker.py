@@ -1,13 +1,12 @@
-"""The default linker: give it a lane's messages in order, and it says what each one answers."""
+"""The default linker's first pass, which links each message of a lane as it arrives."""
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
-import numpy as np
-
 from engine.compiled import Array
 from engine.links.model import LinkModel
-from engine.links.rows import CANDIDATES_SHOWN, CERTAIN, ROW
+from engine.links.review.reviewer import Arrival, Reviewer
+from engine.links.rows import CERTAIN, joined, note_link
 from engine.links.scene import Scenes, empty_scenes
 from engine.links.scoring import score_rows
 from engine.links.settings import WINDOW
@@ -28,7 +27,7 @@ class Linker:
         self._rows = model.encode([message for message, _ in history])
         places = {message_id: at for at, message_id in enumerate(self._ids)}
         for at, (_, link) in enumerate(history):
-            _note(self._rows, at, link, places)
+            note_link(self._rows, at, link, places)
 
     def link(self, messages: Sequence[Message]) -> list[Link]:
         """A message's `reply_to` is taken as given, however far back it points."""
@@ -37,19 +36,23 @@ class Linker:
     def link_encoded(
         self, messages: Sequence[Message], encoded: Array, scenes: Scenes | None = None
     ) -> list[Link]:
-        """Link messages whose rows are ready. Training passes `scenes` to keep their features."""
+        """Link messages whose rows are ready, and note the links in those rows.
+
+        Training passes `scenes` to keep their features.
+        """
         first = len(self._ids)
         ids = self._ids + [message.id for message in messages]
-        # As bytes, since numpy copies records field by field.
-        rows = np.concatenate([self._rows.view(np.uint8), encoded.view(np.uint8)]).view(ROW)
+        rows = joined(self._rows, encoded)
         places = {message_id: at for at, message_id in enumerate(ids)}
         given = {}
         for at, message in enumerate(messages, first):
             if message.reply_to is not None:
                 given[at] = Link.given(message.id, message.reply_to, Source.NATIVE)
-                _note(rows, at, given[at], places)
+                note_link(rows, at, given[at], places)
         score_rows(rows, first, self.model.network, scenes or empty_scenes(1))
-        self._ids, self._rows = ids[-WINDOW:], rows[-WINDOW:].view(np.uint8).copy().view(ROW)
+        self._ids, self._rows = ids[-WINDOW:], joined(rows[-WINDOW:])
+        for field in ("given", "parents", "chances"):
+            encoded[field] = rows[field][first:]
         results = (rows[field][first:].tolist() for field in ("parents", "chances", "start_chance"))
         return [
             given.get(at) or _decide(ids, at, *result)
@@ -62,13 +65,6 @@ def link_lanes(lanes: Sequence[tuple[Linker, Sequence[Message]]]) -> list[list[L
     if not lanes:
         return []
     encoded = lanes[0][0].model.encode([message for _, messages in lanes for message in messages])
-    return link_encoded_lanes(lanes, encoded)
-
-
-def link_encoded_lanes(
-    lanes: Sequence[tuple[Linker, Sequence[Message]]], encoded: Array
-) -> list[list[Link]]:
-    """`encoded` holds the rows of one lane after another."""
     links, start = [], 0
     for linker, messages in lanes:
         links.append(linker.link_encoded(messages, encoded[start : start + len(messages)]))
@@ -78,16 +74,9 @@ def link_encoded_lanes(
 
 def warm_up(model: LinkModel) -> None:
     """Compile the linker, or load it, so that the first real message does not wait."""
-    Linker(model).link([Message("1", datetime.now(UTC), "a", "a", "hello")])
-
-
-def _note(rows: Array, at: int, link: Link, places: dict[str, int]) -> None:
-    """Write a known link into its row, as `score_rows` would have."""
-    rows["given"][at] = link.source in (Source.NATIVE, Source.CORRECTED)
-    parents, chances = rows["parents"][at], rows["chances"][at]
-    for rank, (parent, chance) in enumerate(link.candidates[:CANDIDATES_SHOWN]):
-        parents[rank] = max(0, at - places.get(parent, at))
-        chances[rank] = round(chance * CERTAIN)
+    message, reviewer = Message("1", datetime.now(UTC), "a", "a", "hello"), Reviewer(model)
+    reviewer.add([Arrival(0, message, *Linker(model).link([message]))])
+    reviewer.review()
 
 
 def _decide(ids: list[str], at: int, parents: list[int], chances: list[int], start: int) -> Link:

@@ -13,6 +13,8 @@ from threadpoolctl import threadpool_limits
 from engine.compiled import Array, Floats
 from engine.errors import UserError
 from engine.links.network import NetworkWeights
+from engine.links.review import scene
+from engine.links.review.network import ReviewWeights
 from engine.links.rows import encode
 from engine.links.scene import MESSAGE_WIDTH, PAIR_WIDTH
 from engine.links.settings import SHIPPED_WEIGHTS
@@ -25,8 +27,15 @@ from engine.text.vectors import PoslanWeights
 class LinkModel:
     """Never changes, so every lane and thread shares one."""
 
-    def __init__(self, tokens: TokenTable, poslan: PoslanWeights, network: NetworkWeights) -> None:
-        self.tokens, self.poslan, self.network = tokens, poslan, network
+    def __init__(
+        self,
+        tokens: TokenTable,
+        poslan: PoslanWeights,
+        network: NetworkWeights,
+        review: ReviewWeights | None = None,
+    ) -> None:
+        """Without `review`, as during training, links stay as they were on arrival."""
+        self.tokens, self.poslan, self.network, self.review = tokens, poslan, network, review
 
     @cached_property
     def version(self) -> str:
@@ -41,21 +50,30 @@ class LinkModel:
 
     def _arrays(self) -> dict[str, Floats]:
         poslan = {f"poslan.{name}": array for name, array in self.poslan._asdict().items()}
-        return poslan | self.network._asdict()
+        review = self.review._asdict() if self.review else {}
+        return poslan | self.network._asdict() | {f"review.{n}": a for n, a in review.items()}
 
 
 def load_model(encoder: str = DEFAULT_ENCODER, weights: Path = SHIPPED_WEIGHTS) -> LinkModel:
     try:
-        poslan, network = _unpack(load_file(weights))
+        parts = _unpack(load_file(weights))
     except (OSError, SafetensorError, KeyError):
         raise UserError(f"{weights}: not this linker's weights; run `unbraid train`") from None
     # The matrices are so small that a second thread only costs time.
     threadpool_limits(1, user_api="blas")
-    return LinkModel(TokenTable(encoder), poslan, network)
+    return LinkModel(TokenTable(encoder), *parts)
 
 
-def _unpack(arrays: Mapping[str, Floats]) -> tuple[PoslanWeights, NetworkWeights]:
+def _unpack(
+    arrays: Mapping[str, Floats],
+) -> tuple[PoslanWeights, NetworkWeights, ReviewWeights | None]:
     if (len(arrays["pair"]), len(arrays["message"])) != (PAIR_WIDTH, MESSAGE_WIDTH):
         raise KeyError("trained on other features")
     poslan = PoslanWeights(*(arrays[f"poslan.{name}"] for name in PoslanWeights._fields))
-    return poslan, NetworkWeights(*(arrays[name] for name in NetworkWeights._fields))
+    network = NetworkWeights(*(arrays[name] for name in NetworkWeights._fields))
+    if "review.pair" not in arrays:
+        return poslan, network, None
+    review = ReviewWeights(*(arrays[f"review.{name}"] for name in ReviewWeights._fields))
+    if (len(review.pair), len(review.message)) != (scene.PAIR_WIDTH, scene.MESSAGE_WIDTH):
+        raise KeyError("trained on other features")
+    return poslan, network, review

@@ -64,8 +64,8 @@ def first_stage(
             matched[option, GIST + k] = gists[option, GIST + k] * gists[0, k]
     hidden = np.dot(pairs, weights.pair)
     add_scaled(hidden.ravel(), np.dot(matched, weights.pair_gist).ravel(), 1.0)
-    judged = _activate(np.dot(_activate(hidden, shared), weights.judgement), weights.judgement_bias)
-    return judged, _softmax(judged, weights.first_score)
+    judged = activate(np.dot(activate(hidden, shared), weights.judgement), weights.judgement_bias)
+    return judged, _chances(judged, weights.first_score)
 
 
 @compiled
@@ -101,13 +101,13 @@ def second_stage(
     in_thread, by_person = np.dot(thread, judged), np.dot(person, judged)
     for place, option in enumerate(listed):
         masses = (first[option], thread[place].sum(), person[place].sum())
-        rest = _write(seen[place], judged[option], 1.0)
-        rest = _write(rest, judged[max(option - 1, 0)], 1.0)
-        rest = _write(rest, judged[min(option + 1, count - 1)], 1.0)
-        rest = _write(rest, in_thread[place], 1 / (masses[1] + 0.01))
-        rest = _write(rest, by_person[place], 1 / (masses[2] + 0.01))
-        rest = _write(rest, scenes.pair_matrix[scene, option], 1.0)
-        rest = _write(rest, scenes.kernels[scene, place], 1.0)
+        rest = write(seen[place], judged[option], 1.0)
+        rest = write(rest, judged[max(option - 1, 0)], 1.0)
+        rest = write(rest, judged[min(option + 1, count - 1)], 1.0)
+        rest = write(rest, in_thread[place], 1 / (masses[1] + 0.01))
+        rest = write(rest, by_person[place], 1 / (masses[2] + 0.01))
+        rest = write(rest, scenes.pair_matrix[scene, option], 1.0)
+        rest = write(rest, scenes.kernels[scene, place], 1.0)
         for k in range(3):
             rest[k], rest[3 + k] = masses[k], math.log(masses[k] + 1e-4) / 4
     field = np.zeros(2 * width, np.float32)
@@ -116,20 +116,20 @@ def second_stage(
     add_scaled(field[width:], judged[0], 1.0)
     shared = weights.second_bias.copy()
     add_product(shared, field, weights.field)
-    hidden = _activate(np.dot(seen, weights.second), shared)
-    verdict = _activate(np.dot(hidden, weights.verdict), weights.verdict_bias)
-    return _softmax(verdict, weights.second_score)
+    hidden = activate(np.dot(seen, weights.second), shared)
+    verdict = activate(np.dot(hidden, weights.verdict), weights.verdict_bias)
+    return _chances(verdict, weights.second_score)
 
 
 @compiled
-def _write(out: Floats, values: Floats, scale: float) -> Floats:
+def write(out: Floats, values: Floats, scale: float) -> Floats:
     """Write at the start of `out`, and return what is left of it."""
     add_scaled(out[: len(values)], values, scale)
     return out[len(values) :]
 
 
 @compiled
-def _activate(values: Floats, bias: Floats) -> Floats:
+def activate(values: Floats, bias: Floats) -> Floats:
     for row in range(len(values)):
         for k in range(len(bias)):
             values[row, k] = max(values[row, k] + bias[k], np.float32(0))
@@ -137,16 +137,23 @@ def _activate(values: Floats, bias: Floats) -> Floats:
 
 
 @compiled
-def _softmax(hidden: Floats, score: Floats) -> Floats:
+def _chances(hidden: Floats, score: Floats) -> Floats:
     chances = np.empty(len(hidden), np.float32)
-    best, total = -1e30, 0.0
     for option in range(len(hidden)):
         chances[option] = dot(hidden[option], score)
-        best = max(best, chances[option])
-    for option in range(len(hidden)):
-        # The floor keeps tiny chances from turning into denormal numbers, which are very slow.
-        chances[option] = math.exp(max(chances[option] - best, -20.0))
-        total += chances[option]
-    for option in range(len(hidden)):
-        chances[option] /= total
+    softmax(chances)
     return chances
+
+
+@compiled
+def softmax(scores: Floats) -> None:
+    """Turn scores into chances, in place."""
+    best, total = -1e30, 0.0
+    for option in range(len(scores)):
+        best = max(best, scores[option])
+    for option in range(len(scores)):
+        # The floor keeps tiny chances from turning into denormal numbers, which are very slow.
+        scores[option] = math.exp(max(scores[option] - best, -20.0))
+        total += scores[option]
+    for option in range(len(scores)):
+        scores[option] /= total

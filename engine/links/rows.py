@@ -2,13 +2,13 @@
 
 import hashlib
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 import numpy as np
 
 from engine.compiled import Array, Floats, compiled
-from engine.messages import Kind, Message
+from engine.messages import Kind, Link, Message, Source
 from engine.text.encoder import WIDTH, Tokens, TokenTable
 from engine.text.kernels import KERNELS, self_norms
 from engine.text.keywords import KEYWORDS, SIGN_WORDS, pick_keywords, sign_bits
@@ -96,6 +96,20 @@ def encode(
     letters = np.frombuffer("".join(all_words).encode("utf-32-le"), np.uint32)
     _note_stems(rows, letters, np.cumsum([0, *map(len, all_words)]))
     return rows
+
+
+def note_link(rows: Array, at: int, link: Link, places: Mapping[str, int]) -> None:
+    """Write a known link into its row, as `score_rows` would have."""
+    rows["given"][at] = link.source in (Source.NATIVE, Source.CORRECTED)
+    parents, chances = rows["parents"][at], rows["chances"][at]
+    for rank, (parent, chance) in enumerate(link.candidates[:CANDIDATES_SHOWN]):
+        parents[rank] = max(0, at - places.get(parent, at))
+        chances[rank] = round(chance * CERTAIN)
+
+
+def joined(*parts: Array) -> Array:
+    """A copy of the rows, end to end. It goes by bytes, as numpy copies records field by field."""
+    return np.concatenate([part.view(np.uint8) for part in parts]).view(ROW)
 
 
 def _shorten(words: str) -> str:

@@ -1,5 +1,7 @@
 """What the network sees when it links one message: the features, by name and by part."""
 
+from collections.abc import Iterable
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -95,8 +97,8 @@ MESSAGE_PARTS: dict[str, list[tuple[str, int]]] = {
 }
 
 
-def _record(parts: dict[str, list[tuple[str, int]]]) -> np.dtype[np.void]:
-    fields = [field for part in parts.values() for field in part]
+def record(fields: Iterable[tuple[str, int]]) -> np.dtype[np.void]:
+    """A row of a feature matrix, with a name and a width for each field."""
     return np.dtype([(name, "f4", (size,) if size > 1 else ()) for name, size in fields])
 
 
@@ -105,7 +107,7 @@ def columns(parts: dict[str, list[tuple[str, int]]]) -> list[str]:
     return [part for part, fields in parts.items() for _, size in fields for _ in range(size)]
 
 
-PAIR, MESSAGE = _record(PAIR_PARTS), _record(MESSAGE_PARTS)
+PAIR, MESSAGE = record(chain(*PAIR_PARTS.values())), record(chain(*MESSAGE_PARTS.values()))
 PAIR_WIDTH, MESSAGE_WIDTH = PAIR.itemsize // 4, MESSAGE.itemsize // 4
 
 

@@ -21,6 +21,11 @@ class Lesson(NamedTuple):
         answer = self.answers.get(message_id)
         return max(answer, key=answer.__getitem__) if answer else message_id
 
+    def sure_parents(self, message_id: str) -> list[str]:
+        """The parents that are as likely as the likeliest."""
+        answer = self.answers[message_id]
+        return [parent for parent, weight in answer.items() if weight == max(answer.values())]
+
 
 def from_labels(messages: Sequence[Message], labels: Labels) -> Lesson:
     answers = {child: dict.fromkeys(ps, 1 / len(set(ps))) for child, ps in labels.items()}

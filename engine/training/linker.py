@@ -15,11 +15,12 @@ from engine.training import rewriting
 from engine.training.examples import gather
 from engine.training.learner import Learner
 from engine.training.lessons import Lesson, self_labelled
-from engine.training.network import Network
+from engine.training.network import Network, loss
 from engine.training.poslan import train_poslan
 from engine.training.turns import without_address
 
 POSLAN_EPOCHS = 3
+BATCH = 96
 LOGS_AT_ONCE = 32
 LEAD_IN = 70  # unlabelled lines kept before the labelled ones
 SELF_LABEL_AT = 0.25  # of the way through
@@ -72,7 +73,9 @@ def train_network(
                 for k in order[start : start + LOGS_AT_ONCE]
             ]
             examples = gather(model(), [lesson for lesson in chosen if lesson.messages])
-            learner.study(examples, (epoch + start / len(order)) / epochs)
+            progress = (epoch + start / len(order)) / epochs
+            for batch, targets, in_thread in examples.batches(BATCH):
+                learner.learn(loss(*learner.network(batch), targets, in_thread), progress)
     return model()
 
 

@@ -20,6 +20,7 @@ NEVER = -1e4  # the log-probability of an option that is absent, or not in the s
 GIST_SCALE = 4  # the vectors have unit length, so their entries are small
 # Often training without the gists keeps the rest able to work alone, as in a new language.
 GISTLESS_SHARE = 0.3
+THREAD_LOSS = 0.5
 
 
 class Batch(NamedTuple):
@@ -127,3 +128,10 @@ def _second_stage(batch: Batch, judged: Tensor, first: Tensor, w: dict[str, Tens
 def _rows(matrices: Tensor, rows: Tensor) -> Tensor:
     starts = torch.arange(len(matrices))[:, None] * matrices.shape[1]
     return embedding(starts + rows, matrices.flatten(0, 1))
+
+
+def loss(first: Tensor, second: Tensor, targets: Tensor, in_thread: Tensor) -> Tensor:
+    listed = second > NEVER / 2
+    links = -(targets * (0.5 * first + second * listed)).sum(1)
+    right_thread = second.masked_fill(~in_thread, NEVER).logsumexp(1)
+    return (links - THREAD_LOSS * right_thread * (in_thread & listed).any(1)).mean()

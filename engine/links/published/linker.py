@@ -11,7 +11,7 @@ from engine.acts.tagger import ActTagger
 from engine.compiled import Array
 from engine.links.linker import Linker
 from engine.links.model import LinkModel
-from engine.links.rows import CANDIDATES_SHOWN, CERTAIN, ROW
+from engine.links.rows import CANDIDATES_SHOWN, CERTAIN, joined
 from engine.links.scene import Scenes
 from engine.links.settings import WINDOW
 from engine.messages import Candidate, Kind, Link, Message, Source
@@ -52,11 +52,11 @@ class PublishedLinker(Linker):
         self, messages: Sequence[Message], encoded: Array, scenes: Scenes | None = None
     ) -> list[Link]:
         ids = self._ids + [message.id for message in messages]
-        rows = np.concatenate([self._rows.view(np.uint8), encoded.view(np.uint8)]).view(ROW)
+        rows = joined(self._rows, encoded)
         acts = np.concatenate([self._acts, self._tag(messages)])
         links = link_rows(self.method, ids, rows, acts, messages, len(self._ids))
         self._ids, self._acts = ids[-WINDOW:], acts[-WINDOW:].copy()
-        self._rows = rows[-WINDOW:].view(np.uint8).copy().view(ROW)
+        self._rows = joined(rows[-WINDOW:])
         return links
 
     def _tag(self, messages: Sequence[Message]) -> Array:

@@ -1,0 +1,1 @@
+"""Hindsight: revises inferred links in the light of the messages that followed."""
