@@ -29,7 +29,7 @@ def score_logs(model: LinkModel, folder: Path) -> Scored:
     for log in labelled_logs(folder):
         messages, parents = read_labelled(log)
         labelled += len(parents)
-        for at, (message, link) in enumerate(link_chat(model, messages)):
+        for at, (message, link) in enumerate(link_chat(model, messages, hindsight=False)):
             if message.id in parents and is_missed(
                 message, link, messages[max(0, at - WINDOW) : at]
             ):

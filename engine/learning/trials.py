@@ -35,7 +35,7 @@ def try_replies(
         hidden = dict(replies[turn::ROUNDS])
         chat = [replace(m, reply_to=None) if m.id in hidden else m for m in messages]
         lanes: dict[str, list[Message]] = defaultdict(list)
-        for message, link in link_chat(model, chat, method):
+        for message, link in link_chat(model, chat, method, hindsight=False):
             lane = lanes[message.lane]
             if message.id in hidden:
                 trials[message.id] = Trial(message, link, hidden[message.id], lane[-WINDOW:])

@@ -32,7 +32,7 @@ def test_any_batching_gives_the_same_links(model, seed, cuts):
 def test_one_at_a_time_equals_a_file_so_later_messages_change_nothing(model):
     messages, linker = random_chat(SIZE, 1), Linker(model)
     live = [linker.link([message])[0] for message in messages]
-    assert live == [link for _, link in whole_chats.link_chat(model, messages)]
+    assert live == [link for _, link in whole_chats.link_chat(model, messages, hindsight=False)]
 
 
 @settings(max_examples=12)
@@ -51,7 +51,7 @@ def test_rooms_and_lanes_do_not_touch_each_other(model, monkeypatch):
     apart = [Linker(model).link(lane) for lane in lanes]
     assert link_lanes([(Linker(model), lane) for lane in lanes]) == apart
     mixed = [message for group in zip(*lanes, strict=True) for message in group]
-    links = [link for _, link in whole_chats.link_chat(model, mixed)]
+    links = [link for _, link in whole_chats.link_chat(model, mixed, hindsight=False)]
     assert [links[n::3] for n in range(3)] == apart
 
 
