@@ -1,186 +1,228 @@
-"""Finds a thread's questions and their answers.
+"""Finds a room's real questions and their answers.
 
-This is the one definition behind `/unanswered`, answer suggestions, digests and the report.
+This is the one definition behind `/unanswered`, `/me`, suggestions, digests and the report.
+`engine/weights/questions.md` describes the models.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
+from pathlib import Path
+from typing import NamedTuple
 
-from engine.acts.act import Act
-from engine.answers.phrases import (
-    ADDRESSING,
-    APPROVING_EMOJI,
-    ASKS_BACK,
-    FAILED,
-    NO_ANSWER,
-    WORKED,
-    says,
-    subject_words,
-)
-from engine.messages import Kind, Link, Message, Source
+import numpy as np
+from safetensors import SafetensorError
+from safetensors.numpy import load_file
+from scipy.special import expit, logit
 
-TRUSTED_LINK = 0.5  # under this, a question is not taken as part of the exchange before it
-FRESH_START = timedelta(minutes=10)
-MAX_DEPTH = 8  # replies from the question, after which the talk has moved on
-LEAST_CERTAINTY, SURE = 0.25, 0.55  # to close a question; to be offered to another asker
-DIRECT, PER_STEP = 0.7, 0.75  # the certainty of a plain direct reply, and what each step keeps
-# A late, unmarked reply may be the same question again, so it is repeated only once confirmed.
-LATE_GUESS = 0.5
-THANKED, LIKED, FAILED_SHARE = 0.8, 0.3, 0.2
-BRIEF = 6  # subject words; in a longer reply, "not sure" is only modesty
+from engine.answers import features
+from engine.answers.chat import NONE, Chat
+from engine.answers.network import judge, judge_arrival
+from engine.answers.settings import SHIPPED_WEIGHTS
+from engine.answers.wording import Role, WordingWeights, read_wording, score_roles, tokenize
+from engine.compiled import Array
+from engine.errors import UserError
+from engine.messages import Kind, Link, Message
+from engine.text.encoder import TokenTable
+
+# Chosen by cross-validation over the Gitter rooms, and on the labelled real rooms.
+LEAST_CHANCE = 0.25  # that an answered message is a real question
+LEAST_OPEN_CHANCE = 0.4  # the same for an open one, which asks for a moderator's time
+UNANSWERED = 0.6  # the chance of having no answer at which a question counts as open
+LEAST_ANSWER_CHANCE = 0.05
+# Only what passes these two cheap tests has its replies read.
+LEAST_WORDING, LEAST_ON_ARRIVAL = -4.5, -4.5  # log odds
+
+# A question may be typed as several messages. The likeliest stands for them all.
+PART_DISTANCE, PART_PAUSE = 3, timedelta(minutes=5)
+PART_SHARE = 0.5  # of a part's chance, which is added to the question's
+OWN_QUESTION = 0.7  # a message as likely as this is no mere part
+
+# The training rooms had no reactions, so these are set by hand.
+APPROVING_EMOJI = frozenset("👍❤🙏✅💯🔥👌🎉👏🤝☑✔")
+ASKER_APPROVES, OTHER_APPROVES = 2.0, 0.5  # added to an answer's log odds
+_SUREST_GUESS = 0.99
+_BATCH = 256  # questions judged at a time, which bounds the memory
+
+Linked = Sequence[tuple[Message, Link]]
 
 
 @dataclass(frozen=True, slots=True)
 class Marks:
     """What members said about messages other than in words, by message id."""
 
-    solved: Collection[str] = ()  # an answer or, to close it without naming one, a question
+    solved: Mapping[str, str | None] = field(default_factory=dict)  # a question, and its answer
     reactions: Mapping[str, Collection[tuple[str, str]]] = field(default_factory=dict)  # who, emoji
+
+
+class Answer(NamedTuple):
+    message: Message
+    chance: float  # that it answers the question; 1 only when it was marked as the solution
 
 
 @dataclass(frozen=True, slots=True)
 class Question:
     message: Message
-    answer: Message | None
-    certainty: float  # a score from 0 to 1 for the answer; 1 only when it was marked as solved
-    open: bool  # it has no answer, and the asker has not called it settled
+    chance: float  # that it is a real request for help or information
+    open: bool
+    answers: tuple[Answer, ...] = ()  # best first; an open question may have unlikely ones
+
+    @property
+    def answer(self) -> Message | None:
+        return self.answers[0].message if self.answers and not self.open else None
 
 
-@dataclass(slots=True)
-class _Reply:
-    message: Message
-    depth: int  # 0 for the question itself
-    reach: float  # the confidence of the weakest link on the way to the question
-    certainty: float = 0.0
+class Judged(NamedTuple):
+    """The networks' chances for one message, before any threshold."""
+
+    place: int
+    real: float
+    unanswered: float
+    replies: Array  # places
+    answers: Array  # the chance of each
 
 
-@dataclass(slots=True)
-class _Exchange:
-    question: Message
-    replies: dict[str, _Reply]
-    settled: bool = False
+class QuestionFinder:
+    """Never changes, so every room and thread shares one."""
+
+    def __init__(self, tokens: TokenTable, weights: Mapping[str, Array] | None = None) -> None:
+        self._tokens, self._layers = tokens, weights or load_weights(SHIPPED_WEIGHTS)
+        self._wording = WordingWeights(*(self._layers[name] for name in WordingWeights._fields))
+
+    def find(
+        self, linked: Linked, marks: Marks | None = None, asked: Collection[str] = ()
+    ) -> list[Question]:
+        """The questions among consecutive messages of one room, in order.
+
+        Those in `asked`, and those marked as solved, count as questions whatever they say.
+        """
+        marks, linked = marks or Marks(), spoken(linked)
+        messages = [message for message, _ in linked]
+        certain = {n for n, m in enumerate(messages) if m.id in asked or m.id in marks.solved}
+        solutions = {m.id: m for m in messages if m.id in marks.solved.values()}
+        judged = [
+            each
+            for each in self.judge(linked, certain)
+            if each.place in certain or messages[each.place].id not in solutions
+        ]
+        found = []
+        for whole in _wholes(judged, messages, certain):
+            if whole.place in certain or whole.real >= LEAST_CHANCE:
+                question = _conclude(whole, messages, marks, solutions)
+                if whole.place in certain or whole.real >= LEAST_OPEN_CHANCE or not question.open:
+                    found.append(question)
+        return found
+
+    def asking_chances(self, linked: Linked, last: int = 1) -> list[float]:
+        """For each of the last messages, the chance that it is a real question.
+
+        Only what came before each counts, as far back as `features.BEFORE`.
+        """
+        wanted = [message.id for message, _ in linked[max(0, len(linked) - last) :]]
+        if not (linked := spoken(linked)):
+            return [0.0] * len(wanted)
+        chat = self._read(linked)
+        places = np.arange(chat.size)[-last:]
+        scores = judge_arrival(self._layers, features.stack(features.on_arrival(chat, places)))
+        ids = (linked[place][0].id for place in places)
+        chances = dict(zip(ids, expit(scores.mean(axis=0)).tolist(), strict=True))
+        return [chances.get(each, 0.0) for each in wanted]
+
+    def wording_chances(self, texts: Sequence[str]) -> list[float]:
+        """For each text, the chance that it is a real question, by its words alone."""
+        if not texts:
+            return []
+        roles = score_roles(*tokenize(texts, self._tokens), self._wording)
+        return list(expit(roles[:, Role.QUESTION]).tolist())
+
+    def judge(self, linked: Linked, certain: Collection[int] = ()) -> Iterator[Judged]:
+        """Every message that could be a question, and those at the `certain` places."""
+        if not linked:
+            return
+        chat = self._read(linked)
+        forced = np.isin(np.arange(chat.size), list(certain))
+        worded = np.flatnonzero(forced | (chat.roles[:-1, Role.QUESTION] >= LEAST_WORDING))
+        for start in range(0, len(worded), _BATCH):
+            asked = worded[start : start + _BATCH]
+            arrival = features.stack(features.on_arrival(chat, asked))
+            likely = judge_arrival(self._layers, arrival).mean(axis=0) >= LEAST_ON_ARRIVAL
+            if not (kept := likely | forced[asked]).any():
+                continue
+            asked, replies = asked[kept], features.possible_answers(chat, asked[kept])
+            question = np.hstack(
+                [arrival[kept], features.stack(features.in_hindsight(chat, asked))]
+            )
+            pairs = features.stack(features.of_answers(chat, asked, replies))
+            scores = judge(self._layers, question, pairs, replies != NONE)
+            real, unanswered, answers = (expit(each.mean(axis=0)) for each in scores)
+            yield from map(
+                Judged, asked.tolist(), real.tolist(), unanswered.tolist(), replies, answers
+            )
+
+    def _read(self, linked: Linked) -> Chat:
+        texts = [message.text for message, _ in linked]
+        return Chat(linked, read_wording(texts, self._tokens, self._wording))
 
 
-def find_questions(
-    linked: Sequence[tuple[Message, Link]],
-    acts: Sequence[Act],
-    marks: Marks | None = None,
-    asked: Collection[str] = (),
-) -> list[Question]:
-    """The questions of a thread or of a whole room, in order.
+def load_weights(path: Path) -> dict[str, Array]:
+    try:
+        weights = load_file(path)
+    except (OSError, SafetensorError):
+        weights = {}
+    if "verdicts" not in weights:
+        raise UserError(f"{path}: not weights for questions; run `unbraid train-questions`")
+    return weights
 
-    `acts` holds the tagger's act for each message. A helper's question back and an asker's
-    "anyone?" belong to the question before them. The messages in `asked` count as questions
-    whatever their wording.
-    """
-    marks = marks or Marks()
-    exchanges: list[_Exchange] = []
-    homes: dict[str, _Exchange] = {}
-    for (message, link), act in zip(linked, acts, strict=True):
-        if message.kind is not Kind.MESSAGE:
+
+def spoken(linked: Linked) -> Linked:
+    """Bots and the platform's notices neither ask nor answer."""
+    return [pair for pair in linked if pair[0].kind is Kind.MESSAGE]
+
+
+def _wholes(
+    judged: Sequence[Judged], messages: Sequence[Message], certain: Collection[int]
+) -> list[Judged]:
+    """Fold each question's lesser parts into its likeliest message."""
+    wholes: dict[int, Judged] = {}
+    for part in sorted(judged, key=lambda each: (each.place not in certain, -each.real)):
+        message = messages[part.place]
+        for place in range(part.place - PART_DISTANCE, part.place + PART_DISTANCE + 1):
+            if (
+                part.real < OWN_QUESTION
+                and part.place not in certain
+                and (whole := wholes.get(place))
+                and (messages[place].author, messages[place].lane) == (message.author, message.lane)
+                and abs(messages[place].time - message.time) < PART_PAUSE
+            ):
+                wholes[place] = whole._replace(real=min(1.0, whole.real + PART_SHARE * part.real))
+                break
+        else:
+            wholes[part.place] = part
+    return [wholes[place] for place in sorted(wholes)]
+
+
+def _conclude(
+    judged: Judged, messages: Sequence[Message], marks: Marks, solutions: Mapping[str, Message]
+) -> Question:
+    question, unanswered, answers = messages[judged.place], judged.unanswered, []
+    for place, chance in zip(judged.replies.tolist(), judged.answers.tolist(), strict=True):
+        if place == NONE:
             continue
-        home = homes.get(link.parent or "")
-        solves = home is not None and message.id in marks.solved
-        if home and not solves and home.replies[link.parent or ""].depth >= MAX_DEPTH:
-            home = None
-        if message.id in asked or (not solves and _asks_anew(message, link, act, home)):
-            exchanges.append(_Exchange(message, {message.id: _Reply(message, 0, 1.0)}))
-            homes[message.id] = exchanges[-1]
-        elif home:
-            _add_reply(home, message, link, act)
-            homes[message.id] = home
-    return [_conclude(exchange, marks) for exchange in exchanges]
+        reply = messages[place]
+        if approval := _approval(reply, question.author, marks):
+            raised = float(expit(logit(chance) + approval))
+            unanswered, chance = min(unanswered, 1 - raised), raised
+        if chance >= LEAST_ANSWER_CHANCE:
+            answers.append(Answer(reply, min(chance, _SUREST_GUESS)))
+    if solution := solutions.get(marks.solved.get(question.id) or ""):
+        answers = [Answer(solution, 1.0), *(a for a in answers if a.message is not solution)]
+    answers.sort(key=lambda answer: -answer.chance)
+    is_open = unanswered >= UNANSWERED and question.id not in marks.solved
+    return Question(question, judged.real, is_open, tuple(answers))
 
 
-def is_fresh_start(link: Link, pause: timedelta | None) -> bool:
-    """Whether a question opens an exchange, given the time since its parent, if that is known.
-
-    The linker likes to join a question to an old one that resembles it, which is just the case
-    that matters here. So a guess across a pause does not count.
-    """
-    guessed = link.source is Source.INFERRED
-    return link.parent is None or (guessed and (pause is None or pause >= FRESH_START))
-
-
-def _asks_anew(message: Message, link: Link, act: Act, home: _Exchange | None) -> bool:
-    if act is not Act.QUESTION:
-        return False
-    subject = len(subject_words(message.text))
-    if link.parent is None or link.confidence < TRUSTED_LINK:
-        return subject >= (1 if link.parent is None else 2)
-    if home is None or home.settled:
-        return subject >= 3
-    if any(reply.message.author == message.author for reply in home.replies.values()):
-        return False
-    if is_fresh_start(link, message.time - home.replies[link.parent].message.time):
-        return subject >= 2 and not says(ADDRESSING, message.text)
-    return link.confidence < 0.8 and subject >= 4
-
-
-def _add_reply(exchange: _Exchange, message: Message, link: Link, act: Act) -> None:
-    parent = exchange.replies[link.parent or ""]
-    reply = _Reply(message, parent.depth + 1, min(parent.reach, link.confidence))
-    if message.author == exchange.question.author:
-        _hear_asker(exchange, reply, parent, act)
-    elif _could_answer(message, act):
-        brevity = 1.0 if subject_words(message.text) or "://" in message.text else 0.6
-        reply.certainty = DIRECT * PER_STEP**parent.depth * reply.reach * brevity
-        if is_fresh_start(link, message.time - parent.message.time):
-            reply.certainty = min(reply.certainty, LATE_GUESS)
-    exchange.replies[message.id] = reply
-
-
-def _could_answer(message: Message, act: Act) -> bool:
-    subject = len(subject_words(message.text))
-    if says(ASKS_BACK, message.text) or (subject < BRIEF and says(NO_ANSWER, message.text)):
-        return False
-    # A long explanation may hold a question or a thank-you too.
-    explains = subject >= 2 * BRIEF and not message.text.rstrip().endswith("?")
-    return explains or act.after(Act.QUESTION) is Act.ANSWER
-
-
-def _hear_asker(exchange: _Exchange, reply: _Reply, parent: _Reply, act: Act) -> None:
-    """The asker's verdict is on the message they reply to, or else on the latest proposal."""
-    text = reply.message.text
-    proposals = [other for other in exchange.replies.values() if other.certainty]
-    judged = parent if parent.certainty else proposals[-1] if proposals else None
-    if says(FAILED, text):
-        if judged:
-            judged.certainty *= FAILED_SHARE
-    elif act is not Act.QUESTION and says(WORKED, text):
-        exchange.settled = True
-        if judged:
-            judged.certainty = _raised(judged.certainty, THANKED)
-        elif len(subject_words(text)) >= BRIEF:
-            reply.certainty = DIRECT * reply.reach  # the asker's own solution
-    elif act is Act.THANKS and judged:
-        exchange.settled = True
-        judged.certainty = _raised(judged.certainty, THANKED)
-
-
-def _conclude(exchange: _Exchange, marks: Marks) -> Question:
-    asker = exchange.question.author
-    best, highest = None, LEAST_CERTAINTY
-    for reply in list(exchange.replies.values())[1:]:
-        certainty = reply.certainty
-        reactions = marks.reactions.get(reply.message.id, ()) if certainty else ()
-        fans = {who for who, emoji in reactions if emoji[:1] in APPROVING_EMOJI}
-        for fan in sorted(fans - {reply.message.author}):
-            certainty = _raised(certainty, THANKED if fan == asker else LIKED)
-        certainty = 1.0 if reply.message.id in marks.solved else min(certainty, 0.99)
-        if certainty > highest:
-            best, highest = reply.message, certainty
-    closed = best is not None or exchange.settled or exchange.question.id in marks.solved
-    return Question(exchange.question, best, highest if best else 0.0, not closed)
-
-
-def _raised(certainty: float, evidence: float) -> float:
-    return 1 - (1 - certainty) * (1 - evidence)
-
-
-def is_worth_repeating(answer: str, certainty: float) -> bool:
-    """Whether an answer is sure enough, and says enough, to be shown to someone else."""
-    if certainty == 1:
-        return bool(answer.strip())
-    return certainty >= SURE and (len(subject_words(answer)) >= 2 or "://" in answer)
+def _approval(reply: Message, asker: str, marks: Marks) -> float:
+    if not (reactions := marks.reactions.get(reply.id)):
+        return 0.0
+    fans = {who for who, emoji in reactions if emoji[:1] in APPROVING_EMOJI} - {reply.author}
+    return ASKER_APPROVES * (asker in fans) + OTHER_APPROVES * bool(fans - {asker})

@@ -1,0 +1,113 @@
+"""What a text's own words say about its part in an exchange, by a small convolution."""
+
+import re
+from collections.abc import Sequence
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from engine.compiled import Floats
+from engine.text.encoder import Tokens, TokenTable
+
+OPENING, ENDING = 40, 24  # the tokens read of a long text; its question is usually at one end
+_MOST_CHARACTERS = 4000
+_SHORT_TEXT = 30  # added to a bag's squared length, so that one shared word is not a full match
+_CODE = re.compile(r"```.*?(?:```|\Z)", re.S)
+_ADDRESS = re.compile(r"https?://\S+")
+_QUOTE = re.compile(r"^>.*", re.M)
+_MARKS = str.maketrans("？؟", "??")
+
+
+class Role(IntEnum):
+    """What the network scores. A text may be several of these."""
+
+    QUESTION = 0
+    ANSWER = 1
+    OPENER = 2  # the first message of a conversation
+    SMALL_TALK = 3
+    CLOSING = 4  # the asker's reaction to an answer, which is mostly thanks
+    HOLDING = 5  # a reply to a question that does not answer it
+    WAITING = 6  # what the asker says while there is no answer
+
+
+class WordingWeights(NamedTuple):
+    narrow: Floats  # from a token's embedding to a few numbers
+    window: Floats  # from a token and its two neighbours to the hidden units
+    window_bias: Floats
+    roles: Floats  # from the units' maximum and mean, and the text's shape, to the roles
+    role_bias: Floats
+    # All chat sounds alike to a mean of embeddings, until what it shares is taken out.
+    centre: Floats
+    whitening: Floats
+
+
+class Wording(NamedTuple):
+    """A row for each text."""
+
+    roles: Floats  # log odds
+    shape: Floats
+    meaning: Floats  # unit vectors
+    bags: csr_array
+
+
+def read_wording(texts: Sequence[str], table: TokenTable, weights: WordingWeights) -> Wording:
+    tokens, shape = tokenize(texts, table)
+    bags = token_bags(tokens)
+    meaning = unit_rows((unit_rows(bags @ tokens.table) - weights.centre) @ weights.whitening)
+    return Wording(score_roles(tokens, shape, weights), shape, meaning, bags)
+
+
+def tokenize(texts: Sequence[str], table: TokenTable) -> tuple[Tokens, Floats]:
+    """The tokens of each text's own words, and its length and punctuation."""
+    plain = [_plain(text) for text in texts]
+    lists = table.speller.tokenize([text or "." for text in plain])
+    ends = [ids[:OPENING] + ids[OPENING:][-ENDING:] or [0] for ids in lists]
+    shape = np.array([_shape(text) for text in plain], np.float32)
+    shape[:, :2] = np.log1p(shape[:, :2]) / 2
+    return table.read_rows(ends), shape
+
+
+def _plain(text: str) -> str:
+    text = _ADDRESS.sub(" http ", _CODE.sub(" ``` ", _QUOTE.sub(" ", text[:_MOST_CHARACTERS])))
+    words = [word for word in text.lower().translate(_MARKS).split() if word[0] != "@"]
+    return " ".join(words[:OPENING] + words[OPENING:][-ENDING:])
+
+
+def _shape(text: str) -> tuple[float, ...]:
+    return (
+        len(text.encode(errors="replace")) if text >= "\u2e80" else len(text),
+        text.count("?"),
+        text.endswith("?"),
+        "http" in text,
+        "`" in text,
+        not text,
+    )
+
+
+def score_roles(tokens: Tokens, shape: Floats, weights: WordingWeights) -> Floats:
+    own = (tokens.table @ weights.narrow)[tokens.slots]
+    before, after = np.roll(own, 1, axis=0), np.roll(own, -1, axis=0)
+    starts, lengths = tokens.bounds[:-1], np.diff(tokens.bounds)
+    before[starts] = after[tokens.bounds[1:] - 1] = 0
+    hidden = np.maximum(np.hstack([before, own, after]) @ weights.window + weights.window_bias, 0)
+    most, total = np.maximum.reduceat(hidden, starts), np.add.reduceat(hidden, starts)
+    pooled = np.hstack([most, total / lengths[:, None], shape], dtype=np.float32)
+    return pooled @ weights.roles + weights.role_bias
+
+
+def token_bags(tokens: Tokens) -> csr_array:
+    """A row of about unit length for each text, with a weight for each of its distinct tokens."""
+    # Rarer tokens weigh more; the vocabulary's order stands in for counts in any language.
+    rarity = np.log1p((tokens.ids + 2) / 200, dtype=np.float32)
+    bags = csr_array((rarity[tokens.slots], tokens.slots, tokens.bounds), copy=True)
+    bags.sum_duplicates()
+    bags.data = rarity[bags.indices]
+    lengths = np.sqrt(bags.power(2).sum(axis=1) + _SHORT_TEXT)
+    bags.data /= np.repeat(lengths, np.diff(bags.indptr))
+    return bags
+
+
+def unit_rows(rows: Floats) -> Floats:
+    return np.asarray(rows / np.linalg.norm(rows, axis=1, keepdims=True))
