@@ -62,7 +62,7 @@ def read_wording(texts: Sequence[str], table: TokenTable, weights: WordingWeight
 def tokenize(texts: Sequence[str], table: TokenTable) -> tuple[Tokens, Floats]:
     """The tokens of each text's own words, and its length and punctuation."""
     plain = [_plain(text) for text in texts]
-    lists = table.speller.tokenize([text or "." for text in plain])
+    lists = table.tokenizer.tokenize([text or "." for text in plain])
     ends = [ids[:OPENING] + ids[OPENING:][-ENDING:] or [0] for ids in lists]
     shape = np.array([_shape(text) for text in plain], np.float32)
     shape[:, :2] = np.log1p(shape[:, :2]) / 2
