@@ -14,11 +14,13 @@ from bot.cli import (
     live,
     participation,
     prepare,
+    questions,
     report,
     threads,
     topics,
     train,
     train_acts,
+    train_questions,
 )
 from engine.errors import UserError
 
@@ -32,6 +34,7 @@ app.add_typer(live.app)
 for command in (
     threads.threads,
     topics.topics,
+    questions.questions,
     report.report,
     find.find,
     participation.participation,
@@ -39,6 +42,7 @@ for command in (
     explain.explain,
     train.train,
     train_acts.train_acts,
+    train_questions.train_questions,
     prepare.prepare,
 ):
     app.command()(command)

@@ -10,6 +10,8 @@ from itertools import pairwise
 from adapters.exports.irc_labels import LabelledLog
 from bot.cli.file_links import Linked, link_talk
 from bot.cli.tables import Row
+from engine.answers.measures import score_questions
+from engine.answers.questions import QuestionFinder
 from engine.links.chat import link_chat
 from engine.links.hidden_replies import mean_scores, score_hidden_replies
 from engine.links.measures import previous_message_baseline, score
@@ -41,11 +43,15 @@ class Contestant:
         return _against_labels(logs, found) | timed
 
     def on_conversations(self, stretches: Sequence[Stretch]) -> Row:
-        found = []
+        found, asked, finder = [], [], QuestionFinder(self.model.tokens)
         for stretch in stretches:
-            placed = place(self._link(stretch.messages), self.threshold)
+            linked = list(self._link(stretch.messages))
+            placed = place(linked, self.threshold)
             found.append((stretch, {message.id: thread for message, _, thread in placed}))
-        return score_conversations(found)._asdict()
+            if any(each.questions for each in stretches):
+                asked.append((stretch, finder.find(linked)))
+        questions = score_questions(asked)._asdict() if asked else {}
+        return score_conversations(found)._asdict() | questions
 
     def on_hidden_replies(self, messages: Sequence[Message], seeds: int) -> Row:
         """Empty when there are too few native replies to hide any."""

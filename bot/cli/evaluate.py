@@ -32,6 +32,10 @@ _MEASURES = {
     "right_thread": "Right thread",
     "pure": "Pure",
     "whole": "Whole",
+    "question_f1": "Question F1",
+    "open_precision": "Open right",
+    "open_recall": "Open found",
+    "right_answer": "Right answer",
     "link_f1": "Link F1",
     "scaled_vi": "VI",
     "one_to_one": "One-to-one",
@@ -50,6 +54,11 @@ Whole        the share of its conversation that is in its thread.
 F1           the harmonic mean of those two averages (B-cubed).
 Right thread messages for which both are at least 80%. The previous line here
              keeps native replies, and starts a thread after half an hour.""",
+    "question_f1": """\
+Question F1  a found question matches a labelled one by the same author, in the
+             same conversation, at most three messages away.
+Open right   the precision of the open questions; Open found is their recall.
+Right answer of matched questions that have answers: the chosen one is among them.""",
     "pairwise_f1": """\
 Pairwise F1  of the links between messages at most 129 s apart. Masala et al.
              report 65 on other labels of #linux, trained on that log itself
@@ -86,7 +95,7 @@ def evaluate(
     threshold: Threshold = DEFAULT_THRESHOLD,
     labels: Annotated[
         Path | None,
-        typer.Option(help="A folder of labelled conversations in these chats, to score threads."),
+        typer.Option(help="A folder of labels for these chats, to score threads and questions."),
     ] = None,
     seeds: Annotated[int, typer.Option(min=1, help="How many draws of replies to hide.")] = 1,
     encoder: Encoder = DEFAULT_ENCODER,

@@ -1,6 +1,7 @@
 """The models that all rooms share. Use them through `compute`."""
 
 from engine.acts.tagger import ActTagger
+from engine.answers.questions import QuestionFinder
 from engine.links.model import LinkModel
 from engine.text.sentences import SentenceEncoder
 
@@ -9,6 +10,7 @@ class Models:
     def __init__(self, linker: LinkModel) -> None:
         self.linker = linker
         self.tagger = ActTagger(linker.tokens)
+        self.finder = QuestionFinder(linker.tokens)
         # For a few phrases. Stored messages go through `MessageVectors`, which caches them.
         self.encoder = SentenceEncoder(str(linker.tokens.weights.parent))
 

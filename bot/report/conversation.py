@@ -1,6 +1,6 @@
 """Everything that the report's sections draw on."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.acts.act import Act
 from engine.acts.tagger import ActTagger
-from engine.answers.questions import find_questions
+from engine.answers.questions import Question, QuestionFinder
 from engine.compiled import Array
 from engine.links.model import LinkModel
 from engine.links.threads import Placed, place
@@ -38,8 +38,8 @@ class Conversation:
     withheld: int = 0  # those among them that a live room hides from some of its members
     stated_topics: Sequence[Topic] = ()  # without any, topics are discovered
     topic_threshold: float = DEFAULT_TOPIC_THRESHOLD
-    # Whether each question is open, by id, from a live room, which has reactions and marks too.
-    known_questions: Mapping[str, bool] | None = None
+    # From a live room, which has reactions and marks too.
+    known_questions: Sequence[Question] | None = None
     shows_relations: bool = True  # Discord forbids a bot to chart who talks to whom
     score_weights: str = weights.DEFAULT
     may_learn: bool = True
@@ -76,12 +76,10 @@ class Conversation:
         return ActTagger(self.model.tokens).tag([message.text for message in self.messages])
 
     @cached_property
-    def questions(self) -> Mapping[str, bool]:
-        """Whether each question is still open, by id."""
+    def questions(self) -> Sequence[Question]:
         if self.known_questions is not None:
             return self.known_questions
-        found = find_questions([(message, link) for message, link, _ in self.placed], self.acts)
-        return {question.message.id: question.open for question in found}
+        return QuestionFinder(self.model.tokens).find(self.linked)
 
     @cached_property
     def sentences(self) -> SentenceEncoder:
@@ -102,6 +100,7 @@ class Conversation:
         return give_feedback(
             self.placed,
             self.acts,
+            self.questions,
             self.model.tokens,
             self.sentences.encode,
             relations=self.shows_relations,

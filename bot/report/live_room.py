@@ -9,11 +9,10 @@ from bot.features.answers.questions import questions_among
 from bot.operating.stored_room import open_room
 from bot.report.conversation import Conversation
 from bot.settings.operator import OperatorSettings
-from engine.acts.tagger import ActTagger
+from engine.answers.questions import QuestionFinder
 from engine.errors import UserError
 from engine.links.model import load_model
 from storage import history, topics
-from storage.session import in_lists
 
 
 def conversation_in(
@@ -35,11 +34,7 @@ async def _read(
         if not stored:
             raise UserError(f"{room_id} has no messages yet; `unbraid import` loads its history")
         model = load_model(settings.encoder, settings.weights)
-        tagger = ActTagger(model.tokens)
-        asked: dict[str, bool] = {}
-        for threads in in_lists(sorted(stored, key=lambda each: each.thread)):
-            found = await questions_among(session, room, tagger, threads)
-            asked |= {each.question.message.id: each.open for each in found}
+        asked = await questions_among(session, room, QuestionFinder(model.tokens), stored)
         stated = await topics.of_room(session, room)
     own = settings.policy.settings(room)
     return Conversation(
@@ -52,7 +47,7 @@ async def _read(
         withheld=withheld,
         stated_topics=stated,
         topic_threshold=own.topic_threshold,
-        known_questions=asked,
+        known_questions=[each.found for each in asked],
         shows_relations=traits_of(room.id).shows_relations,
         score_weights=own.score_weights,
         may_learn=own.learning != "off",

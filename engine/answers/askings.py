@@ -5,10 +5,12 @@ from datetime import timedelta
 
 from engine.acts.act import Act
 from engine.acts.cues import any_of
-from engine.answers.phrases import FAILED, gist, subject_words
-from engine.answers.questions import TRUSTED_LINK, is_fresh_start
+from engine.answers.phrases import gist, subject_words
 from engine.messages import Kind, Link, Message, Source
 
+TRUSTED_LINK = 0.5  # under this, a question is not taken as part of the exchange before it
+FRESH_START = timedelta(minutes=10)
+SURE = 0.5  # the chance that an answer needs to be offered to another asker
 LONGEST_QUESTION = 450  # characters; a longer one describes a case of its own
 LONGEST_STATEMENT = 200  # a longer text that asks nothing is an announcement
 SELF_EXPLAINING = 6  # subject words, with which "this" or "and" no longer needs context
@@ -43,10 +45,36 @@ _NEED = re.compile(
         r"brauche|möchte|cherche|voudrais|necesito|quiero|preciso",
     )
 )
+FAILED = re.compile(
+    any_of(
+        r"(?:didn't|didnt|did not|doesn't|doesnt|does not) (?:work|help|fix)|no (?:luck|change)",
+        r"still (?:not|no|the same|fails?|broken|get\w*|doesn't|can't|won't)|not working",
+        r"already tried|tried that|not what i|same (?:error|result)",
+        r"не (?:помог\w*|работает|сработало|получилось|получается|подходит|то)|вс[её] равно",
+        r"уже пробовал\w*|geht nicht|funktioniert nicht|marche pas|no funcion\w+|não funcion\w+",
+    )
+)
 # Words that turn a heading, such as "Backing up a mailbox", into a remark.
 _REMARK = re.compile(
     "!|" + any_of(r"^(?:i|works|looks|sounds|seems)|we|you|it's|that's|was|were|lol|just|great")
 )
+
+
+def is_fresh_start(link: Link, pause: timedelta | None) -> bool:
+    """Whether a question opens an exchange, given the time since its parent, if that is known.
+
+    The linker likes to join a question to an old one that resembles it, which is just the case
+    that matters here. So a guess across a pause does not count.
+    """
+    guessed = link.source is Source.INFERRED
+    return link.parent is None or (guessed and (pause is None or pause >= FRESH_START))
+
+
+def is_worth_repeating(answer: str, certainty: float) -> bool:
+    """Whether an answer is sure enough, and says enough, to be shown to someone else."""
+    if certainty == 1:
+        return bool(answer.strip())
+    return certainty >= SURE and (len(subject_words(answer)) >= 2 or "://" in answer)
 
 
 def could_ask(link: Link, pause: timedelta | None) -> bool:

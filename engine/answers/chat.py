@@ -37,14 +37,15 @@ class Chat:
         self.confidence = _padded([link.confidence for link in links], 0)
         given = (Source.NATIVE, Source.CORRECTED)
         self.given = _padded([k.source in given and k.parent is not None for k in links], False)
+        self.corrected = _padded([link.source is Source.CORRECTED for link in links], False)
         self.mentions = _padded([bool(m.mentions or _mentioned(m)) for m in messages], False)
         self.addressed = self._addressed(messages, authors)
-        self.root, self.depth = np.arange(self.size + 1), np.zeros(self.size + 1)
+        self.root = np.arange(self.size + 1)
         self.root[NONE] = NONE
         self.children: list[list[int]] = [[] for _ in messages]
         for place, parent in enumerate(self.parent.tolist()):
             if parent != NONE:
-                self.root[place], self.depth[place] = self.root[parent], self.depth[parent] + 1
+                self.root[place] = self.root[parent]
                 self.children[parent].append(place)
         lanes = np.unique([m.lane for m in messages], return_inverse=True)[1]
         self._lane = _padded(lanes, NONE)

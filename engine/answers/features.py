@@ -125,7 +125,10 @@ def possible_answers(chat: Chat, asked: Array) -> Array:
                 for child in chat.children[place]:
                     heapq.heappush(waiting, (steps + 1, child))
         late[row, : len(found)] = sorted(found)
-    return np.hstack([following, late])
+    replies = np.hstack([following, late])
+    # A member has said that these belong to another thread.
+    moved = chat.corrected[replies] & (chat.root[replies] != chat.root[asked][:, None])
+    return np.where(moved, NONE, replies)
 
 
 def of_answers(chat: Chat, asked: Array, replies: Array) -> Features:

@@ -51,7 +51,8 @@ def match(stretch: Stretch, found: Iterable[str]) -> Iterator[tuple[str, str]]:
         (abs(places[ours] - places[theirs]), ours, theirs)
         for ours in found
         for theirs in stretch.questions
-        if abs(places[ours] - places[theirs]) <= NEAR
+        if theirs in places
+        and abs(places[ours] - places[theirs]) <= NEAR
         and stretch.messages[places[ours]].author == stretch.messages[places[theirs]].author
         and conversations.get(ours) == conversations.get(theirs)
     )

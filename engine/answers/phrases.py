@@ -1,49 +1,9 @@
-"""What a text's wording says about its worth as a question or an answer.
-
-The patterns are matched against lower-case text. To add a language, add a line to each list.
-"""
+"""A text without its filler: its gist, and the words that name its subject."""
 
 import re
 
-from engine.acts.cues import THANKS, any_of
-from engine.acts.sentences import MAX_CHARACTERS, prose, without_preamble
-
-# A reply that only shares the problem, or promises to answer.
-NO_ANSWER = re.compile(
-    any_of(
-        r"^(?:me too|same(?: here)?$)|same (?:here|problem|issue|question|error|thing here)",
-        r"(?:i'd|i would) (?:also )?(?:like|love) to know|(?:also|too) (?:wondering|curious)",
-        r"no (?:idea|clue)|(?:don't|dont|do not) know|dunno|idk|not sure|good question",
-        r"(?:i'?ll|i will|let me) (?:check|look|see|ask|try|have a look|take a look)|dm me",
-        r"(?:та|такая) же (?:проблема|ошибка|фигня)|тот же вопрос|тоже интерес\w+|присоединяюсь",
-        r"не знаю|без понятия|хз|хороший вопрос|(?:щас|сейчас|ща) (?:гляну|посмотрю|скажу)|в личку",
-        r"keine ahnung|gleiches problem|aucune idée|même problème|ni idea|no sé|mismo problema",
-    )
-)
-# The asker's report that the matter is settled, or that a proposal failed.
-WORKED = re.compile(
-    any_of(
-        r"(?:that|it|this) (?:worked|did it|did the trick|fixed it|helped)|works now|now it works",
-        r"(?:figured|sorted|worked) it out|(?:solved|fixed|found) it|solved|never ?mind|nvm",
-        r"(?<!не )(?:помогло|заработало|сработало|получилось|разобрал(?:ся|ась))",
-        r"вопрос (?:снят|решен|решён)|hat geklappt|ça marche|funcionó|funcionou|resuelto",
-    )
-)
-FAILED = re.compile(
-    any_of(
-        r"(?:didn't|didnt|did not|doesn't|doesnt|does not) (?:work|help|fix)|no (?:luck|change)",
-        r"still (?:not|no|the same|fails?|broken|get\w*|doesn't|can't|won't)|not working",
-        r"already tried|tried that|not what i|same (?:error|result)",
-        r"не (?:помог\w*|работает|сработало|получилось|получается|подходит|то)|вс[её] равно",
-        r"уже пробовал\w*|geht nicht|funktioniert nicht|marche pas|no funcion\w+|não funcion\w+",
-    )
-)
-# A helper's question back is put to the asker.
-ADDRESSING = re.compile(any_of(r"your?|ты|тебя|вы|вас|du|tu|vous"))
-ASKS_BACK = re.compile(
-    any_of(r"^(?:please )?(?:explain|describe|tell us|show us|опиши\w*|покажи\w*)")
-)
-APPROVING_EMOJI = frozenset("👍❤🙏✅💯🔥👌🎉👏🤝☑✔")
+from engine.acts.cues import THANKS
+from engine.acts.sentences import MAX_CHARACTERS, without_preamble
 
 # Words that name no subject: grammar, and the small change of asking for help.
 _FILLER = re.compile(
@@ -83,7 +43,3 @@ def subject_words(text: str) -> list[str]:
 
 def _is_long(word: str) -> bool:
     return len(word) > 2 or word >= "\u2e80" or not word.isalpha()
-
-
-def says(pattern: re.Pattern[str], text: str) -> bool:
-    return pattern.search(prose(text)) is not None

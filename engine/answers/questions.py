@@ -11,19 +11,18 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from safetensors import SafetensorError
 from safetensors.numpy import load_file
 from scipy.special import expit, logit
 
 from engine.answers import features
 from engine.answers.chat import NONE, Chat
 from engine.answers.network import judge, judge_arrival
-from engine.answers.settings import SHIPPED_WEIGHTS
 from engine.answers.wording import Role, WordingWeights, read_wording, score_roles, tokenize
 from engine.compiled import Array
-from engine.errors import UserError
 from engine.messages import Kind, Link, Message
 from engine.text.encoder import TokenTable
+
+SHIPPED_WEIGHTS = Path(__file__).parents[1] / "weights" / "questions.safetensors"
 
 # Chosen by cross-validation over the Gitter rooms, and on the labelled real rooms.
 LEAST_CHANCE = 0.25  # that an answered message is a real question
@@ -71,6 +70,12 @@ class Question:
     def answer(self) -> Message | None:
         return self.answers[0].message if self.answers and not self.open else None
 
+    @property
+    def likely_answers(self) -> list[Message]:
+        """The best answer, and the others that are more likely than not."""
+        others = (message for message, chance in self.answers[1:] if chance >= 0.5)
+        return [self.answer, *others] if self.answer else []
+
 
 class Judged(NamedTuple):
     """The networks' chances for one message, before any threshold."""
@@ -86,7 +91,7 @@ class QuestionFinder:
     """Never changes, so every room and thread shares one."""
 
     def __init__(self, tokens: TokenTable, weights: Mapping[str, Array] | None = None) -> None:
-        self._tokens, self._layers = tokens, weights or load_weights(SHIPPED_WEIGHTS)
+        self._tokens, self._layers = tokens, weights or load_file(SHIPPED_WEIGHTS)
         self._wording = WordingWeights(*(self._layers[name] for name in WordingWeights._fields))
 
     def find(
@@ -162,16 +167,6 @@ class QuestionFinder:
     def _read(self, linked: Linked) -> Chat:
         texts = [message.text for message, _ in linked]
         return Chat(linked, read_wording(texts, self._tokens, self._wording))
-
-
-def load_weights(path: Path) -> dict[str, Array]:
-    try:
-        weights = load_file(path)
-    except (OSError, SafetensorError):
-        weights = {}
-    if "verdicts" not in weights:
-        raise UserError(f"{path}: not weights for questions; run `unbraid train-questions`")
-    return weights
 
 
 def spoken(linked: Linked) -> Linked:

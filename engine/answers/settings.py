@@ -1,8 +1,4 @@
 """The default thresholds, apart from the code so that importing them costs nothing."""
 
-from pathlib import Path
-
-SHIPPED_WEIGHTS = Path(__file__).parents[1] / "weights" / "questions.safetensors"
-
 SUGGEST_THRESHOLD = 0.7  # chosen with benchmarks/link_suggestions.py
 ANSWER_THRESHOLD = 0.83  # chosen with benchmarks/answers.py

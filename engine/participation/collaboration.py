@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.acts.act import Act
+from engine.answers.questions import Question
 from engine.participation.pairs import Pair
 from engine.participation.talk import Talk, Values
 from engine.participation.voices import Voice
@@ -68,17 +68,15 @@ def _sittings(talk: Talk) -> list[Rows]:
 
 
 def judge_overall(
-    talk: Talk, pairs: Sequence[Pair | None], voices: Sequence[Voice], scores: Values
+    talk: Talk, questions: Sequence[Question], voices: Sequence[Voice], scores: Values
 ) -> Overall:
     in_exchange = talk.exchanges.copy()
     in_exchange[talk.parents[talk.exchanges]] = True
-    answered = set(talk.parents[[pair is Pair.ANSWER for pair in pairs]].tolist())
-    questions = talk.acts.count(Act.QUESTION)
     strength = sum(voice.strength for voice in voices)
     chances = scores[scores > 0] / 100
     return Overall(
         float(in_exchange.mean()),
-        len(answered) / questions if questions else None,
+        sum(not each.open for each in questions) / len(questions) if questions else None,
         sum(v.strength for v in voices if v.members > 1) / strength if voices else None,
         float(-chances @ np.log(chances) / np.log(len(scores))) if len(scores) > 1 else 0.0,
     )

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.acts.act import Act
+from engine.answers.questions import Question
 from engine.links.threads import Placed
 from engine.messages import Kind
 from engine.participation.centrality import centralities, reply_graph
@@ -41,6 +42,7 @@ class Subject(NamedTuple):
 @dataclass(frozen=True)
 class Feedback:
     talk: Talk
+    questions: Sequence[Question]
     pairs: list[Pair | None]
     voices: list[Voice]
     chains: list[Chain]
@@ -63,13 +65,14 @@ class Feedback:
 
     def reweighed(self, weights: Mapping[str, float]) -> "Feedback":
         scores = score_members(self.measures, weights)
-        overall = judge_overall(self.talk, self.pairs, self.voices, scores)
+        overall = judge_overall(self.talk, self.questions, self.voices, scores)
         return replace(self, measures=self.measures | {"score": scores}, overall=overall)
 
 
 def give_feedback(
     placed: Sequence[Placed],
     acts: Sequence[Act],
+    questions: Sequence[Question],
     table: TokenTable,
     encode: Encode,
     *,
@@ -90,15 +93,17 @@ def give_feedback(
     chains = find_chains(voices, encode)
     subjects = _stated(placed, stated, assigned) if stated else _strongest(chains)
     marks = mark_messages(talk, pairs, _keywords(subjects, table))
-    measures = _counts(talk, pairs, subjects, marks) | surface_measures(talk)
+    measures = _counts(talk, questions, pairs, subjects, marks) | surface_measures(talk)
     if relations:
         for kind, each in {"count": np.ones(len(pairs)), "mark": marks.own}.items():
             found = centralities(reply_graph(talk, each), each.mean() or 1)
             measures |= {f"{name}_by_{kind}": values for name, values in found.items()}
     measures = {"score": score_members(measures, read_weights(weights))} | measures
-    overall = judge_overall(talk, pairs, voices, measures["score"])
+    overall = judge_overall(talk, questions, voices, measures["score"])
     passages = find_passages(talk, pairs, uses)
-    return Feedback(talk, pairs, voices, chains, subjects, marks, measures, passages, overall)
+    return Feedback(
+        talk, questions, pairs, voices, chains, subjects, marks, measures, passages, overall
+    )
 
 
 def _stated(
@@ -122,17 +127,23 @@ def _keywords(subjects: Sequence[Subject], table: TokenTable) -> Vectors:
 
 
 def _counts(
-    talk: Talk, pairs: Sequence[Pair | None], subjects: Sequence[Subject], marks: Marks
+    talk: Talk,
+    questions: Sequence[Question],
+    pairs: Sequence[Pair | None],
+    subjects: Sequence[Subject],
+    marks: Marks,
 ) -> dict[str, Values]:
     def summed(values: object) -> Values:
         return np.asarray(talk.by_member @ np.asarray(values, float))
 
+    asked = {each.message.id for each in questions}
+    answers = {m.id for q in questions for m in q.likely_answers if m.author != q.message.author}
     covered = np.zeros(len(talk.members))
     for subject in subjects:
         covered[talk.authors[subject.rows]] += 100 / len(subjects)
     return {
-        "questions": summed([act is Act.QUESTION for act in talk.acts]),
-        "answers": summed([pair is Pair.ANSWER for pair in pairs]),
+        "questions": summed([message.id in asked for message in talk.messages]),
+        "answers": summed([message.id in answers for message in talk.messages]),
         "adjacency_pairs": summed([pair is not None for pair in pairs]),
         "coverage": covered,
         "marks": summed(marks.own),

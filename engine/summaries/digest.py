@@ -1,13 +1,12 @@
 """Works out what a digest says about one period of one room."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from statistics import median
 from typing import NamedTuple
 
-from engine.acts.act import Act
 from engine.answers.questions import Question
 from engine.links.threads import Placed
 from engine.messages import Kind, Message
@@ -33,7 +32,6 @@ class Material:
     placed: Sequence[Placed]
     start: datetime
     questions: Sequence[Question]  # those of the period
-    tag: Callable[[Sequence[str]], list[Act]]
     newcomers: Collection[str] = ()  # authors whose first message is in the period
     topics: Sequence[Topic] = ()
     threshold: float = DEFAULT_TOPIC_THRESHOLD
@@ -94,7 +92,7 @@ def summarise(material: Material, meanings: Meanings) -> Digest:
     answers = {
         question.answer.id
         for question in questions
-        if question.answer and question.certainty >= TRUSTED_ANSWER
+        if question.answer and question.answers[0].chance >= TRUSTED_ANSWER
     }
     unanswered = [each.message for each in questions if each.open]
     openers = {link.id for _, link, _ in now if link.parent is None}
@@ -196,19 +194,11 @@ def _drifts(
 
 def _median_wait(material: Material) -> timedelta | None:
     """Until the first answer, which need not be the best one."""
-    first = {each.message.id: each.answer.time for each in material.questions if each.answer}
-    asked = {each.message.id: each.message for each in material.questions}
-    replies = [
-        (link.parent, message)
-        for message, link, _ in material.placed
-        if link.parent in first and message.kind is Kind.MESSAGE
-        if message.author != asked[link.parent].author
-    ]
-    acts = material.tag([message.text for _, message in replies])
-    for (question, message), act in zip(replies, acts, strict=True):
-        if act.after(Act.QUESTION) is Act.ANSWER:
-            first[question] = min(first[question], message.time)
-    waits = [max(0.0, (time - asked[each].time).total_seconds()) for each, time in first.items()]
+    waits = []
+    for question in material.questions:
+        if question.answer:
+            first = min(answer.time for answer in question.likely_answers)
+            waits.append(max(0.0, (first - question.message.time).total_seconds()))
     return timedelta(seconds=median(waits)) if waits else None
 
 

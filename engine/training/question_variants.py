@@ -4,6 +4,7 @@ Those have a reply button, longer messages and longer pauses, and not everybody 
 """
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from datetime import timedelta
 from random import Random
@@ -13,6 +14,7 @@ from engine.messages import Message
 
 ONE_BREATH = timedelta(minutes=5)
 SLOWEST = 30  # times the original pauses
+LONGEST_PIECE = 150  # messages
 UNMARKED = 0.15  # the share of stretches that lose their question marks
 
 
@@ -39,6 +41,21 @@ def modernised(stretch: Stretch, random: Random) -> Stretch:
             message = replace(message, time=messages[-1].time + pause * slower)
         messages.append(message)
     return stretch._replace(messages=messages)
+
+
+def pieces(stretch: Stretch, random: Random) -> Iterator[Stretch]:
+    """Short chats that begin with a conversation, as in a new room, and break off anywhere."""
+    openers = {each.messages[0] for each in stretch.conversations if each.messages}
+    end = 0
+    for start, opener in enumerate(stretch.messages):
+        if start >= end and opener.id in openers:
+            end = start + round(LONGEST_PIECE ** random.random())
+            known = {message.id for message in stretch.messages[start:end]}
+            messages = [
+                message if message.reply_to in known else replace(message, reply_to=None)
+                for message in stretch.messages[start:end]
+            ]
+            yield stretch._replace(messages=messages)
 
 
 def _with_turns_joined(stretch: Stretch, random: Random) -> Stretch:

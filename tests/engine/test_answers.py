@@ -8,11 +8,9 @@ from engine.answers.askings import stands_alone
 from engine.answers.index import QuestionIndex, pack
 from engine.answers.matching import only_sound_alike
 from engine.answers.missed_links import is_missed
-from engine.answers.questions import Marks, find_questions, is_worth_repeating
 from engine.messages import Kind, Link, Message, Source
 
 START = datetime(2026, 3, 3, tzinfo=UTC)
-ASKED = ("ann", "How do I change the port of the server?", None)
 
 
 @pytest.fixture(scope="module")
@@ -22,65 +20,6 @@ def tagger(model):
 
 def said(at, author, text, minutes=0, **fields):
     return Message(str(at), START + timedelta(minutes=minutes), author, author, text, **fields)
-
-
-@pytest.fixture
-def questions(tagger):
-    def find(*lines, marks=None):
-        linked = [
-            (said(at, author, text), Link.given(str(at), parent, Source.NATIVE))
-            for at, (author, text, parent) in enumerate(lines)
-        ]
-        found = find_questions(linked, tagger.tag([text for _, text, _ in lines]), marks)
-        return [(q.message.id, q.answer and q.answer.id, q.open) for q in found]
-
-    return find
-
-
-@pytest.mark.parametrize(
-    "reply",
-    [
-        ("ann", "anyone?"),
-        ("bob", "same problem here"),
-        ("bob", "no idea, sorry"),
-        ("bob", "Which version of the server package do you run?"),
-        ("bob", "hello"),
-        ("bob", "Explain what you are trying to accomplish."),
-    ],
-)
-def test_some_replies_leave_a_question_open(questions, reply):
-    assert questions(ASKED, (*reply, "0")) == [("0", None, True)]
-
-
-def test_the_asker_picks_among_proposals(questions):
-    lines = [ASKED, ("bob", "Reinstall the package", "0"), ("cy", "Edit the config file", "0")]
-    assert questions(*lines) == [("0", "1", False)]
-    assert questions(*lines, ("ann", "thanks!", "2")) == [("0", "2", False)]
-    assert questions(*lines, ("ann", "thanks, that didn't work", "1")) == [("0", "2", False)]
-    assert questions(*lines[:2], ("ann", "didn't help", "1")) == [("0", None, True)]
-    liked = {"2": [("ann", "👍🏽")]}
-    assert questions(*lines, marks=Marks(reactions=liked)) == [("0", "2", False)]
-    assert questions(*lines, marks=Marks({"1"}, liked)) == [("0", "1", False)]
-    assert questions(*lines, marks=Marks(reactions={"2": [("cy", "👍")]})) == [("0", "1", False)]
-
-
-@pytest.mark.parametrize(
-    ("minutes", "liked", "repeated"), [(1, False, True), (35, False, False), (35, True, True)]
-)
-def test_a_late_guessed_answer_is_repeated_only_once_confirmed(tagger, minutes, liked, repeated):
-    texts = [ASKED[1], "Edit the config file of the server"]
-    linked = [
-        (said(0, "ann", texts[0]), Link("0", None, Source.NONE, 1.0)),
-        (said(1, "bob", texts[1], minutes), Link("1", "0", Source.INFERRED, 0.95)),
-    ]
-    marks = Marks(reactions={"1": [("ann", "👍")]} if liked else {})
-    (found,) = find_questions(linked, tagger.tag(texts), marks)
-    assert not found.open
-    assert is_worth_repeating(found.answer.text, found.certainty) == repeated
-
-
-def test_the_asker_can_settle_a_question_alone(questions):
-    assert questions(ASKED, ("ann", "never mind", "0")) == [("0", None, False)]
 
 
 @pytest.mark.parametrize(

@@ -1,70 +1,77 @@
-"""`find_questions` for stored messages, with their reactions and `/solved` marks."""
+"""The question finder for stored messages, with their reactions and `/solved` marks."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from bot.core.compute import compute
-from engine.acts.tagger import ActTagger
-from engine.answers.questions import Marks, Question, find_questions
-from engine.messages import Link, Source
+from engine.answers.features import BEFORE
+from engine.answers.questions import Marks, Question, QuestionFinder
 from storage import answers, messages, reactions
 from storage.messages import Stored
 from storage.rooms import Room
-from storage.session import Session
+from storage.session import Session, in_lists
+
+
+class StoredAnswer(NamedTuple):
+    reply: Stored
+    chance: float
 
 
 class StoredQuestion(NamedTuple):
+    found: Question
     question: Stored
-    answer: Stored | None
-    certainty: float
-    open: bool
+    answers: list[StoredAnswer]  # best first
+
+    @property
+    def open(self) -> bool:
+        return self.found.open
+
+    @property
+    def chance(self) -> float:
+        return self.found.chance
+
+    @property
+    def answer(self) -> Stored | None:
+        return self.answers[0].reply if self.found.answer else None
 
 
 async def questions_among(
     session: Session,
     room: Room,
-    tagger: ActTagger,
+    finder: QuestionFinder,
     chat: Sequence[Stored],
     asked: Collection[int] = (),
 ) -> list[StoredQuestion]:
-    """The questions of a thread, or of any stretch of a room, oldest first.
+    """The questions in a stretch of a room, oldest first. Those in `asked` count in any case.
 
     An answer marked with `/solved` may lie outside `chat`; quote it only through a `Reader`.
     """
-    known = {each.number: each for each in chat}
-    solved = await answers.solved(session, room, known)
+    if not chat:
+        return []
+    inside = {each.number: each for each in chat}
+    # With what led up to it, a question is judged alike wherever a view's period begins.
+    first = min(inside)
+    earlier = await answers.stretch(session, room, first - 1 - BEFORE, first - 1)
+    known = inside | {each.number: each for each in earlier}
+    solved: dict[int, int | None] = {}
+    for numbers in in_lists(inside):
+        solved |= await answers.solved(session, room, numbers)
+    emoji = await reactions.given(session, room, inside)
     if outside := {answer for answer in solved.values() if answer and answer not in known}:
         known |= {each.number: each for each in await messages.numbered(session, room, outside)}
-    solves = {answer: known[question] for question, answer in solved.items() if answer in known}
-    closed = {question for question, answer in solved.items() if answer is None}
-    emoji = await reactions.given(session, room, known)
+    ids = {number: each.message.id for number, each in known.items()}
+    # Reactions know members only by a hash.
+    authors = {session.cipher.hash(who): who for who in {each.message.author for each in chat}}
     marks = Marks(
-        {each.message.id for n, each in known.items() if n in solves or n in closed},
-        {known[number].message.id: given for number, given in emoji.items()},
+        # A question whose marked answer was erased is no longer solved.
+        {ids[q]: ids[a] if a else None for q, a in solved.items() if not a or a in ids},
+        {ids[n]: [(authors.get(who, who), e) for who, e in given] for n, given in emoji.items()},
     )
-    linked = [
-        # Reactions know members only by digest.
-        (replace(each.message, author=session.cipher.hash(each.message.author)), link)
-        for _, each in sorted(known.items())
-        for link in [_link(each, solves.get(each.number))]
-    ]
-    forced = {known[number].message.id for number in {*asked, *solved} & known.keys()}
-
-    def work() -> list[Question]:
-        acts = tagger.tag(["" if message.id in forced else message.text for message, _ in linked])
-        return find_questions(linked, acts, marks, forced)
-
+    linked = [(each.message, each.link) for _, each in sorted(known.items())]
+    certain = {ids[number] for number in {*asked, *solved} & inside.keys()}
     by_id = {each.message.id: each for each in known.values()}
     return [
-        StoredQuestion(
-            by_id[q.message.id], by_id[q.answer.id] if q.answer else None, q.certainty, q.open
-        )
-        for q in await compute(work)
+        StoredQuestion(q, stored, [StoredAnswer(by_id[m.id], chance) for m, chance in q.answers])
+        for q in await compute(finder.find, linked, marks, certain)
+        if (stored := by_id[q.message.id]).number in inside
     ]
-
-
-def _link(stored: Stored, solves: Stored | None) -> Link:
-    if solves:
-        return Link.given(stored.message.id, solves.message.id, Source.CORRECTED)
-    return stored.link if stored.parent else replace(stored.link, parent=None)

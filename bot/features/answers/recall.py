@@ -9,9 +9,9 @@ from bot.core.compute import compute
 from bot.core.core import Core
 from bot.features.answers.indexes import QuestionIndexes
 from bot.features.answers.questions import questions_among
+from engine.answers.askings import FRESH_START, is_fresh_start, is_worth_repeating
 from engine.answers.index import unpack
 from engine.answers.matching import LEAST_COSINE, RIVAL_COSINE, Asked, chances
-from engine.answers.questions import FRESH_START, is_fresh_start, is_worth_repeating
 from engine.compiled import Floats
 from storage import answers, messages, vectors
 from storage.messages import Stored
@@ -122,14 +122,12 @@ async def _answered(
         return []
     chat = _descendants(numbers, await answers.sequels(session, room, numbers, new.number))
     return [
-        (question, answer)
-        for question, answer, certainty, _ in await questions_among(
-            session, room, core.models.tagger, chat, numbers
-        )
-        if question.number in numbers
-        and answer
-        and answer.message.time >= since
-        and is_worth_repeating(answer.message.text, certainty)
+        (each.question, each.answer)
+        for each in await questions_among(session, room, core.models.finder, chat, numbers)
+        if each.question.number in numbers
+        and each.answer
+        and each.answer.message.time >= since
+        and is_worth_repeating(each.answer.message.text, each.answers[0].chance)
     ]
 
 

@@ -37,7 +37,7 @@ async def _unanswered(call: Call) -> View:
     since, withheld = max(start, reader.since), await reader.withheld(start)
     latest = await messages.latest(call.session, call.room, SCANNED, lane=lane)
     chat = [each for each in latest if each.message.time >= since]
-    found = await questions_among(call.session, call.room, call.core.models.tagger, chat)
+    found = await questions_among(call.session, call.room, call.core.models.finder, chat)
     numbers = [each.question.number for each in found if each.open]
     scope = f" in the last {argument}" if argument else ""
     scope = f" in the last {SCANNED:,} messages" if len(chat) == SCANNED else scope
@@ -96,7 +96,7 @@ async def _question_for(call: Call, named: Stored | None) -> Stored:
     lane = named.message.lane if named else call.command.lane
     before = named.number + 1 if named else None
     chat = await messages.latest(call.session, call.room, _NEARBY, lane=lane, before=before)
-    found = await questions_among(call.session, call.room, call.core.models.tagger, chat)
+    found = await questions_among(call.session, call.room, call.core.models.finder, chat)
     own = [each for each in found if each.question.message.author == call.command.author]
     if named is None:
         if not own:

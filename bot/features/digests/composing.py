@@ -10,7 +10,6 @@ from bot.core.views.reader import Reader, with_withheld
 from bot.features.answers.questions import questions_among
 from bot.features.digests.digest_view import Period, counts_view, digest_view
 from bot.features.digests.topic_models import learn_topics
-from engine.answers.questions import Question
 from engine.links.threads import Placed
 from engine.summaries.digest import Material, summarise
 from engine.text.backlog import Urgency
@@ -42,7 +41,7 @@ async def compose(
         before = await digests.latest_between(session, room, earlier, start, MOST_COMPARED)
         total_before = await digests.count_spoken(session, room, earlier, start)
     firsts = set(await digests.first_posts(session, room, first, end))
-    asked = await questions_among(session, room, core.models.tagger, chat[-MOST_SEARCHED:])
+    asked = await questions_among(session, room, core.models.finder, chat[-MOST_SEARCHED:])
     stated = await topics.of_room(session, room)
     judged = await learn_topics(core, session, room, stated, urgency)
     both = sorted([*before, *chat], key=lambda each: each.number)
@@ -61,11 +60,7 @@ async def compose(
         material = Material(
             placed=_placed(both, settings.link_threshold),
             start=first,
-            questions=[
-                Question(question.message, answer.message if answer else None, certainty, is_open)
-                for question, answer, certainty, is_open in asked
-            ],
-            tag=core.models.tagger.tag,
+            questions=[each.found for each in asked],
             newcomers={each.message.author for each in chat if each.number in firsts},
             topics=stated,
             threshold=settings.topic_threshold,

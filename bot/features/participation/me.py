@@ -7,6 +7,7 @@ from bot.core.analysis import analyse
 from bot.core.commands.call import Call, Spec
 from bot.core.views.reader import with_withheld
 from bot.core.views.text import say
+from bot.features.answers.questions import questions_among
 from engine.links.threads import Placed
 from engine.messages import Kind
 from engine.text.backlog import Urgency
@@ -34,6 +35,7 @@ async def _me(call: Call) -> View:
         among = f"among the latest {MOST_MESSAGES:,}" if len(chat) == MOST_MESSAGES else "here"
         when = " from that time" if call.command.argument else ""
         return say(f"I have no message of yours {among}{when}, so there is nothing to tell yet.")
+    asked = await questions_among(call.session, call.room, core.models.finder, chat)
     stated = await topics.of_room(call.session, call.room)
 
     def work(meanings: Meanings) -> tuple[View, set[str]]:
@@ -48,6 +50,7 @@ async def _me(call: Call) -> View:
         feedback = give_feedback(
             placed,
             core.models.tagger.tag([s.message.text for s in chat]),
+            [each.found for each in asked],
             core.models.linker.tokens,
             meanings.of_phrases,
             relations=traits_of(call.room.id).shows_relations,

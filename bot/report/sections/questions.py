@@ -7,5 +7,5 @@ from bot.report.conversation import Conversation
 
 def facts(conversation: Conversation) -> dict[str, Any]:
     questions = conversation.questions
-    rows = [row for name, row in conversation.rows.items() if questions.get(name)]
+    rows = sorted(conversation.rows[each.message.id] for each in questions if each.open)
     return {"asked": len(questions), "open": rows[::-1]}

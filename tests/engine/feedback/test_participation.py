@@ -7,6 +7,7 @@ import pytest
 from scipy import sparse
 
 from engine.acts.act import Act
+from engine.answers.questions import Answer, Question
 from engine.errors import UserError
 from engine.links.threads import place
 from engine.messages import Kind, Link, Message, Source
@@ -48,7 +49,10 @@ def talk_of(lines, table):
 @pytest.fixture
 def judge(table, encoder):
     def run(lines, relations=True):
-        return give_feedback(*placed_and_acts(lines), table, encoder.encode, relations=relations)
+        placed, acts = placed_and_acts(lines)
+        answers = tuple(Answer(each.message, 0.9) for each in placed[1:2])
+        asked = [Question(placed[0].message, 0.9, False, answers)] if answers else []
+        return give_feedback(placed, acts, asked, table, encoder.encode, relations=relations)
 
     return run
 
@@ -60,6 +64,8 @@ def test_a_debate(judge):
     assert voices["printer"] == ([0, 1, 5], 2) and "the" not in voices and "swells" not in voices
     assert {"photo", "picture"} in [{v.word for v in chain.voices} for chain in feedback.chains]
     assert feedback.pairs == [None, Pair.ANSWER, Pair.THANKS, None, None, None]
+    assert feedback.measures["questions"].tolist() == [1, 0, 0, 0]
+    assert feedback.measures["answers"].tolist() == [0, 1, 0, 0]
     scores = feedback.measures["score"]
     assert scores.sum() == pytest.approx(100) and scores.argmin() == 2
     assert feedback.measures["coverage"][2] == 0 < feedback.measures["coverage"][3]
