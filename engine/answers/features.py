@@ -104,6 +104,7 @@ def in_hindsight(chat: Chat, asked: Array) -> Features:
         "own_next_asks": highest(asks[:, :3], own[:, :3]),
         "own_after": count(own & soon),
         "own_closes": highest(chat.role(Role.CLOSING, after), own),
+        "own_solved": highest(chat.role(Role.SOLVED, after), own),
         "own_waits": highest(chat.role(Role.WAITING, after), own),
         "next_own_pause": chat.pause(asked, next_own),
         "next_other_pause": chat.pause(asked, first(after, others)),

@@ -30,6 +30,8 @@ class Role(IntEnum):
     CLOSING = 4  # the asker's reaction to an answer, which is mostly thanks
     HOLDING = 5  # a reply to a question that does not answer it
     WAITING = 6  # what the asker says while there is no answer
+    SOLVED = 7  # the asker's word that the matter is settled
+    FAILED = 8  # or that a proposal did not help
 
 
 class WordingWeights(NamedTuple):

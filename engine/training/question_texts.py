@@ -1,21 +1,22 @@
 """Texts with their roles, for the convolution to learn from."""
 
+import math
 from collections.abc import Iterator
-from pathlib import Path
 
 from engine.answers.wording import Role
 from engine.links.stretches import Stretch
+from engine.training.made_up_questions import read_lines
 
-MADE_UP = Path(__file__).with_name("question_examples.txt")
 # Questions are repeated less, or a language that only these lines have would itself mean one.
 QUESTION_REPEATS, OTHER_REPEATS = 2, 5
-Example = tuple[str, list[bool]]  # a text, and whether it has each role
+Example = tuple[str, list[float]]  # a text, and for each role 0, 1 or NaN, which is unknown
 
 
 def of_stretch(stretch: Stretch) -> Iterator[Example]:
     by_id = {message.id: message for message in stretch.messages}
     askers = {a: by_id[q].author for q, answers in stretch.questions.items() for a in answers}
     for conversation in stretch.conversations:
+        asking = {by_id[m].author for m in conversation.messages if m in stretch.questions}
         waiting: str | None = None  # the author of a question that has no answer yet
         for each in conversation.messages:
             author, parent = by_id[each].author, stretch.parents.get(each) or ""
@@ -29,17 +30,15 @@ def of_stretch(stretch: Stretch) -> Iterator[Example]:
                 Role.HOLDING: plain and waiting not in (None, author),
                 Role.WAITING: plain and waiting == author,
             }
-            yield by_id[each].text, [roles[role] for role in Role]
+            # The labels do not say whether an asker's report is good news or bad.
+            report = math.nan if author in asking and each not in stretch.questions else 0
+            yield by_id[each].text, [roles.get(role, report) for role in Role]
             if not plain:
                 waiting = author if each in stretch.questions else None
 
 
 def made_up() -> Iterator[Example]:
-    roles: list[bool] = []
-    for line in MADE_UP.read_text(encoding="utf-8").splitlines():
-        if line.startswith("["):
-            roles = [role.name.lower() in line.strip("[]").split() for role in Role]
-        elif line and not line.startswith("#"):
-            yield from [(line, roles)] * (
-                QUESTION_REPEATS if roles[Role.QUESTION] else OTHER_REPEATS
-            )
+    for heading, lines in read_lines().items():
+        roles = [float(role.name.lower() in heading.split()) for role in Role]
+        repeats = QUESTION_REPEATS if roles[Role.QUESTION] else OTHER_REPEATS
+        yield from [(line, roles) for line in lines] * repeats

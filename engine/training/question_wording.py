@@ -3,6 +3,7 @@
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import binary_cross_entropy_with_logits
 
 from engine.answers.wording import Role, WordingWeights, token_bags, unit_rows
 from engine.compiled import Array, Floats
@@ -11,7 +12,7 @@ from engine.text.encoder import WIDTH, Tokens
 NARROW, HIDDEN, BATCH, EPOCHS = 48, 96, 128, 4
 # A word's translation lies near it in the table; noise makes the network accept its neighbours.
 NOISE, NOISE_ROWS = 0.6, 4096
-ROLE_WEIGHTS = (3, 1.5, 1, 0.5, 1, 1, 1)
+ROLE_WEIGHTS = (3, 1.5, 1, 0.5, 1, 1, 1, 1, 1)
 
 
 class _Network(nn.Module):
@@ -35,7 +36,7 @@ class _Network(nn.Module):
 
 
 def train_wording(tokens: Tokens, shape: Floats, roles: Array, chosen: Array) -> WordingWeights:
-    """Learn from the texts whose places are in `chosen`."""
+    """Learn from the texts whose places are in `chosen`. A role that is not known is NaN."""
     scale = float(tokens.table.std())
     table, shapes = torch.from_numpy(tokens.table / scale), torch.from_numpy(shape)
     lengths = torch.from_numpy(np.diff(tokens.bounds))
@@ -43,7 +44,7 @@ def train_wording(tokens: Tokens, shape: Floats, roles: Array, chosen: Array) ->
         list(torch.from_numpy(tokens.slots).split(lengths.tolist())), True, -1
     )
     labels, places = torch.from_numpy(roles).float(), torch.from_numpy(chosen)
-    loss = nn.BCEWithLogitsLoss(torch.tensor(ROLE_WEIGHTS))
+    labels, weights = labels.nan_to_num(), torch.tensor(ROLE_WEIGHTS) * ~labels.isnan()
     network = _Network(shape.shape[1])
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.1, fused=True)
     steps = EPOCHS * -(-len(places) // BATCH)
@@ -55,7 +56,7 @@ def train_wording(tokens: Tokens, shape: Floats, roles: Array, chosen: Array) ->
             batch = batches[at]
             scores = network(table, slots[batch, : int(lengths[batch].max())], shapes[batch])
             optimiser.zero_grad()
-            loss(scores, labels[batch]).backward()
+            binary_cross_entropy_with_logits(scores, labels[batch], weights[batch]).backward()
             optimiser.step()
             schedule.step()
     parts = (

@@ -18,11 +18,13 @@ from engine.links.model import LinkModel
 from engine.links.stretches import Stretch
 from engine.text.encoder import TokenTable
 from engine.training import question_texts
+from engine.training.made_up_questions import made_up_exchanges
 from engine.training.question_network import Examples, examples, train_networks
 from engine.training.question_variants import modernised, pieces
 from engine.training.question_wording import train_wording
 
 FOLDS = 3
+ALL = FOLDS  # the fold of the made-up exchanges, which are never held out
 
 
 class Trained(NamedTuple):
@@ -45,15 +47,16 @@ def train_questions(
     plain = [_trimmed(stretch) for stretch in stretches]
     modern = [modernised(stretch, random) for stretch in plain]
     cut = [piece for stretch in plain for piece in pieces(modernised(stretch, random), random)]
+    invented = made_up_exchanges(random)
     report("learning from the wording")
-    *held_back, wording = _wordings(model.tokens, plain + modern, fold_of)
+    wordings = _wordings(model.tokens, plain + modern, fold_of)
     report("linking the stretches")
     taught: list[tuple[int, Examples]] = []
     links = []
-    for stretch in *plain, *modern, *cut:
-        fold, linked = fold_of[stretch.room], list(link_chat(model, stretch.messages))
+    for stretch in *plain, *modern, *cut, *invented:
+        fold, linked = fold_of.get(stretch.room, ALL), list(link_chat(model, stretch.messages))
         # The networks must learn how far to trust the wording of rooms that it has not seen.
-        read = read_wording([m.text for m, _ in linked], model.tokens, held_back[fold])
+        read = read_wording([m.text for m, _ in linked], model.tokens, wordings[fold])
         taught += [(fold, each) for each in examples(stretch, linked, read)]
         links.append(linked)
 
@@ -62,11 +65,11 @@ def train_questions(
         return words._asdict() | train_networks(rest)
 
     report("learning from the exchanges")
-    weights = finder_weights(wording, None)
+    weights = finder_weights(wordings[ALL], None)
     if not cross_validate:
         return Trained(weights, None)
     results = []
-    for fold, words in enumerate(held_back):
+    for fold, words in enumerate(wordings[:FOLDS]):
         report(f"cross-validating, {fold + 1} of {FOLDS}")
         finder = QuestionFinder(model.tokens, finder_weights(words, fold))
         tests = zip(plain, links, strict=False)

@@ -128,6 +128,16 @@ def test_marks_overrule_the_models(questions):
     assert [found[0] for found in questions(TALK[0], asked={"0"})] == ["0"]
 
 
+def test_a_proposal_that_failed_leaves_a_question_open(questions):
+    lines = ASKED, ("bob", "Reinstall the package", 0)
+    assert questions(*lines) == [("0", "1", False)]
+    assert questions(*lines, ("ann", "that didn't help, same error", 1)) == [("0", None, True)]
+
+
+def test_the_asker_can_settle_a_question_alone(questions):
+    assert questions(ASKED, ("ann", "never mind, I figured it out", 0)) == [("0", "1", False)]
+
+
 def test_a_question_in_several_messages_is_one(questions):
     parts = "I need some help with my printer", "it prints only blank pages", "any idea why?"
     assert len(questions(*(("ann", part) for part in parts))) == 1

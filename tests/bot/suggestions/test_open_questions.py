@@ -22,14 +22,14 @@ async def test_lists_open_questions_oldest_first(bot, asked):
     await bot.say("cy", "In the blue drawer", await bot.say("bob", "Where is the soldering iron?"))
     await bot.say("cy", "The printer is fixed.")
     bot.clock.now += timedelta(days=2)
-    newer = await bot.say("cy", "Wo finde ich die Anleitung")
+    newer = await bot.say("cy", "Weiß jemand, wo ich die Anleitung finde")
     assert await listed(bot) == [asked, newer]
     assert await listed(bot, "1d") == [newer]
     assert "Usage" in text(await bot.ask("zed", "/unanswered soon"))
 
 
 async def test_a_long_list_has_pages(bot, asked):
-    more = [bot.message(f"member{n}", f"Where is crate {n}?") for n in range(11)]
+    more = [bot.message(f"member{n}", f"Does anyone know where crate {n} is?") for n in range(11)]
     await bot.submit(*more)
     second = await bot.press("zed", await bot.ask("zed", "/unanswered"), "Next")
     assert quoted(second) == [message.id for message in more[-2:]]
