@@ -117,7 +117,8 @@ def possible_answers(chat: Chat, asked: Array) -> Array:
     following = chat.after(asked, FOLLOWING)
     late = np.full((len(asked), LATE), NONE)
     for row, (question, near) in enumerate(zip(asked.tolist(), following.tolist(), strict=True)):
-        found, waiting = [], [(0, question)]
+        found: list[int] = []
+        waiting = [(0, question)]
         while waiting and len(found) < LATE:  # the fewest steps from the question first
             steps, place = heapq.heappop(waiting)
             if steps and place not in near:

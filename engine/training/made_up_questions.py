@@ -60,7 +60,7 @@ def _exchange(
         time += timedelta(seconds=3 * 3000 ** random.random())
         text = random.choice(lines[heading])
         messages.append(Message(str(place), time, author, author, text, reply_to))
-    answers = () if answer is None else (str(lead + answer),)
+    answers: tuple[str, ...] = () if answer is None else (str(lead + answer),)
     questions = {str(lead): answers} if script[0] == ASKS else {}
     conversation = Conversation(tuple(message.id for message in messages[lead:]), "", 1)
     return Stretch("made-up", messages, [conversation], questions, {})

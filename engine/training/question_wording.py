@@ -66,9 +66,8 @@ def train_wording(tokens: Tokens, shape: Floats, roles: Array, chosen: Array) ->
         network.roles.weight.T,
         network.roles.bias,
     )
-    return WordingWeights(
-        *(part.detach().contiguous().numpy() for part in parts), *_whitening(tokens, chosen)
-    )
+    arrays = [part.detach().contiguous().numpy() for part in parts]
+    return WordingWeights._make([*arrays, *_whitening(tokens, chosen)])
 
 
 def _whitening(tokens: Tokens, chosen: Array) -> tuple[Floats, Floats]:

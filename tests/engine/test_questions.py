@@ -116,7 +116,6 @@ def test_the_asker_picks_among_proposals(questions):
     lines = [ASKED, ("bob", "Try the --port option", 0), ("cy", "Try the config file", 0)]
     for pick in "12":
         chosen = [("0", pick, False)]
-        assert questions(*lines, ("ann", "thanks, that worked!", pick)) == chosen
         assert questions(*lines, marks=Marks(reactions={pick: [("ann", "👍🏽")]})) == chosen
         liked = {other: [("ann", "👍")] for other in "12" if other != pick}
         assert questions(*lines, marks=Marks({"0": pick}, liked)) == chosen

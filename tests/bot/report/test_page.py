@@ -21,10 +21,10 @@ TALK = [
     ("Mira", "Why does my 3D printer jam with PETG filament?", None, 1),
     ("Tomas", "Who is driving to the fair on Saturday?", None, 1),
     ("Ines", "Raise the printer nozzle temperature to 240 degrees", 0, 1),
-    ("Kofi", "I am driving, and leave the station at nine", 1, 0.6),
+    ("Kofi", "You can ride with me, I leave the station at nine", 1, 0.6),
     ("Mira", "The printer works now, thanks", 2, 0.9),
-    ("Yuki", "Has anyone seen my red multimeter on the bench?", None, 1),
     (HOSTILE, HOSTILE, None, 1),
+    ("Yuki", "Has anyone seen my red multimeter on the bench?", None, 1),
     *(("Omar", f"note {number}", None, 1) for number in range(500)),
 ]
 
@@ -96,7 +96,7 @@ def picture(page, name):
 
 
 def test_members_text_stays_text(page):
-    assert shown(page)[6] == HOSTILE.strip()
+    assert shown(page)[5] == HOSTILE.strip()
     assert page.locator("h1").text_content() == HOSTILE
     assert page.locator("img, b").count() == 0
     page.fill("#search", "$& <img")
@@ -179,9 +179,9 @@ def test_the_graph_zooms_and_traces_words(page):
 def test_a_topic_and_a_question_lead_to_their_messages(page):
     page.get_by_role("button", name="printers").click()
     assert shown(page)[:2] == texts(0, 2)
-    expect(page.locator("#unanswered .text")).to_have_text(texts(5))
+    expect(page.locator("#unanswered .text")).to_have_text(texts(6))
     page.click("#unanswered .row")
-    assert shown(page) == texts(5)
+    assert shown(page) == texts(6)
 
 
 def test_a_phone_in_dark_mode(page):

@@ -29,10 +29,12 @@ async def test_lists_open_questions_oldest_first(bot, asked):
 
 
 async def test_a_long_list_has_pages(bot, asked):
-    more = [bot.message(f"member{n}", f"Does anyone know where crate {n} is?") for n in range(11)]
-    await bot.submit(*more)
+    more = []
+    for n in range(11):
+        bot.clock.now += timedelta(days=1)
+        more.append(await bot.say(f"member{n}", f"Hi, does anyone know how to open crate {n}?"))
     second = await bot.press("zed", await bot.ask("zed", "/unanswered"), "Next")
-    assert quoted(second) == [message.id for message in more[-2:]]
+    assert quoted(second) == more[-2:]
 
 
 async def test_the_asker_closes_and_reopens_a_question(bot, asked):
