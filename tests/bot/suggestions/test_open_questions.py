@@ -28,13 +28,12 @@ async def test_lists_open_questions_oldest_first(bot, asked):
     assert "Usage" in text(await bot.ask("zed", "/unanswered soon"))
 
 
-async def test_a_long_list_has_pages(bot, asked):
-    more = []
-    for n in range(11):
-        bot.clock.now += timedelta(days=1)
-        more.append(await bot.say(f"member{n}", f"Hi, does anyone know how to open crate {n}?"))
+async def test_a_long_list_has_pages(bot, asked, monkeypatch):
+    monkeypatch.setattr("bot.features.answers.unanswered.PAGE_SIZE", 1)
+    bot.clock.now += timedelta(days=1)
+    newer = await bot.say("cy", "Hi, does anyone know a good book about growing tomatoes?")
     second = await bot.press("zed", await bot.ask("zed", "/unanswered"), "Next")
-    assert quoted(second) == more[-2:]
+    assert quoted(second) == [newer]
 
 
 async def test_the_asker_closes_and_reopens_a_question(bot, asked):
