@@ -163,7 +163,7 @@ async def _wipe(
         await session.run(
             delete(table).where(table.c.room == room.key, table.c.number.in_(numbers))
         )
-    gap = dict.fromkeys(("author", "body", "link", "model", "edited"))
+    gap = dict.fromkeys(("author", "body", "link", "first_link", "model", "edited"))
     count = await session.run(update(messages).where(chosen).values(gap))
     await threads.recount(session, room, touched)
     return count

@@ -37,8 +37,8 @@ async def latest_by_time(
 async def before(
     session: Session, room: Room, lane: str, time: datetime, count: int
 ) -> list[Stored]:
-    """A lane's last messages up to a time, oldest first."""
-    query = kept_in(room).where(messages.c.lane == lane, messages.c.time <= time)
+    """A lane's last messages up to a time, oldest first, with their links on arrival."""
+    query = kept_in(room, on_arrival=True).where(messages.c.lane == lane, messages.c.time <= time)
     return (await load(session, room, query.order_by(*_NEWEST_FIRST).limit(count)))[::-1]
 
 

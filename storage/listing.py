@@ -11,6 +11,8 @@ from storage.rooms import Room
 from storage.schema import messages, threads
 from storage.session import Session
 
+_OLDEST_FIRST = (messages.c.live, messages.c.number)  # imported history has the higher numbers
+
 
 class Thread(NamedTuple):
     number: int
@@ -57,8 +59,14 @@ def _in_threads(room: Room, numbers: Collection[int], since: datetime) -> Column
 async def page(
     session: Session, room: Room, thread: int, since: datetime, start: int, count: int
 ) -> list[Stored]:
-    query = kept_in(room).where(_in_threads(room, [thread], since)).order_by(messages.c.number)
+    query = kept_in(room).where(_in_threads(room, [thread], since)).order_by(*_OLDEST_FIRST)
     return await load(session, room, query.offset(start).limit(count))
+
+
+async def numbers_in(session: Session, room: Room, thread: int, since: datetime) -> list[int]:
+    """A thread's messages, in the order of its pages."""
+    query = select(messages.c.number).where(_in_threads(room, [thread], since))
+    return await session.column(query.order_by(*_OLDEST_FIRST))
 
 
 async def voices(

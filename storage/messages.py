@@ -39,6 +39,7 @@ class Stored:
     parent: int | None  # as the room's threshold has it
     message: Message
     link: Link
+    live: bool = True  # false if it was imported
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,8 +77,17 @@ async def place_of(session: Session, room: Room, which: int | str) -> Place | No
     return Place(*rows[0]) if rows else None
 
 
-async def add(session: Session, arrivals: Sequence[Arrival], model: str, live: bool) -> None:
-    rows = [_row(session.cipher, arrival, model) | {"live": live} for arrival in arrivals]
+async def add(
+    session: Session,
+    arrivals: Sequence[Arrival],
+    model: str,
+    live: bool,
+    positions: Sequence[int | None],
+) -> None:
+    rows = [
+        _row(session.cipher, arrival, model) | {"live": live, "position": position}
+        for arrival, position in zip(arrivals, positions, strict=True)
+    ]
     await session.run_many(insert(messages), rows)
     last = {arrival.room.key: arrival.place.number for arrival in arrivals}
     counter = update(rooms).where(rooms.c.key == bindparam("room"))
@@ -123,10 +133,15 @@ def _link_text(link: Link) -> str:
     return orjson.dumps((link.parent, [tuple(each) for each in link.candidates])).decode()
 
 
-def kept_in(room: Room) -> Select[Any]:
-    """The start of any query for `load`."""
-    names = "number thread parent address lane time kind source confidence link body"
-    return select(*messages.c[tuple(names.split())]).where(messages.c.room == room.key, KEPT)
+def link_columns(link: Link) -> dict[str, Any]:
+    return {"source": link.source.value, "confidence": link.confidence, "link": _link_text(link)}
+
+
+def kept_in(room: Room, on_arrival: bool = False) -> Select[Any]:
+    """The start of any query for `load`. The linker needs the candidates it gave `on_arrival`."""
+    names = "number thread parent address lane time kind source confidence body live"
+    link = func.coalesce(messages.c.first_link, messages.c.link) if on_arrival else messages.c.link
+    return select(*messages.c[tuple(names.split())], link).where(messages.c.room == room.key, KEPT)
 
 
 async def load(session: Session, room: Room, query: Select[Any]) -> list[Stored]:
@@ -140,7 +155,7 @@ async def load(session: Session, room: Room, query: Select[Any]) -> list[Stored]
 
 
 def _stored(cipher: Cipher, room: Room, row: Any) -> Stored:
-    number, thread, parent, name, lane, time, kind, source, confidence, link_text, body = row
+    number, thread, parent, name, lane, time, kind, source, confidence, body, live, link_text = row
     message_id = name.partition(":")[2]
     fields = cipher.open(body, name)
     author, called, _, reply_to, mentions = fields[:5]
@@ -152,7 +167,7 @@ def _stored(cipher: Cipher, room: Room, row: Any) -> Stored:
     parent_id, candidates = orjson.loads(link_text)
     ranked = tuple(map(Candidate._make, candidates))
     link = Link(message_id, parent_id, Source(source), confidence, ranked)
-    return Stored(number, thread, None if thread == number else parent, message, link)
+    return Stored(number, thread, None if thread == number else parent, message, link, live)
 
 
 async def numbered(session: Session, room: Room, numbers: Collection[int]) -> list[Stored]:
@@ -178,9 +193,10 @@ async def latest(
     author: str | None = None,
     after: int = 0,
     before: int | None = None,
+    on_arrival: bool = False,
 ) -> list[Stored]:
     """The newest messages of a room, a lane or an author, oldest first."""
-    query = kept_in(room).limit(count)
+    query = kept_in(room, on_arrival).limit(count)
     if lane is None and author is None:
         query = query.order_by(messages.c.time.desc(), messages.c.number.desc())
     else:
@@ -232,13 +248,7 @@ async def relink(session: Session, room: Room, number: int, link: Link, parent: 
     """Store a member's correction. The caller then regroups the message's thread."""
     change = update(messages).where(_at(room, number))
     await session.run(
-        change.values(
-            parent=parent,
-            source=link.source.value,
-            confidence=link.confidence,
-            link=_link_text(link),
-            model=None,
-        )
+        change.values(parent=parent, model=None, first_link=None, **link_columns(link))
     )
 
 

@@ -8,7 +8,17 @@ from typing import Any
 from sqlalchemy import ColumnElement, delete, insert, or_, select, true, update
 
 from engine.events import RoomSeen
-from storage.schema import consents, digests, groups, joins, messages, rooms, suggestions, topics
+from storage.schema import (
+    consents,
+    digests,
+    groups,
+    joins,
+    lanes,
+    messages,
+    rooms,
+    suggestions,
+    topics,
+)
 from storage.session import Session, in_lists
 
 FOREVER = datetime(9999, 1, 1, tzinfo=UTC)
@@ -176,7 +186,7 @@ async def hand_over(session: Session, old: Room, new: Room) -> None:
 async def remove(session: Session, gone: Collection[Room], scope: str) -> None:
     """Drop rooms whose messages are erased. Opt-outs stay, in case the bot is added again."""
     for room in gone:
-        for table in (messages, joins, suggestions, topics, digests):
+        for table in (messages, lanes, joins, suggestions, topics, digests):
             await session.run(delete(table).filter_by(room=room.key))
         await session.run(delete(rooms).where(rooms.c.key == room.key))
     await session.run(delete(groups).where(groups.c.id == scope))

@@ -79,10 +79,24 @@ messages = Table(
     Column("edited", Time),
     Column("link", Text),  # JSON: the parent's id, and the candidates
     Column("body", LargeBinary),
+    Column("position", BigInteger),  # in its row of `lanes`; null if it is never reviewed
+    Column("first_link", Text),  # `link` as it was on arrival, once a review has revised it
     Index("messages_by_lane", "room", "lane", "live", "number"),
     Index("messages_by_thread", "room", "thread", "number"),
     Index("messages_by_author", "room", "author", "live", "number"),
     Index("messages_by_time", "room", "time"),
+)
+
+# How far each lane's links are reviewed. Its imported messages count as a lane of their own.
+lanes = Table(
+    "lanes",
+    metadata,
+    Column("room", Integer, primary_key=True),
+    Column("lane", Id, primary_key=True),
+    Column("live", Boolean, primary_key=True),
+    Column("length", BigInteger, nullable=False),  # the positions given out
+    Column("reviewed", BigInteger, nullable=False),  # its length at the last review
+    Column("first_number", BigInteger, nullable=False),  # of what the next review must read
 )
 
 # Derived from `messages`, so that listing threads never scans a room.

@@ -84,26 +84,55 @@ async def regroup(session: Session, room: Room, thread: int, threshold: float) -
     await _regroup(session, room, messages.c.thread == thread, threshold)
 
 
+async def regroup_lane(
+    session: Session, room: Room, lane: str, numbers: range, threshold: float
+) -> None:
+    """After a review has revised the links of these messages."""
+    among = messages.c.number.between(numbers.start, numbers.stop - 1)
+    await _regroup(session, room, among & (func.coalesce(messages.c.lane, "") == lane), threshold)
+
+
 async def _regroup(
     session: Session, room: Room, chosen: ColumnElement[bool], threshold: float
 ) -> None:
+    left = await _move(session, room, chosen, threshold)
+    # A parent has the lower number, except where `/link` names an imported one. Such an answer
+    # may lie outside `chosen`, and must follow its parent all the same.
+    for part in in_lists(left):
+        inverted = (messages.c.room == room.key) & (messages.c.parent > messages.c.number)
+        strays = select(messages.c.thread).where(inverted, messages.c.thread.in_(part)).distinct()
+        if found := await session.column(strays):
+            await _move(session, room, messages.c.thread.in_(found), threshold)
+
+
+async def _move(
+    session: Session, room: Room, chosen: ColumnElement[bool], threshold: float
+) -> set[int]:
+    """Put the chosen messages in their parents' threads, and return the threads that they left."""
     parents = messages.alias()
     is_parent = (parents.c.room == messages.c.room) & (parents.c.number == messages.c.parent)
     links = select(
         messages.c.number, messages.c.thread, _holds(threshold), messages.c.parent, parents.c.thread
     ).outerjoin_from(messages, parents, is_parent)
-    rows = map(tuple, await session.rows(links.where(messages.c.room == room.key, chosen)))
-    moved: dict[int, int] = {}
-    touched = set()
-    # A parent always has the lower number, so its thread is settled before its answers' are.
-    for number, old, holds, parent, parents_thread in sorted(rows):
-        new = moved.get(parent, parents_thread or old) if holds else number
-        if new != old:
-            moved[number] = new
-            touched |= {old, new}
+    rows = await session.rows(links.where(messages.c.room == room.key, chosen))
+    old = {row[0]: row[1] for row in rows}
+    above = {number: parent for number, _, holds, parent, _ in rows if holds and parent in old}
+    new = {
+        number: (parents_thread or thread) if holds else number
+        for number, thread, holds, _, parents_thread in rows
+        if number not in above
+    }
+    for number in sorted(above):
+        path = {number}
+        while number not in new and above[number] not in path:  # a cycle ends where it closes
+            path.add(number := above[number])
+        new.update(dict.fromkeys(path, new.get(number, number)))
+    moved = {number: thread for number, thread in new.items() if thread != old[number]}
     move = update(messages).where(messages.c.room == room.key, messages.c.number == bindparam("n"))
     await session.run_many(move, [{"n": n, "thread": thread} for n, thread in moved.items()])
-    await recount(session, room, touched)
+    left = {old[number] for number in moved}
+    await recount(session, room, left | set(moved.values()))
+    return left
 
 
 def _holds(threshold: float) -> ColumnElement[bool]:

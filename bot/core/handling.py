@@ -6,6 +6,7 @@ from bot.core import changes
 from bot.core.commands.dispatch import Dispatcher, erases
 from bot.core.core import Core
 from bot.core.feature import Component
+from bot.core.linking.review import Reviews
 from bot.core.node import ATTEMPTS
 from bot.core.schedule import NEVER
 from engine.backoff import Backoff
@@ -37,6 +38,9 @@ async def _attempt(core: Core, event: Event) -> None:
     if isinstance(event, Command | ButtonPressed):
         await core.get(Dispatcher).take(event)
     else:
+        if isinstance(event, (Edited, *changes.ERASING)):
+            # Otherwise the links would depend on whether the review had run before the change.
+            await core.get(Reviews).catch_up(event.room)
         await changes.apply(core, event)
     if isinstance(event, Edited):
         for component in core.components:

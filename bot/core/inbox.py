@@ -189,7 +189,8 @@ class Inbox:
 
 
 def _next_step(backlog: deque[_Entry]) -> list[_Entry]:
-    step, others = [], 0
+    step: list[_Entry] = []
+    others = 0
     for entry in backlog:
         if not entry.ready or others == _EVENTS_A_STEP or len(step) == BATCH_SIZE:
             break

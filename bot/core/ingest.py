@@ -15,7 +15,7 @@ from bot.core.node import ATTEMPTS
 from bot.settings.policy import Policy
 from bot.settings.room import RoomSettings
 from engine.messages import Link, Message
-from storage import members, messages, rooms, threads, tombstones
+from storage import members, messages, reviews, rooms, threads, tombstones
 from storage.database import StorageUnavailable
 from storage.messages import Arrival, Place, address
 from storage.rooms import Room
@@ -128,7 +128,10 @@ async def store(
     for each, arrival in zip(incoming, arrivals, strict=True):
         by_linker[each.settings.linker].append(arrival)
     for linker, linked in by_linker.items():
-        await messages.add(session, linked, version(linker), live)
+        positions: list[int | None] = [None] * len(linked)
+        if linker == "default":  # the only one that is reviewed
+            positions = await reviews.give_positions(session, linked, live)
+        await messages.add(session, linked, version(linker), live, positions)
     await threads.grow(session, arrivals)
     return arrivals
 

@@ -18,6 +18,7 @@ from bot.core.host import STOP_GRACE_SECONDS, HostBase
 from bot.core.inbox import Inbox
 from bot.core.ingest import take_messages
 from bot.core.linking.linking import Linking
+from bot.core.linking.review import Reviews
 from bot.core.linking.tuning import Tunings
 from bot.core.schedule import POLL_EVERY
 from bot.core.vectors import MessageVectors
@@ -30,6 +31,7 @@ from storage.session import Session
 CORE = Feature(
     components=(
         Linking,
+        Reviews,
         Tunings,
         MessageVectors,
         Analyses,

@@ -14,6 +14,7 @@ from adapters.exports.chat import Origin
 from bot.core import ingest
 from bot.core.consent import may_read
 from bot.core.linking.lanes import History, LaneBatch, Lanes
+from bot.core.linking.review import review_room
 from bot.importing.matching import Matcher
 from bot.importing.plan import ImportPlan
 from bot.importing.presence import Presence
@@ -71,6 +72,7 @@ class Loader:
         self._policy, self._room, self._plan, self._now = settings.policy, room, plan, now
         # No linker is kept between transactions, in which members may erase what it holds.
         self._lanes = _ImportLanes(model, capacity=0)
+        self._model = model
         self._matcher = Matcher(plan.known_authors)
         self._itself = traits_of(room.id).own_id(settings.platforms.get(platform_name(room.id)))
 
@@ -90,6 +92,7 @@ class Loader:
         while batch := list(islice(wanted, BATCH)):
             async with database.write(self._room.id) as session:
                 await self._take(session, batch)
+            await review_room(database, self._model, self._policy, self._room.id)
             await asyncio.sleep(PAUSE_SECONDS)
 
     def _talk_in(self, chat: Iterable[Message]) -> Iterator[Message]:

@@ -58,7 +58,13 @@ def _declare(default: Any, setting: Setting) -> Any:
 class RoomSettings:
     link_threshold: float = _declare(
         DEFAULT_THRESHOLD,
-        _threshold("least confidence for an inferred link to join a thread", 0.1, 0.3, 0.5, 0.8),
+        _threshold(
+            "least confidence that a message belongs in a thread; higher gives purer threads",
+            0.1,
+            0.3,
+            0.5,
+            0.8,
+        ),
     )
     suggest_threshold: float = _declare(
         SUGGEST_THRESHOLD, _threshold("least confidence to point out a missed link", 0.5, 0.7, 0.9)

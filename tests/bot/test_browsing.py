@@ -48,7 +48,8 @@ async def test_times_are_in_the_rooms_zone(bot):
 async def test_a_long_thread_pages_in_place_and_shows_every_message(bot):
     ids = await bot.chain(*(f"line {n}" for n in range(PAGE_SIZE * 2 + 1)))
     post = await bot.ask("ben", "/thread")
-    assert post.view.buttons[-1].command == "thread 1 page 3"
+    assert (quoted(post), post.view.buttons[0].command) == (ids[24:], "thread 25 page 1")
+    post = await bot.press("ben", post, "First")
     assert post.view.buttons[-1].label == f"To #{len(ids)}"
     standing, seen = len(bot.platform.showing), quoted(post)
     for _ in range(2):

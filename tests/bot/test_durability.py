@@ -11,6 +11,7 @@ from sqlalchemy import event
 
 from adapters.commands import as_command
 from bot.core.linking.linking import Linking
+from bot.core.linking.review import Reviews
 from bot.settings.policy import Policy
 from engine.events import Deleted, Edited, Reacted
 from engine.links.linker import Linker
@@ -26,6 +27,8 @@ pytestmark = pytest.mark.storage
 
 
 async def contents(bot):
+    for room in ROOMS:
+        await bot.get(Reviews).catch_up(room)
     found = [await bot.stored(room) for room in ROOMS], sorted(await bot.rows("threads"))
     await bot.stop()
     return found

@@ -14,6 +14,7 @@ from bot.core.commands.runner import RIGHTS_SECONDS, Runner
 from bot.core.core import STALE_AFTER, Core
 from bot.core.feature import Component
 from bot.core.ingest import storable
+from bot.core.linking.review import Reviews
 from bot.core.schedule import at_latest
 from engine.events import ButtonPressed, Command, Event
 from storage import calls, outbox, rooms
@@ -63,6 +64,8 @@ class Dispatcher(Component):
         if not request.stale:
             limits = self._pressed if request.pressed else self._typed
             rate = limits.judge(event.room, event.author, self.core.clock())
+        if room.admitted and (rate is Rate.ALLOWED or spec.effect is Effect.ERASES):
+            await self.core.get(Reviews).catch_up(room.id)
         if spec.effect is Effect.ERASES and room.admitted:
             await self._runner.change(request, silent=rate is Rate.IGNORED)
         elif rate is Rate.IGNORED:

@@ -92,7 +92,9 @@ class Lanes:
     async def history(self, session: Session, batch: LaneBatch) -> History:
         if not batch.room.last_number:
             return []
-        window = await messages.latest(session, batch.room, WINDOW, lane=batch.lane)
+        window = await messages.latest(
+            session, batch.room, WINDOW, lane=batch.lane, on_arrival=True
+        )
         return [(stored.message, stored.link) for stored in window]
 
     def drop(self, room_keys: Collection[int]) -> None:

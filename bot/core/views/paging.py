@@ -43,6 +43,8 @@ class Page:
 
     def buttons(self, command: str) -> tuple[Button, ...]:
         targets = {"Previous": self.number - 1, "Next": self.number + 1}
+        if self.number > 2:
+            targets = {"First": 1, **targets}
         if self.last > self.number + 1:
             targets["Last"] = self.last
         return tuple(

@@ -12,7 +12,6 @@ from engine.views import Paragraph
 
 _ONLY_THE_DEFAULT_SUGGESTS = "I suggest links only with the default linker."
 STEPS = {
-    "link_threshold": (0.1, 0.3, 0.5, 0.7, 0.9),
     "suggest_threshold": (0.4, 0.5, 0.6, 0.7, 0.8, 0.9),
     "answer_threshold": (0.5, 0.7, 0.9, 0.95),
 }
@@ -53,10 +52,8 @@ async def comparison(call: Call, key: str) -> list[Paragraph]:
     if key == "answer_threshold":
         if (chances := await preview.answers()) is None:
             return [line("I am too busy to try other values; please ask again in a minute.")]
-    elif key == "suggest_threshold":
-        chances, (_, verdicts) = await preview.links(), await preview.verdicts()
     else:
-        verdicts, _ = await preview.verdicts()
+        chances, (_, verdicts) = await preview.links(), await preview.verdicts()
     heading = "On this room's recent messages:"
     if chances:
         heading = f"On the last {counted(chances.messages, 'message')}, before the daily cap:"
@@ -74,7 +71,7 @@ async def comparison(call: Call, key: str) -> list[Paragraph]:
 
 def _in_force(call: Call) -> dict[str, float]:
     fitted = call.core.get(Tunings).thresholds(call.room)
-    return dict(zip(STEPS, (call.settings.link_threshold, *fitted), strict=True))
+    return dict(zip(STEPS, fitted, strict=True))
 
 
 def _effect(threshold: float, chances: Chances | None, verdicts: Sequence[Verdict] | None) -> str:

@@ -11,6 +11,7 @@ from adapters.clock import CheckedClock
 from bot.core.commands.call import Call
 from bot.core.core import STALE_AFTER, Core
 from bot.core.feature import Component, SettingChange
+from bot.core.linking.review import Reviews
 from bot.core.publish import Draft, publish
 from bot.core.views.reader import open_reader
 from bot.core.views.text import code, line
@@ -43,6 +44,7 @@ class _Plan(NamedTuple):
 
 class _Due(NamedTuple):
     room_key: int
+    room_id: str
     plan: _Plan
     time: datetime
 
@@ -107,7 +109,7 @@ class DigestScheduler(Component):
             }
             await digests.start_plans(session, changed, now)
         self._known = {room.key for room in every if room.admitted}
-        upcoming = [FOREVER]
+        ids, upcoming = {room.key: room.id for room in every}, [FOREVER]
         times: dict[tuple[_Plan, datetime], list[datetime]] = {}  # most rooms share theirs
         for key, plan in plans.items():
             if plan is not None:
@@ -119,7 +121,7 @@ class DigestScheduler(Component):
                 if passed and self._is_fresh_backlog(passed[0], CATCH_UP):
                     upcoming.append(self._started + CATCH_UP)
                 else:
-                    self._enqueue([_Due(key, plan, time) for time in passed])
+                    self._enqueue([_Due(key, ids[key], plan, time) for time in passed])
         return min(upcoming)
 
     def _is_fresh_backlog(self, due: datetime, grace: timedelta) -> bool:
@@ -181,6 +183,7 @@ class DigestScheduler(Component):
         async def claim(session: Session, draft: Draft | None) -> bool:
             return await digests.claim(session, due.room_key, str(due.plan), due.time, bool(draft))
 
+        await core.get(Reviews).catch_up(due.room_id)
         done = await publish(core, build, claim)
         if quiet is not None:
             if self._is_fresh_backlog(due.time, STALE_AFTER):

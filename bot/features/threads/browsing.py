@@ -34,8 +34,11 @@ async def _thread(call: Call) -> View:
         raise UserError(f"There is no thread {which}; {call.prefix}threads lists them.")
     else:
         raise UserError(UNKNOWN_MESSAGE)
-    name = number if room == call.room else f"{room.key}/{number}"
-    return await thread_view(reader, number, page, f"thread {name}", place.number if place else 0)
+    named = place.number if place else number
+    # The buttons name the message, which keeps its mark and follows it if its thread changes.
+    name = named if room == call.room else f"{room.key}/{named}"
+    asked_page = page if argument != call.command.argument else None
+    return await thread_view(reader, number, asked_page, f"thread {name}", named)
 
 
 async def _named(call: Call, argument: str) -> tuple[Room, int | str]:

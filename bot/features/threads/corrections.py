@@ -27,7 +27,9 @@ async def _link(call: Call) -> View:
         pair.append(own)
     if len(pair) != 2:
         raise call.usage()
-    parent, answer = sorted(pair, key=lambda stored: (stored.message.time, stored.number))
+    # Imported history is numbered after what the bot heard, and so must be ordered by time.
+    heard = all(stored.live for stored in pair)
+    parent, answer = sorted(pair, key=lambda s: (0 if heard else s.message.time, s.number))
     if parent.number == answer.number:
         raise call.usage("A message cannot answer itself.")
     if parent.message.lane != answer.message.lane:

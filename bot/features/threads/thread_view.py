@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from bot.core.views.paging import Page, button
+from bot.core.views.paging import Page
 from bot.core.views.reader import HIDDEN, Reader, with_withheld
 from bot.core.views.text import (
     bold,
@@ -26,15 +26,21 @@ PAGE_CHARACTERS = 2_400  # of members' text
 
 
 async def thread_view(
-    reader: Reader, thread: int, page_number: int, command: str, named: int
+    reader: Reader, thread: int, page_number: int | None, command: str, named: int
 ) -> View:
-    """`command` shows this thread again; `named` is the message by which it was asked for."""
+    """`command` shows this thread again; `named` is the message by which it was asked for.
+
+    Without a page number, it opens on the page that holds that message.
+    """
     voices = await listing.voices(reader.session, reader.room, [thread], reader.since)
     size = sum(voice.messages for voice in voices)
     withheld = await reader.withheld_in(thread)
     if not size:
         cause = f"{HIDDEN}, so I cannot show" if withheld else "Nothing is left of"
         raise UserError(f"{cause} thread {thread}.")
+    if page_number is None:
+        numbers = await listing.numbers_in(reader.session, reader.room, thread, reader.since)
+        page_number = numbers.index(named) // PAGE_SIZE + 1 if named in numbers else 1
     page = Page(page_number, PAGE_SIZE, size)
     shown = await reader.page(thread, page.start, PAGE_SIZE)
     known = {stored.number: stored for stored in shown}
@@ -44,17 +50,10 @@ async def thread_view(
         bold(f"Thread {thread}"), f" · {counted(size, 'message')} · {people}{page.label}"
     )
     limit = _fair_length([length_of(stored.message) for stored in shown])
-    lines = [heading, *_lines(reader, shown, known, limit)]
-    notes = []
+    lines = [heading, *_lines(reader, shown, known, limit, marked=named if size > 1 else 0)]
     if any(each.parent and each.link.source is Source.INFERRED for each in shown):
-        notes.append("⇢ inferred link")
-    if notes:
-        lines.append(line(italic(" · ".join(notes))))
+        lines.append(line(italic("⇢ inferred link")))
     buttons = page.buttons(command)
-    if named > shown[-1].number:
-        later = await listing.sizes(reader.session, reader.room, [thread], reader.since, named)
-        target = (size - later[thread] - 1) // PAGE_SIZE + 1
-        buttons += (button(f"To #{named}", f"{command} page {target}"),)
     return with_withheld(View(tuple(lines), buttons), withheld)
 
 
@@ -69,7 +68,7 @@ def _fair_length(lengths: Sequence[int]) -> int:
 
 
 def _lines(
-    reader: Reader, shown: Sequence[Stored], known: Mapping[int, Stored], limit: int
+    reader: Reader, shown: Sequence[Stored], known: Mapping[int, Stored], limit: int, marked: int
 ) -> list[Paragraph]:
     lines, date = [], None
     for stored in shown:
@@ -81,6 +80,7 @@ def _lines(
             date = time.date()
         lines.append(
             line(
+                "▶ " if stored.number == marked else "",
                 Span(f"#{stored.number}", link=reference(message)),
                 f" {time:%H:%M} ",
                 bold(name_of(message)),

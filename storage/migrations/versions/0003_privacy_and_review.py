@@ -14,6 +14,7 @@ def upgrade() -> None:
     _give_posts_actions()
     _mark_inline_spoilers()
     _add_the_inbox()
+    _prepare_for_reviews()
 
 
 def _track_presence() -> None:
@@ -87,3 +88,20 @@ def _add_the_inbox() -> None:
         sqlite_autoincrement=True,
     )
     op.create_index("inbox_by_failure", "inbox", ["failed", "scope"])
+
+
+def _prepare_for_reviews() -> None:
+    """Messages that are stored already get no position, so their links are never revised."""
+    op.add_column("messages", sa.Column("position", sa.BigInteger(), nullable=True))
+    op.add_column("messages", sa.Column("first_link", sa.Text(), nullable=True))
+    op.execute("DROP TABLE IF EXISTS lanes")
+    op.create_table(
+        "lanes",
+        sa.Column("room", sa.Integer(), nullable=False),
+        sa.Column("lane", Id, nullable=False),
+        sa.Column("live", sa.Boolean(), nullable=False),
+        sa.Column("length", sa.BigInteger(), nullable=False),
+        sa.Column("reviewed", sa.BigInteger(), nullable=False),
+        sa.Column("first_number", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("room", "lane", "live"),
+    )

@@ -22,9 +22,8 @@ class _WrongDatetime(_datetime):
 
 
 # Only where the bot reads the time, since compiled libraries need the real class.
-import bot.service.core.schedule  # noqa: E402
-
 import adapters.clock  # noqa: E402
+import bot.core.schedule  # noqa: E402
 
 time.time = _wrong_time
-adapters.clock.datetime = bot.service.core.schedule.datetime = _WrongDatetime
+adapters.clock.datetime = bot.core.schedule.datetime = _WrongDatetime

@@ -1,0 +1,111 @@
+"""Each message's position in its lane, and the links that a review revises."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from sqlalchemy import bindparam, func, select, update
+
+from engine.messages import Link, Source
+from storage import messages
+from storage.messages import KEPT, Arrival, Stored, address
+from storage.rooms import Room
+from storage.schema import lanes, rooms
+from storage.schema import messages as table
+from storage.session import Session
+
+
+class Lane(NamedTuple):
+    """A row of `schema.lanes`."""
+
+    room: int
+    lane: str
+    live: bool
+    length: int
+    reviewed: int
+    first_number: int
+
+
+async def give_positions(
+    session: Session, arrivals: Sequence[Arrival], live: bool
+) -> list[int | None]:
+    """The next positions in their lanes. A gap gets none, as the linker never sees it."""
+    keys = [(each.room.key, each.place.lane) if each.kept else None for each in arrivals]
+    firsts = {k: each.place.number for k, each in zip(keys[::-1], arrivals[::-1], strict=True) if k}
+    known = select(lanes.c.room, lanes.c.lane, lanes.c.length).where(
+        lanes.c.room.in_({room for room, _ in firsts}),
+        lanes.c.lane.in_({lane for _, lane in firsts}),
+        lanes.c.live == live,
+    )
+    lengths = Counter({(room, lane): length for room, lane, length in await session.rows(known)})
+    positions = []
+    for key in keys:
+        positions.append(lengths[key] if key else None)
+        if key:
+            lengths[key] += 1
+    rows = [Lane(*key, live, lengths[key], 0, first)._asdict() for key, first in firsts.items()]
+    insert = session.upsert(lanes)
+    longer = {"length": insert.excluded.length}
+    await session.run_many(insert.on_conflict_do_update(lanes.primary_key, set_=longer), rows)
+    return positions
+
+
+async def rooms_behind(session: Session) -> list[str]:
+    query = select(rooms.c.id).join(lanes, lanes.c.room == rooms.c.key)
+    return await session.column(query.where(lanes.c.reviewed < lanes.c.length).distinct())
+
+
+async def lanes_behind(session: Session, room_id: str) -> list[Lane]:
+    query = select(lanes).join(rooms, lanes.c.room == rooms.c.key).where(rooms.c.id == room_id)
+    return [
+        Lane(*row) for row in await session.rows(query.where(lanes.c.reviewed < lanes.c.length))
+    ]
+
+
+async def window(
+    session: Session, room: Room, lane: Lane, positions: range
+) -> list[tuple[int, Stored]]:
+    """The messages at these positions, each with its position, and with its link on arrival."""
+    query = (
+        messages.kept_in(room, on_arrival=True)
+        .where(table.c.lane == lane.lane, table.c.live == lane.live)
+        .where(table.c.number >= lane.first_number, table.c.position >= positions.start)
+        .order_by(table.c.number)
+        .limit(len(positions))
+    )
+    found = await session.column(query.with_only_columns(table.c.position))
+    pairs = zip(found, await messages.load(session, room, query), strict=True)
+    return [(position, stored) for position, stored in pairs if position in positions]
+
+
+async def advance(session: Session, before: Lane, reviewed: int, first_number: int) -> bool:
+    """False if someone else has reviewed the lane since `before` was read."""
+    same = update(lanes).filter_by(
+        room=before.room, lane=before.lane, live=before.live, reviewed=before.reviewed
+    )
+    return await session.run(same.values(reviewed=reviewed, first_number=first_number)) == 1
+
+
+async def revise(session: Session, room: Room, links: Sequence[Link], model: str) -> None:
+    """Leaves alone what was erased or corrected meanwhile, and what other weights have linked."""
+    parents = table.alias()
+    parent = select(parents.c.number).where(parents.c.address == bindparam("parent_address"))
+    inferred = (table.c.source == Source.INFERRED.value) | (table.c.source == Source.NONE.value)
+    change = (
+        update(table)
+        .where(table.c.address == bindparam("own_address"), KEPT, inferred, table.c.model == model)
+        .values(
+            first_link=func.coalesce(table.c.first_link, table.c.link),
+            parent=parent.scalar_subquery(),
+        )
+    )
+    rows = [
+        {
+            "own_address": address(room, link.id),
+            "parent_address": link.parent and address(room, link.parent),
+            **messages.link_columns(link),
+        }
+        for link in links
+        if link.source in (Source.INFERRED, Source.NONE)
+    ]
+    await session.run_many(change, rows)
