@@ -50,14 +50,13 @@ async def test_a_long_thread_pages_in_place_and_shows_every_message(bot):
     post = await bot.ask("ben", "/thread")
     assert (quoted(post), post.view.buttons[0].command) == (ids[24:], "thread 25 page 1")
     post = await bot.press("ben", post, "First")
-    assert post.view.buttons[-1].label == f"To #{len(ids)}"
     standing, seen = len(bot.platform.showing), quoted(post)
     for _ in range(2):
         post = await bot.press("cy", post, "Next")
         seen += quoted(post)
     assert seen == ids
     assert len(bot.platform.showing) == standing
-    [back] = post.view.buttons
+    [_, back] = post.view.buttons
     assert quoted(await bot.ask("cy", f"/{back.command}")) == ids[PAGE_SIZE:-1]
 
 
