@@ -49,6 +49,7 @@ WARM_CALLS = 3
 # What is shown, and the arguments. In the folder of the run, the chat is the file named FILE.
 PROGRAMS = {
     "threads": "threads FILE --format jsonl",
+    "catchup": "catchup FILE",
     "topics": "topics FILE",
     "topics --topic": "topics FILE " + shlex.join(f"--topic={topic}" for topic in TOPICS),
     "find WORDS": f"find FILE {WORDS}",
@@ -64,6 +65,7 @@ CALLS = {
     "/thread": "/thread {n}",
     "/threads": "/threads",
     "/catchup": "/catchup",
+    "/catchup 1w": "/catchup 1w",
     "/unanswered": "/unanswered",
     "/digest": "/digest",
     "/find WORDS": "/find {words}",

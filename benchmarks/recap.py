@@ -20,13 +20,16 @@ from typing import NamedTuple
 import numpy as np
 
 from adapters.exports.files import read_chat
+from engine.answers.questions import QuestionFinder
 from engine.links.chat import link_chat
 from engine.links.model import load_model
 from engine.links.settings import DEFAULT_THRESHOLD
 from engine.links.threads import place
 from engine.messages import Message
 from engine.summaries import recap
-from engine.summaries.extracts import Extract
+from engine.summaries.model import load_brief_model
+from engine.summaries.outcomes import brief_of_chat
+from engine.summaries.passages import Extract
 from engine.text.sentences import SentenceEncoder
 from engine.topics.meanings import Meanings, Vectors
 
@@ -60,15 +63,16 @@ class Remembering(Meanings):
 
 
 def chat_cases(path: Path, count: int, meanings: Meanings, chance: random.Random) -> list[Case]:
-    threads = defaultdict(list)
     chat = islice(read_chat(path), READ)
-    for message, _, thread in place(link_chat(load_model(), chat), DEFAULT_THRESHOLD):
-        threads[thread].append(message)
-    usable = [thread for thread in threads.values() if 6 <= len(thread) <= 60]
+    model = load_model()
+    placed = list(place(link_chat(model, chat), DEFAULT_THRESHOLD))
+    brief = brief_of_chat(placed, load_brief_model(model.tokens), QuestionFinder(model.tokens))
+    usable = [entry for entry in brief if 6 <= len(entry.item.new) <= 60]
     cases = []
-    for thread in chance.sample(usable, min(count, len(usable))):
-        if len(points := recap.outline(thread, meanings)) >= 3:
-            cases.append(Case(thread, points, [thinned(each.text, chance) for each in points]))
+    for entry in chance.sample(usable, min(count, len(usable))):
+        if len(points := recap.outline(entry, meanings)) >= 3:
+            summary = [thinned(each.text, chance) for each in points]
+            cases.append(Case(list(entry.item.new), points, summary))
     return cases
 
 

@@ -66,6 +66,9 @@ class Deleted:
     ids: tuple[str, ...]
 
 
+PIN = ""  # stands for the emoji when a member pins a message; no real reaction is empty
+
+
 @dataclass(frozen=True, slots=True)
 class Reacted:
     room: str

@@ -70,6 +70,11 @@ async def count_speakers(session: Session, room: Room, start: datetime, end: dat
     return int(await session.value(speakers.where(_between(room, start, end))))
 
 
+async def any_before(session: Session, room: Room, time: datetime) -> bool:
+    older = select(messages.c.number).where(messages.c.room == room.key, messages.c.time < time)
+    return await session.value(older.limit(1)) is not None
+
+
 async def latest_between(
     session: Session, room: Room, start: datetime, end: datetime, limit: int
 ) -> list[Stored]:

@@ -174,6 +174,8 @@ class Client(discord.AutoShardedClient):
         place = await self._rooms.enter(guild, message.channel.id)
         if place and (said := translation.spoken(message, place)):
             self.intake.put(said)
+        elif place and (pin := translation.pinned(message, place)):
+            self.intake.put(pin)
 
     async def on_raw_message_edit(self, event: discord.RawMessageUpdateEvent) -> None:
         place = await self._rooms.enter(event.guild_id, event.channel_id)

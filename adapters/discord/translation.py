@@ -8,7 +8,7 @@ import discord
 
 from adapters.commands import as_command
 from adapters.discord import ids
-from engine.events import Command, Edited, RoomSeen
+from engine.events import PIN, Command, Edited, Reacted, RoomSeen
 from engine.messages import Kind, Message
 from engine.spoilers import Concealed, conceal, mark_bars
 
@@ -86,6 +86,14 @@ def spoken(message: discord.Message, place: Place) -> Message | Command | None:
     )
     # Anyone can take a bridged name, and a forward holds somebody else's words.
     return said if message.webhook_id or message.message_snapshots else as_command(said)
+
+
+def pinned(message: discord.Message, place: Place) -> Reacted | None:
+    """From the notice that Discord posts, in the pinner's name."""
+    target = message.reference and message.reference.message_id
+    if message.type is not discord.MessageType.pins_add or not target:
+        return None
+    return Reacted(place.room, str(target), str(message.author.id), PIN)
 
 
 def edited(message: discord.Message, place: Place) -> Edited | None:

@@ -12,7 +12,16 @@ from urllib.parse import unquote
 from adapters.commands import as_command
 from adapters.matrix.spoilers import marked_text
 from adapters.matrix.traits import TRAITS
-from engine.events import Deleted, Edited, Event, MemberBanned, MemberJoined, MemberLeft, Reacted
+from engine.events import (
+    PIN,
+    Deleted,
+    Edited,
+    Event,
+    MemberBanned,
+    MemberJoined,
+    MemberLeft,
+    Reacted,
+)
 from engine.messages import Kind, Message
 from engine.spoilers import conceal
 
@@ -70,6 +79,8 @@ def translate(event: Json, room: str, name_of: Callable[[str], str | None]) -> E
             return _edit(event, room) if is_edit else _message(event, room, name_of)
         case "m.reaction":
             return _reaction(event, room)
+        case "m.room.pinned_events" if event.get("state_key") == "":
+            return _pin(event, room)
         case "m.room.redaction":
             # Before room version 11 only the outer field is checked by servers, so it comes first.
             target = text_at(event, "redacts") or text_at(content, "redacts")
@@ -135,6 +146,15 @@ def _edit(event: Json, room: str) -> Edited | None:
     if not original or not isinstance(content.get("body"), str):
         return None
     return Edited(room, original, time_of(event), event["sender"], *_words(content, is_reply=False))
+
+
+def _pin(event: Json, room: str) -> Reacted | None:
+    """The event lists every pinned message, so the new one is told by the list before it."""
+    now = object_at(event, "content").get("pinned")
+    before = object_at(event, "unsigned", "prev_content").get("pinned")
+    if not isinstance(now, list) or not now or (isinstance(before, list) and now[-1] in before):
+        return None
+    return Reacted(room, target, event["sender"], PIN) if (target := _text(now[-1])) else None
 
 
 def _reaction(event: Json, room: str) -> Reacted | None:

@@ -10,6 +10,7 @@ from adapters.telegram.content import text_of
 from adapters.telegram.ids import channel_author, room_of, signed_author
 from adapters.telegram.membership import is_present
 from engine.events import (
+    PIN,
     Edited,
     Event,
     MemberBanned,
@@ -65,6 +66,9 @@ class Translator:
         message = update.message or update.edited_message
         if message is None:
             return []
+        if message.pinned_message and (pinner := message.sender_chat or message.from_user):
+            pinned = str(message.pinned_message.message_id)
+            return [Reacted(room_of(message.chat.id), pinned, _author(pinner), PIN)]
         if filters.StatusUpdate.ALL.check_update(update):
             return self._arrivals_and_exits(message)
         said = self._message(message)

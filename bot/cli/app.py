@@ -8,6 +8,7 @@ import sys
 import typer
 
 from bot.cli import (
+    catchup,
     evaluate,
     explain,
     find,
@@ -20,6 +21,7 @@ from bot.cli import (
     topics,
     train,
     train_acts,
+    train_brief,
     train_questions,
 )
 from engine.errors import UserError
@@ -33,6 +35,7 @@ app = typer.Typer(
 app.add_typer(live.app)
 for command in (
     threads.threads,
+    catchup.catchup,
     topics.topics,
     questions.questions,
     report.report,
@@ -42,6 +45,7 @@ for command in (
     explain.explain,
     train.train,
     train_acts.train_acts,
+    train_brief.train_brief,
     train_questions.train_questions,
     prepare.prepare,
 ):

@@ -21,6 +21,9 @@ from engine.links.published.measures import match_references, pairwise_f1
 from engine.links.stretches import Stretch, score_conversations
 from engine.links.threads import place
 from engine.messages import Message
+from engine.summaries.measures import Listed, labelled_alone, score_briefs
+from engine.summaries.model import load_brief_model
+from engine.summaries.outcomes import brief_of_chat
 
 Parents = Mapping[str, str | None]
 LONG_PAUSE = timedelta(minutes=30)
@@ -51,7 +54,18 @@ class Contestant:
             if any(each.questions for each in stretches):
                 asked.append((stretch, finder.find(linked)))
         questions = score_questions(asked)._asdict() if asked else {}
-        return score_conversations(found)._asdict() | questions
+        return score_conversations(found)._asdict() | questions | self._on_briefs(stretches, finder)
+
+    def _on_briefs(self, stretches: Sequence[Stretch], finder: QuestionFinder) -> Row:
+        """Empty when no conversation has a title."""
+        if not any(each.title for stretch in stretches for each in stretch.conversations):
+            return {}
+        briefer, briefs = load_brief_model(self.model.tokens), []
+        for stretch in stretches:
+            placed = list(place(self._link(labelled_alone(stretch)), self.threshold))
+            entries = brief_of_chat(placed, briefer, finder)
+            briefs.append((stretch, [Listed(e.item.title.text, e.quotes()) for e in entries]))
+        return score_briefs(briefs)._asdict()
 
     def on_hidden_replies(self, messages: Sequence[Message], seeds: int) -> Row:
         """Empty when there are too few native replies to hide any."""

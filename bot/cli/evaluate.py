@@ -36,6 +36,8 @@ _MEASURES = {
     "open_precision": "Open right",
     "open_recall": "Open found",
     "right_answer": "Right answer",
+    "notable": "Notable",
+    "names_subject": "Titles",
     "link_f1": "Link F1",
     "scaled_vi": "VI",
     "one_to_one": "One-to-one",
@@ -59,6 +61,10 @@ Question F1  a found question matches a labelled one by the same author, in the
              same conversation, at most three messages away.
 Open right   the precision of the open questions; Open found is their recall.
 Right answer of matched questions that have answers: the chosen one is among them.""",
+    "notable": """\
+Notable      of a stretch's brief: the conversations that nobody should miss among
+             its first five threads, over as many as there could be.
+Titles       of its first ten: those that share two words with the labelled title.""",
     "pairwise_f1": """\
 Pairwise F1  of the links between messages at most 129 s apart. Masala et al.
              report 65 on other labels of #linux, trained on that log itself
@@ -95,7 +101,7 @@ def evaluate(
     threshold: Threshold = DEFAULT_THRESHOLD,
     labels: Annotated[
         Path | None,
-        typer.Option(help="A folder of labels for these chats, to score threads and questions."),
+        typer.Option(help="A folder of labels for these chats: threads, questions and briefs."),
     ] = None,
     seeds: Annotated[int, typer.Option(min=1, help="How many draws of replies to hide.")] = 1,
     encoder: Encoder = DEFAULT_ENCODER,

@@ -36,14 +36,17 @@ def threads(
     """Print the threads of a chat file."""
     if two_sided and linker != "poslan":
         raise UserError("only poslan has a two-sided window; add --linker poslan")
-    transcript = Transcript()
     # Nothing is printed until the whole file is read, so that a bad line leaves no half result.
     with SpooledTemporaryFile(max_size=1 << 25) as lines:
         with open_chat(file) as messages:
             from engine.links.chat import link_chat
             from engine.links.published.two_sided import link_two_sided
+            from engine.summaries.model import load_brief_model
+            from engine.summaries.titles import TITLE_MESSAGES, title_of
 
             model, methods = load_linkers([linker], encoder, weights)
+            briefer = load_brief_model(model.tokens)
+            transcript = Transcript(lambda thread: title_of(thread, briefer).text, TITLE_MESSAGES)
             if two_sided:
                 link = partial(link_two_sided, model)
             else:

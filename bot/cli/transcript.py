@@ -1,12 +1,13 @@
 """Threads as text for a terminal."""
 
+import pickle
 import re
 import shutil
 import sqlite3
 import sys
 import textwrap
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ import typer
 
 from adapters.exports.chat import counted
 from engine.links.threads import Placed
-from engine.messages import Kind, Source
+from engine.messages import Kind, Message, Source
 from engine.spoilers import labelled
 
 SHOWN_CHARACTERS = 2000
@@ -48,10 +49,12 @@ _IN_SECTION = "FROM lines WHERE room = ? AND thread IS ? ORDER BY rowid"
 class Transcript:
     """Sorts the lines into threads in a temporary database, as a chat can outgrow memory."""
 
-    def __init__(self) -> None:
+    def __init__(self, title: Callable[[Sequence[Message]], str], opening: int) -> None:
+        """`title` is given the first `opening` messages of a thread."""
+        self._title, self._opening = title, opening
         self._store = sqlite3.connect("")
         self._store.execute(
-            "CREATE TABLE lines (room, thread, id, day, clock, name, mark, text, system)"
+            "CREATE TABLE lines (room, thread, id, day, clock, name, mark, text, system, source)"
         )
         self._rooms: dict[str, int] = {}
         self._sources: Counter[Source] = Counter()
@@ -61,7 +64,7 @@ class Transcript:
 
     def extend(self, placed: Iterable[Placed]) -> None:
         self._store.executemany(
-            "INSERT INTO lines VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", map(self._row, placed)
+            "INSERT INTO lines VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", map(self._row, placed)
         )
 
     def show(self) -> None:
@@ -85,7 +88,8 @@ class Transcript:
         )
         name, system = printable(message.name[:64]), message.kind is Kind.SYSTEM
         when = time[:10], time[11:16]
-        return room, thread, printable(message.id), *when, name, printable(mark), text, system
+        shown = printable(message.id), *when, name, printable(mark), text, system
+        return room, thread, *shown, pickle.dumps(message)  # read back only by this process
 
     def _lines(self) -> Iterator[str]:
         count, rooms, previous = 0, list(self._rooms), None
@@ -95,6 +99,8 @@ class Transcript:
             previous = section.room
             count += section.thread is not None
             yield self._styled(self._heading(section), bold=True)
+            if section.thread is not None and section.size > 1:
+                yield self._styled(f"  “{self._title_of(section)}”", bold=True)
             yield from self._section(section)
         yield (
             f"{counted(self._sources.total(), 'message')} in {counted(count, 'thread')}. Links: "
@@ -112,6 +118,11 @@ class Transcript:
             people += f" and {len(names) - SHOWN_NAMES} more"
         size = counted(section.size, "message")
         return f"Thread {printable(section.thread)} · {section.start} · {size} · {people}"
+
+    def _title_of(self, section: _Section) -> str:
+        query = f"SELECT source {_IN_SECTION} LIMIT {self._opening}"
+        opening = [pickle.loads(source) for (source,) in self._store.execute(query, section[:2])]
+        return printable(self._title(opening))
 
     def _section(self, section: _Section) -> Iterator[str]:
         query = f"SELECT id, day, clock, name, mark, text, system {_IN_SECTION}"

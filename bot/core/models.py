@@ -3,6 +3,7 @@
 from engine.acts.tagger import ActTagger
 from engine.answers.questions import QuestionFinder
 from engine.links.model import LinkModel
+from engine.summaries.model import load_brief_model
 from engine.text.sentences import SentenceEncoder
 
 
@@ -11,6 +12,7 @@ class Models:
         self.linker = linker
         self.tagger = ActTagger(linker.tokens)
         self.finder = QuestionFinder(linker.tokens)
+        self.briefer = load_brief_model(linker.tokens)
         # For a few phrases. Stored messages go through `MessageVectors`, which caches them.
         self.encoder = SentenceEncoder(str(linker.tokens.weights.parent))
 

@@ -15,6 +15,9 @@ from engine.links.threads import Placed, place
 from engine.messages import Link, Message, Source
 from engine.participation import weights
 from engine.participation.feedback import Feedback, give_feedback
+from engine.summaries.brief import Item, make_brief
+from engine.summaries.model import load_brief_model
+from engine.summaries.ranking import Attention
 from engine.text.sentences import ALL_CORES, SentenceEncoder
 from engine.topics.assignment import assign_topics
 from engine.topics.discovery import assign_discovered
@@ -43,6 +46,7 @@ class Conversation:
     shows_relations: bool = True  # Discord forbids a bot to chart who talks to whom
     score_weights: str = weights.DEFAULT
     may_learn: bool = True
+    attention: Attention | None = None  # a live room's reactions and pins
 
     @cached_property
     def messages(self) -> list[Message]:
@@ -80,6 +84,10 @@ class Conversation:
         if self.known_questions is not None:
             return self.known_questions
         return QuestionFinder(self.model.tokens).find(self.linked)
+
+    @cached_property
+    def brief(self) -> list[Item]:
+        return make_brief(self.placed, load_brief_model(self.model.tokens), (), self.attention)
 
     @cached_property
     def sentences(self) -> SentenceEncoder:

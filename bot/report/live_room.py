@@ -6,6 +6,7 @@ from adapters.catalog import traits_of
 from bot.core.schedule import wall_clock
 from bot.core.views.reader import HIDDEN, open_reader
 from bot.features.answers.questions import questions_among
+from bot.features.digests.briefing import attention_to
 from bot.operating.stored_room import open_room
 from bot.report.conversation import Conversation
 from bot.settings.operator import OperatorSettings
@@ -35,6 +36,7 @@ async def _read(
             raise UserError(f"{room_id} has no messages yet; `unbraid import` loads its history")
         model = load_model(settings.encoder, settings.weights)
         asked = await questions_among(session, room, QuestionFinder(model.tokens), stored)
+        attention = await attention_to(session, room, stored)
         stated = await topics.of_room(session, room)
     own = settings.policy.settings(room)
     return Conversation(
@@ -51,4 +53,5 @@ async def _read(
         shows_relations=traits_of(room.id).shows_relations,
         score_weights=own.score_weights,
         may_learn=own.learning != "off",
+        attention=attention,
     )

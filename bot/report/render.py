@@ -11,7 +11,7 @@ import orjson
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from bot.report.conversation import Conversation
-from bot.report.sections import activity, chat, map, participation, questions, topics
+from bot.report.sections import activity, brief, chat, map, participation, questions, topics
 
 _FOLDER = Path(__file__).parent
 _SHARED_SCRIPTS = ("state", "rows", "chart", "controls")
@@ -27,6 +27,7 @@ class Section(NamedTuple):
 
 
 SECTIONS = (
+    Section("brief", "What mattered", brief.facts),
     Section("chat", "Threads", chat.facts),
     Section("graph", "Conversation graph", shows_relations=True),
     Section("activity", "Activity", activity.facts),

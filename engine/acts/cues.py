@@ -11,7 +11,7 @@ def any_of(*lines: str) -> str:
     return rf"\b(?:{'|'.join(lines)})\b"
 
 
-_HELLO = any_of(
+HELLO = any_of(
     r"hi+|hey+|hello+|hiya|howdy|yo|greetings|good (?:morning|afternoon|evening|day|night)|gm",
     r"bye+|goodbye|see (?:you|ya)(?: later| tomorrow)?|cya|welcome(?! to \w+ \w+)",
     r"(?:всем )?(?:привет\w*|здравствуй\w*|добр(?:ый|ого|ое|ой) \w+(?: суток)?)|день добрый",
@@ -19,18 +19,19 @@ _HELLO = any_of(
     r"hallo|moin|servus|guten (?:morgen|tag|abend)|gute nacht|tschüss",
     r"bonjour|bonsoir|salut|au revoir|hola|buen[oa]s(?: días| dias| tardes| noches)?|adiós",
     r"olá|oi|bom dia|boa (?:tarde|noite)|tchau|ciao|buongiorno|buonasera|salve",
+    r"ahoj(?:te)?|[čc]au(?:te)?|zdrav[ií]m|dobr[ýy] (?:de[ňn]|ve[čc]er)|hej|siema|witam|zdravo",
     r"hoi|goedemorgen|cześć|dzień dobry|merhaba|selam|günaydın|halo|مرحبا|سلام|नमस्ते",
 )
-_EVERYONE = any_of(
+EVERYONE = any_of(
     r"all|every(?:one|body)|guys|folks|there|people|team|friends|again|y'all",
     r"всем|ребят[аы]?|коллеги|народ|друзья|господа|парни|всім",
-    r"zusammen|leute|à tous|tout le monde|a tod[oa]s|pessoal|a tutti",
+    r"zusammen|leute|à tous|tout le monde|a tod[oa]s|pessoal|galera|a tutti",
 )
-_UNSPACED_HELLO = "大家好|你好|您好|早上好|再见|こんにちは|こんばんは|おはよう\\w*|안녕\\w*"
-GREETING = re.compile(rf"\W*(?:{_HELLO}|{_UNSPACED_HELLO})")
+UNSPACED_HELLO = "大家好|你好|您好|早上好|再见|こんにちは|こんばんは|おはよう\\w*|안녕\\w*"
+GREETING = re.compile(rf"\W*(?:{HELLO}|{UNSPACED_HELLO})")
 # What comes before the matter of a sentence: greetings, "folks", "Mira:" and "so".
 PREAMBLE = re.compile(
-    rf"(?:[^\w¿]*(?:(?:{_HELLO}|{_UNSPACED_HELLO})(?:\W*{_EVERYONE})*|{_EVERYONE}[,!]|\S+: "
+    rf"(?:[^\w¿]*(?:(?:{HELLO}|{UNSPACED_HELLO})(?:\W*{EVERYONE})*|{EVERYONE}[,!]|\S+: "
     r"|(?:so|and|but|also|btw|а|и|но|кстати)\b(?!-)))*[^\w¿]*",
     re.IGNORECASE,
 )

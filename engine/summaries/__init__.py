@@ -1,1 +1,1 @@
-"""Extractive summaries: titles, key sentences and the figures of a digest."""
+"""Extractive summaries: titles, the ranked brief of a period, and outlines."""

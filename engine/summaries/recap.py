@@ -10,13 +10,10 @@ import numpy as np
 from engine.answers.phrases import gist
 from engine.errors import UserError
 from engine.messages import Kind, Message
-from engine.summaries.extracts import (
-    READ_CHARACTERS,
-    Extract,
-    key_sentences,
-    own_sentences,
-    title_of,
-)
+from engine.summaries.key_sentences import READ_MESSAGES, key_sentences
+from engine.summaries.outcomes import Entry
+from engine.summaries.passages import READ_CHARACTERS, Extract, own_sentences
+from engine.summaries.titles import NO_TEXT
 from engine.topics.meanings import Meanings, Vectors
 from engine.topics.terms import message_terms, name_words
 
@@ -61,15 +58,20 @@ class Checked(NamedTuple):
     points: list[Point]
 
 
-def outline(thread: Sequence[Message], meanings: Meanings) -> list[Extract]:
-    """The thread's main points, in order: its opening, then its key sentences."""
-    spoken = [message for message in thread if message.kind is Kind.MESSAGE]
-    title = title_of(spoken, 130)
-    if title is None:
+def outline(entry: Entry, meanings: Meanings) -> list[Extract]:
+    """A thread's main points: its title, then its key sentences and how it ended, in order."""
+    item, outcome = entry
+    if item.title.text == NO_TEXT:
         return []
-    count = min(MOST_POINTS, 1 + len(spoken) // 3)
-    points = [title, *key_sentences(spoken, count, meanings, title)]
-    return sorted(points, key=lambda point: spoken.index(point.message))
+    title = Extract(item.title.message, item.title.in_full())
+    ending = [outcome.quote] if outcome and outcome.quote else []
+    spoken = [m for m in item.new if m.kind is Kind.MESSAGE]
+    rest = [m for m in spoken if all(m is not each.message for each in ending)]
+    # Key sentences come from a thread's start, so a long one is thinned to reach its end.
+    thinned = rest[:: len(rest) // (READ_MESSAGES + 1) + 1]
+    count = min(MOST_POINTS, 1 + len(spoken) // 3) - len(ending)
+    points = [*key_sentences(thinned, count, meanings, title), *ending]
+    return [title, *sorted(points, key=lambda point: item.new.index(point.message))]
 
 
 def summary_sentences(summary: str) -> list[str]:

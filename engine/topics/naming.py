@@ -11,7 +11,7 @@ import stopwordsiso
 
 from engine.answers.phrases import subject_words
 from engine.messages import Kind, Message
-from engine.summaries.extracts import own_sentences
+from engine.summaries.passages import own_sentences
 from engine.topics import russian
 from engine.topics.meanings import Meanings, Vectors
 from engine.topics.terms import name_words, stem

@@ -83,26 +83,6 @@ async def test_threads_lists_conversations_first_with_title_people_and_size(bot)
     assert quoted(await bot.ask("ada", "/threads 6h")) == []
 
 
-async def test_catchup_is_private_and_puts_the_callers_threads_first(bot):
-    await bot.say("cy", "settled long ago")
-    own = await bot.say("ben", "my question")
-    await bot.say("cy", "an answer", own)
-    mention = await bot.say("cy", "ask him", mentions=("ben",))
-    other, _ = await bot.chain("something else", "more of it", author="ada")
-    post = await bot.ask("ben", "/catchup")
-    assert (post.private_to, quoted(post)) == ("ben", [own, mention, other])
-    assert "2 messages, 1 new" in text(post)
-
-
-async def test_without_a_private_channel_catchup_is_public_and_only_its_owner_pages(bot):
-    bot.platform.has_private = False
-    await bot.submit(*(bot.message("cy", f"remark {n}") for n in range(10)))
-    post = await bot.ask("ben", "/catchup")
-    assert post.private_to is None
-    assert await bot.press("cy", post, "Next") is None
-    assert "page 2 of 2" in text(await bot.press("ben", post, "Next"))
-
-
 @pytest.mark.parametrize(
     "call",
     [

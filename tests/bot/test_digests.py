@@ -7,6 +7,7 @@ import pytest
 from adapters.commands import as_command
 from bot.core.platforms import ByPrefix
 from bot.features.digests import scheduled
+from bot.features.digests.digest_view import SCREEN_ROWS, rows_of
 from bot.replay.player import replay
 from bot.settings.calendar import Calendar
 from engine.events import Deleted, MemberJoined
@@ -59,39 +60,45 @@ async def test_a_bad_schedule_is_refused_with_the_forms(bot, value):
     assert "weekly mon 09:00" in text(await bot.ask("ada", f"/config digest {value}"))
 
 
-async def test_a_digest_tells_of_threads_questions_and_newcomers(bot):
+async def test_a_digest_tells_how_threads_ended_and_what_is_open(bot):
     asked, other, answer = await converse(bot)
     post = await bot.ask("ben", "/digest")
     assert quoted(post) == [asked, answer, other]
     for part in (
         "5 messages from 3 people",
-        "Why does the laser cutter scorch my plywood sheets?",
-        "Cleo: Clean the lens of the laser cutter with wipes.",
-        "1 of 2 unanswered · median 20 s to a first answer",
-        "Newcomers with no reply: Nina",
+        "#1 Ben: Why does the laser cutter scorch my plywood sheets?\n"
+        "Answer from Cleo: Clean the lens of the laser cutter with wipes.",
+        "Still open\n#2 Nina: Does anyone know where the pottery kiln manual is?",
     ):
         assert part in text(post)
-    assert post.view.image.png.startswith(b"\x89PNG")
+    assert "new here" not in text(post), "the bot is as new as anyone"
 
 
-async def test_shares_are_compared_with_the_period_before(bot):
-    await bot.ask("ada", "/topic add lasers: laser cutter, lens, plywood")
+async def test_a_newcomers_question_is_marked_once_the_bot_knows_the_room(bot):
+    await bot.ask("ada", "/config digest off")
+    await bot.say("ben", "The workshop opens at nine.")
+    bot.clock.now += timedelta(days=40)
+    await converse(bot)
+    assert "kiln manual is? · new here" in text(await bot.ask("ben", "/digest"))
+
+
+async def test_a_busy_week_fits_a_phone_screen_and_is_compared_with_the_last(bot):
+    await bot.ask("ada", "/config digest off")
     await converse(bot)
     bot.clock.now += timedelta(days=8)
-    await converse(bot)
-    await bot.chain(
-        "Who won the football match last night?",
-        "Spain won by two goals",
-        "what a game of football",
-        "yes",
-        "true",
-    )
-    digest = text(await bot.ask("ben", "/digest"))
-    assert "10 messages (+100% on the previous 5)" in digest
-    assert "40% (was 80%) on topic" in digest
-    assert "lasers: 40% (was 80%) · 2 people · 3 replies" in digest
-    assert "Drifted to: Who won the football match last night? (5 messages)" in digest
-    assert "Newcomers" not in digest
+    for machine in ("band saw", "drill press", "wood lathe", "belt sander", "router table") * 2:
+        bot.clock.now += timedelta(hours=5)
+        await converse(bot, f"big old {machine} that stands in the corner of the back room")
+    post = await bot.ask("ben", "/digest")
+    assert "50 messages (was 5)" in text(post)
+    assert text(post).count("Answer from") >= 3 and "more threads in /catchup 7d" in text(post)
+    assert rows_of(post.view.paragraphs) <= SCREEN_ROWS
+
+
+async def test_a_digest_of_small_talk_quotes_none_of_it(bot):
+    await bot.chain("good morning", "morning!", "hi all", "lol", "haha")
+    post = await bot.ask("ben", "/digest")
+    assert "5 messages" in text(post) and "#1" not in text(post) and "open" not in text(post)
 
 
 async def test_one_digest_a_period_across_restarts_and_a_clock_set_back(bot):

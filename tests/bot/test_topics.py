@@ -61,7 +61,7 @@ async def test_labels_need_learning_and_train_a_classifier_that_erasure_undoes(b
         await bot.ask("ada", f"/topic {'yes' if n < 10 else 'no'} X", labelled)
     assert "9 yes, 10 no; 1 left out" in text(await bot.ask("bo", "/topic no X", ids[0]))
     assert "classifier is in use" in text(await bot.ask("ada", "/topic list"))
-    assert "X: 50%" in text(await bot.ask("ada", "/digest"))
+    assert "X 50%" in text(await bot.ask("ada", "/digest"))
     await bot.ask("bo", "/optout")
     await bot.submit(Deleted(ROOM, tuple(ids[1:4])))
     assert "7 yes, 10 no. The description is used" in text(await bot.ask("ada", "/topic list"))

@@ -13,6 +13,7 @@ from bot.core.views.reader import Reader, open_reader
 from bot.settings.room import RoomSettings
 from engine.errors import UserError
 from engine.events import Command
+from engine.periods import read_period
 from engine.views import MessageRef, View
 from storage import messages
 from storage.messages import Stored
@@ -20,8 +21,6 @@ from storage.rooms import Room
 from storage.session import Session
 
 _NUMBER = re.compile(r"#?([0-9]{1,12})")
-_PERIOD = re.compile(r"([1-9][0-9]{0,3})\s*([mhdw])", re.I)
-_UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 UNKNOWN_MESSAGE = "I do not have that message: it is erased, expired, or one that I never read."
 
 
@@ -90,10 +89,9 @@ class Call:
 
     def period(self, text: str) -> tuple[str, timedelta]:
         """A period such as `6h`: as it is written out, and its length."""
-        if not (given := _PERIOD.fullmatch(text)):
+        if not (period := read_period(text)):
             raise self.usage()
-        unit = given[2].lower()
-        return given[1] + unit, timedelta(**{_UNITS[unit]: int(given[1])})
+        return period
 
     def link(self, text: str) -> MessageRef | None:
         return dict(self.command.links).get(text) or self.platform.parse_link(text)

@@ -28,11 +28,12 @@ from engine.views import View
 _OWN_WORDS = frozenset(
     """
     about all and answer answered answers are asker catchup chatter checks closes day digest
-    drifted earlier else everything first for from help helpful hides history hour inferred its
-    last latest left link main match matches may median message messages min more new newcomers
-    next not off one open opens out outline own page people per person previous question questions
-    recap replies reply rest right room seems shortened shown solved someone summary text the this
-    thread threads topic topics unanswered utc was with wrong your
+    discussed earlier else everything first for from help helpful here hides history hour important
+    inferred its last latest left link links main match matches may median mentions message
+    messages min more most new newcomers next not off one open opens out outcome outline own page
+    part people per person previous question questions recap replies reply rest right room seems
+    shortened shown since small solved someone spoke still summary talk text the this thread
+    threads took topic topics unanswered utc was were with wrong you your
     mon tue wed thu fri sat sun jan feb mar apr jun jul aug sep oct nov dec
     """.split()  # noqa: SIM905
 )

@@ -1,67 +1,135 @@
-"""`/catchup`: what moved while a member was away."""
+"""`/catchup`: what a member missed. Its first page stands alone."""
 
-import re
+from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 
 from bot.core.commands.call import Call, Spec
-from bot.core.views.paging import split_page
-from bot.core.views.reader import with_withheld
-from bot.core.views.text import moment, say
-from bot.features.threads.list_view import MAX_LISTED, list_view
-from engine.messages import Message
-from engine.views import View
-from storage import listing, messages
+from bot.core.compute import allow_model_work, compute
+from bot.core.views.paging import Page, split_page
+from bot.core.views.reader import Reader, with_withheld
+from bot.core.views.text import bold, code, counted, italic, line, moment, name_of, say
+from bot.features.digests.absence import READ_OWN, last_presence
+from bot.features.digests.brief_view import entry_lines, item_line, link_line, quote_line
+from bot.features.digests.briefing import MOST_MESSAGES, Briefing, read_briefing
+from bot.features.digests.involvement import Involvement, involvements
+from engine.answers.phrases import subject_words
+from engine.summaries.brief import Item
+from engine.summaries.outcomes import Entry
+from engine.summaries.passages import opening_of
+from engine.summaries.shared_links import discussed_links
+from engine.views import Paragraph, View
+from storage import digests, listing, messages
+from storage.messages import Stored
+from storage.rooms import FOREVER
 
+FOR_YOU, FIRST_PAGE, PAGE_SIZE, LINKS = 3, 5, 8, 2
 _RECENT = timedelta(hours=24)
-_SCANNED = 500  # of the messages that a member missed, the latest are searched for their name
-_OWN = 2_000
+_OWN = 2_000  # of the caller's messages, whose threads are theirs
 
 
 async def _catchup(call: Call) -> View:
     argument, page_number = split_page(call.command.argument)
-    if argument:
-        raise call.usage()
-    reader, own = await call.reader(), await call.own_latest()
-    if own is None:
-        after = (call.core.clock() - _RECENT, 0)
-        since = max(reader.since, after[0])
-        when = "in the last 24h"
-    else:
-        since, after = reader.since, (own.message.time, own.number)
-        when = f"since you last spoke, {moment(own.message.time, reader.now)}"
-    found = await listing.active(call.session, call.room, since, MAX_LISTED)
+    argument, period = call.period(argument) if argument else ("", None)
+    allow_model_work()
+    reader, author = await call.reader(), call.command.author
+    own = await messages.latest(call.session, call.room, READ_OWN, author=author)
+    after, when = _start(reader, own, argument, period)
+    start = max(after[0], reader.since)
+    chat = await digests.latest_between(call.session, call.room, start, FOREVER, MOST_MESSAGES)
+    if len(chat) == MOST_MESSAGES:
+        when += f" (the latest {MOST_MESSAGES:,} messages)"
     # By time first, since imported history is numbered after what the bot had heard.
-    found = [thread for thread in found if (thread.last_time, thread.last_number) > after]
+    chat = [each for each in chat if (each.message.time, each.number) > after]
     withheld = await reader.withheld(after[0] + timedelta.resolution)
-    if not found:
+    if all(each.message.author == author for each in chat):
         nothing = f"Nothing that I may show is new {when}." if withheld else f"Nothing new {when}."
         return with_withheld(say(nothing), withheld)
-    name = own.message.name if own else ""
-    reasons = await _involvement(call, name, max(after, (reader.since, 0)))
-    found.sort(key=lambda thread: (thread.number not in reasons, thread.size == 1))
-    seen = own.number if own else 0
-    view = await list_view(
-        call, reader, f"New {when}", found, page_number, "catchup", reasons, seen
-    )
-    return with_withheld(view, withheld)
-
-
-async def _involvement(call: Call, name: str, after: tuple[datetime, int]) -> dict[int, str]:
-    """Why a thread concerns the caller, by its number."""
-    author = call.command.author
+    briefing = await read_briefing(call.core, reader, chat)
+    items = [item for item in briefing.items if any(each.author != author for each in item.new)]
     spoken_in = await listing.spoken_in(call.session, call.room, author, _OWN)
-    reasons = dict.fromkeys(spoken_in, "you took part")
-    # Files have no ids for mentions, and people also address each other without making one.
-    named = re.compile(rf"(?:^|@){re.escape(name or author)}(?!\w)", re.I)
+    known = [*own, *briefing.stored.values()]
+    theirs = {each.message.id for each in known if each.message.author == author}
+    name = own[-1].message.name if own else author
+    involved = await compute(involvements, items, author, name, theirs, set(map(str, spoken_in)))
+    view = await _page(call, briefing, items, involved, when, page_number, argument)
+    return with_withheld(await briefing.hand_out(view), withheld)
 
-    def mentions(message: Message) -> bool:
-        return author in message.mentions or bool(named.search(message.text))
 
-    latest = await messages.latest(call.session, call.room, _SCANNED)
-    missed = [each for each in latest if (each.message.time, each.number) > after]
-    return reasons | {each.thread: "mentions you" for each in missed if mentions(each.message)}
+def _start(
+    reader: Reader, own: Sequence[Stored], written: str, period: timedelta | None
+) -> tuple[tuple[datetime, int], str]:
+    """The time and number after which messages are new, and how to say so."""
+    if period is None and (last := last_presence(own, reader.now)):
+        time = last.message.time
+        since = "since you last spoke" if last is own[-1] else "since you were last here"
+        return (time, last.number), f"{since}, {moment(time, reader.now)}"
+    now = reader.now.astimezone(reader.cutoff.tzinfo)  # so that a day is 24 hours in summer too
+    length = min(period or _RECENT, now - reader.cutoff)
+    return (now - length, 0), f"in the last {written or '24h'}"
+
+
+async def _page(
+    call: Call,
+    briefing: Briefing,
+    items: Sequence[Item],
+    involved: Mapping[str, Involvement],
+    when: str,
+    number: int,
+    argument: str,
+) -> View:
+    by_thread = {item.thread: item for item in items}
+    personal = [by_thread[thread] for thread in list(involved)[:FOR_YOU]]
+    taken = {item.thread for item in personal}
+    others = [item for item in items if item.thread not in taken]
+    listed = [item for item in others if item.thread in involved or not item.score.small_talk]
+    if not personal and not listed and len(others) <= FIRST_PAGE:
+        # A remark or two are quicker to read than to count.
+        listed = [item for item in others if any(subject_words(each.text) for each in item.new)]
+    first, later = listed[:FIRST_PAGE], listed[FIRST_PAGE:]
+    page = Page(number, PAGE_SIZE, PAGE_SIZE + len(later))  # the first page counts as a full one
+    shown = later[page.start - PAGE_SIZE : page.start] if number > 1 else [*personal, *first]
+    entries = await briefing.entries(shown)
+    parts = [_lines(entry, involved.get(entry.item.thread)) for entry in entries]
+    size = counted(sum(len(item.new) for item in items), "message")
+    lines = [line(bold(f"New {when}"), f" · {size}{page.label if number > 1 else ''}")]
+    if number > 1:
+        lines += [each for part in parts for each in part]
+    else:
+        links = discussed_links(items, [entry.item.title for entry in entries])[:LINKS]
+        lines += _section("For you", parts[: len(personal)])
+        lines += _section("Most important", parts[len(personal) :])
+        lines += _section("Most discussed links", [[link_line(link)] for link in links])
+        lines += [Paragraph(), *_rest(len(later), len(others) - len(listed))]
+    if shown:
+        lines.append(line(code(f"{call.prefix}thread {shown[0].thread}"), " opens one."))
+    return View(tuple(lines), page.buttons(f"catchup {argument}".strip()))
+
+
+def _lines(entry: Entry, involvement: Involvement | None) -> list[Paragraph]:
+    """What was said to the caller matters more to them than how the thread ended."""
+    item, message = entry.item, involvement and involvement.message
+    note = involvement.reason if involvement else ""
+    if not message or message.id in entry.quotes() or not (said := opening_of(message)):
+        return entry_lines(entry, note)
+    return [item_line(item, note), quote_line(name_of(message), said)]
+
+
+def _section(title: str, parts: Sequence[Sequence[Paragraph]]) -> list[Paragraph]:
+    lines = [each for part in parts for each in part]
+    return [Paragraph(), line(bold(title)), *lines] if lines else []
+
+
+def _rest(threads: int, small_talk: int) -> list[Paragraph]:
+    counts = [counted(threads, "more thread")] * bool(threads)
+    counts += [f"{counted(small_talk, 'thread')} of small talk"] * bool(small_talk)
+    return [line(italic(f"Not shown: {', and '.join(counts)}."))] if counts else []
 
 
 CATCHUP = Spec(
-    "catchup", "See what moved since you last spoke", _catchup, argument="[page N]", personal=True
+    "catchup",
+    "See what you missed, most important first",
+    _catchup,
+    argument="[3d]",
+    hint="alone for the time since you last spoke, or with a period such as 6h, 3d or 1w",
+    personal=True,
 )

@@ -3,9 +3,9 @@
 from bot.core.analysis import analyse
 from bot.core.commands.call import UNKNOWN_MESSAGE, Call, Spec
 from bot.core.views.reader import HIDDEN, with_withheld
+from bot.features.digests.briefing import read_briefing
 from bot.features.digests.recap_view import checked_view, outline_view
 from engine.errors import UserError
-from engine.summaries.extracts import READ_MESSAGES
 from engine.summaries.recap import check_summary, outline, summary_sentences
 from engine.text.backlog import Urgency
 from engine.topics.meanings import Meanings
@@ -26,24 +26,25 @@ async def _recap(call: Call) -> View:
         call.session, call.room, place.thread, reader.since, 0, MOST_MESSAGES
     )
     withheld = await reader.withheld_in(place.thread)
+    cause = f"{HIDDEN}, so I see" if withheld else "There is"
+    nothing = UserError(f"{cause} no text in thread {place.thread} to sum up.")
+    if not stored:
+        raise nothing
+    briefing = await read_briefing(call.core, reader, stored)
+    [entry] = await briefing.entries(briefing.items)
     thread = [each.message for each in stored]
     numbers = {each.message.id: each.number for each in stored}
 
     def work(meanings: Meanings) -> View:
-        # Key sentences come from a thread's start, so a long one is thinned to reach its end.
-        points = outline(thread[:: len(thread) // (READ_MESSAGES + 1) + 1], meanings)
-        if not points:
-            cause = f"{HIDDEN}, so I see" if withheld else "There is"
-            raise UserError(f"{cause} no text in thread {place.thread} to sum up.")
+        if not (points := outline(entry, meanings)):
+            raise nothing
         if not summary:
-            return outline_view(place.thread, len(thread), points, numbers, call.prefix)
+            return outline_view(entry, points, numbers, call.prefix)
         checked = check_summary(summary, thread, points, meanings)
         return checked_view(place.thread, checked, numbers, call.command.spoilers)
 
     view = await analyse(call.core, call.session, call.room, [], work, Urgency.COMMAND, 0)
-    # Handing these out is what makes the post follow their erasures and edits.
-    await reader.numbered([numbers[each.id] for each in view.references()])
-    return with_withheld(view, withheld)
+    return with_withheld(await briefing.hand_out(view), withheld)
 
 
 async def _subject(call: Call) -> tuple[int | str, str]:

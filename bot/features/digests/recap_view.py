@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from bot.core.views.text import bold, code, counted, italic, line, name_of, quote, reference
 from engine.messages import Message
-from engine.summaries.extracts import Extract
+from engine.summaries.outcomes import Entry, Outcome
+from engine.summaries.passages import Extract
 from engine.summaries.recap import Checked
 from engine.views import Paragraph, Span, View
 
@@ -12,13 +13,18 @@ QUOTED_CHARACTERS = 90  # of the summary, which its author has in front of them
 Numbers = Mapping[str, int]  # by message id
 
 
-def outline_view(
-    thread: int, size: int, points: Sequence[Extract], numbers: Numbers, prefix: str
-) -> View:
+def outline_view(entry: Entry, points: Sequence[Extract], numbers: Numbers, prefix: str) -> View:
+    thread, size, outcome = entry.item.thread, len(entry.item.new), entry.outcome
+    lines = [
+        _point(point, numbers, outcome if outcome and point == outcome.quote else None)
+        for point in points
+    ]
+    if outcome and not outcome.quote:
+        lines.append(line(italic(outcome.ending.introduce(""))))
     return View(
         (
             line(bold(f"Outline of thread {thread}"), f" · {counted(size, 'message')}"),
-            *(_point(point, numbers) for point in points),
+            *lines,
             line(code(f"{prefix}recap #{thread} TEXT"), " checks a summary of your own."),
         )
     )
@@ -61,9 +67,10 @@ def checked_view(thread: int, checked: Checked, numbers: Numbers, spoilers: Sequ
     return View(tuple(lines))
 
 
-def _point(point: Extract, numbers: Numbers) -> Paragraph:
+def _point(point: Extract, numbers: Numbers, outcome: Outcome | None = None) -> Paragraph:
     message, text = point
-    said = (Span(f" {name_of(message)}: "), *quote(text, message.spoilers))
+    lead = outcome.ending.introduce(name_of(message)) if outcome else name_of(message)
+    said = (Span(f" {lead}: "), *quote(text, message.spoilers))
     return Paragraph((_link(message, numbers), *said), quote=True)
 
 

@@ -90,9 +90,7 @@ async def _threads(call: Call) -> View:
         nothing = f"No threads in the last {argument}." if argument else "No threads yet."
         return with_withheld(say("No threads that I may show." if withheld else nothing), withheld)
     found.sort(key=lambda thread: thread.size == 1)
-    view = await list_view(
-        call, reader, title, found, page_number, f"threads {argument}".strip(), {}
-    )
+    view = await list_view(call, reader, title, found, page_number, f"threads {argument}".strip())
     return with_withheld(view, withheld)
 
 

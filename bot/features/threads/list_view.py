@@ -1,7 +1,7 @@
 """Several threads, each on two lines: its number and title, then its people and size."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from bot.core.commands.call import Call
 from bot.core.views.paging import Page
@@ -16,17 +16,16 @@ from bot.core.views.text import (
     one_line,
     reference,
     some_of,
-    words_of,
 )
-from engine.summaries.extracts import Extract, title_of
+from engine.summaries.model import BriefModel
+from engine.summaries.titles import TITLE_MESSAGES, title_of
 from engine.views import Paragraph, Span, View
-from storage import listing
+from storage import listing, messages
 from storage.listing import Thread, Voice
 
 PAGE_SIZE = 8
 MAX_LISTED = 400
 _NAMES = 3
-_OPENING = 3
 
 
 async def list_view(
@@ -36,8 +35,6 @@ async def list_view(
     found: list[Thread],
     page_number: int,
     command: str,
-    reasons: dict[int, str],
-    seen: int = 0,
 ) -> View:
     page = Page(page_number, PAGE_SIZE, len(found))
     shown = found[page.start : page.start + PAGE_SIZE]
@@ -45,7 +42,7 @@ async def list_view(
     count = f"the latest {count}" if len(found) == MAX_LISTED else count
     lines = [
         line(bold(title), f" · {count}{page.label}"),
-        *await thread_lines(reader, shown, reasons, seen),
+        *await thread_lines(reader, shown, call.core.models.briefer),
         line(
             code(f"{call.prefix}thread {shown[0].number}"),
             f" opens one. Times: {reader.now.tzinfo}.",
@@ -55,31 +52,29 @@ async def list_view(
 
 
 async def thread_lines(
-    reader: Reader, threads: Sequence[Thread], notes: Mapping[int, str] | None = None, seen: int = 0
+    reader: Reader, threads: Sequence[Thread], briefer: BriefModel
 ) -> list[Paragraph]:
-    """`notes` adds a remark to a thread's second line. Messages past the number `seen` are new."""
     session, room, numbers = reader.session, reader.room, [thread.number for thread in threads]
     voices: defaultdict[int, list[Voice]] = defaultdict(list)
     for voice in await listing.voices(session, room, numbers, reader.since):
         voices[voice.thread].append(voice)
     named = {number: _leading(voices[number]) for number in numbers}
-    openings = await listing.openings(session, room, numbers, reader.since, _OPENING)
-    found = await reader.numbered({*openings, *(n for firsts in named.values() for n in firsts)})
-    new = await listing.sizes(session, room, numbers, reader.since, seen) if seen else {}
+    openings = await listing.openings(session, room, numbers, reader.since, TITLE_MESSAGES)
+    read = await messages.numbered(session, room, openings)
+    talks = [[each.message for each in read if each.thread == number] for number in numbers]
+    # Each takes a millisecond or two, which is not worth a wait among the slow commands.
+    titles = [title_of(talk, briefer) for talk in talks]
+    sources = {each.number for each in read if any(each.message is t.message for t in titles)}
+    found = await reader.numbered({*sources, *(n for firsts in named.values() for n in firsts)})
     lines = []
-    for thread in threads:
-        opening = [found[n].message for n in sorted(openings) if found[n].thread == thread.number]
-        source, title = title_of(opening) or Extract(opening[0], words_of(opening[0]))
+    for thread, (source, title, _) in zip(threads, titles, strict=True):
         everyone = voices[thread.number]
         size = sum(voice.messages for voice in everyone)
-        partly = f", {new[thread.number]} new" if new.get(thread.number, size) < size else ""
         facts = [
             some_of([name_of(found[n].message) for n in named[thread.number]], len(everyone)),
-            counted(size, "message") + partly,
+            counted(size, "message"),
             moment(thread.last_time, reader.now),
         ]
-        if notes and thread.number in notes:
-            facts.append(notes[thread.number])
         heading = line(
             bold(f"#{thread.number}"), " ", Span(one_line(title), link=reference(source))
         )

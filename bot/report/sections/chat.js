@@ -27,12 +27,14 @@
   // A thread is listed by its first row, which outlasts a move of the slider.
   function drawThread(first) {
     const thread = found.threadOf[first];
-    const title = thread.rows.find(row => chat.text[row].trim()) ?? first;
+    const [rows, made] = chat.titles[first] ?? [];
+    const worded = thread.rows.find(row => chat.text[row].trim()) ?? first;
+    const title = rows === thread.rows.length ? made : textOf(worded).slice(0, 300);
     const people = new Set(thread.rows.map(row => chat.author[row])).size;
     const size = `${counted(thread.rows.length, "message")} · ${counted(people, "person", "people")}`;
     const about = element("div", "quiet", `${size} · ${momentOf(chat.time[first])}`);
     const classes = `row ${thread.colour} ${thread === isolated() ? "chosen" : ""}`;
-    return element("div", classes, marked(textOf(title).slice(0, 300)), about);
+    return element("div", classes, marked(title), about);
   }
 
   function listThreads() {

@@ -30,6 +30,12 @@ def facts(conversation: Conversation) -> dict[str, Any]:
             for row, message in enumerate(messages)
             if message.spoilers
         },
+        # By a thread's first row. One that the slider regroups is listed by its first words.
+        "titles": {
+            str(rows[item.thread]): [len(item.new), item.title.text]
+            for item in conversation.brief
+            if len(item.new) > 1
+        },
         "system": [int(message.kind is Kind.SYSTEM) for message in messages],
         "parent": [-1 if link.parent is None else rows[link.parent] for link in links],
         # Null where a member made the link.

@@ -5,6 +5,7 @@ import asyncio
 import pytest
 
 from engine.events import (
+    PIN,
     Command,
     Deleted,
     Edited,
@@ -61,8 +62,7 @@ async def test_a_forward_has_text_but_is_no_reply_and_no_command(bot, server, ho
 
 
 async def test_notices_own_posts_and_direct_chats_are_left_out(bot, server, host):
-    said = await server.say("ben", "pin me")
-    await server.say("ada", "", type=6, message_reference=server.reference(said))
+    said = await server.say("ben", "like me")
     await server.say("ada", "", await server.add_thread(), type=21)
     await server.say("ben", "psst", server.direct_channel(server.id_of("ben")))
     (own,) = await bot.platform.send(bot.post(view("mine")))
@@ -70,6 +70,13 @@ async def test_notices_own_posts_and_direct_chats_are_left_out(bot, server, host
     await server.react(server.bot["id"], said, "👍")
     await bot.settle()
     assert [type(event) for event in host.events] == [RoomSeen, Message]
+
+
+async def test_the_notice_of_a_pin_marks_the_pinned_message(world, bot, server, host):
+    said = await server.say("ben", "pin me")
+    await server.say("ada", "", type=6, message_reference=server.reference(said))
+    await bot.settle()
+    assert host.events[2:] == [Reacted(world.room, said, server.id_of("ada"), PIN)]
 
 
 async def test_bots_feeds_and_bridged_people_are_told_apart(bot, server):

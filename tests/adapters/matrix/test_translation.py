@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from adapters.matrix.power import Powers
 from adapters.matrix.settings import MatrixSettings
 from adapters.matrix.translation import translate
-from engine.events import Command, Deleted
+from engine.events import PIN, Command, Deleted, Reacted
 from engine.messages import Kind, Message
 
 REPLY = {"m.relates_to": {"m.in_reply_to": {"event_id": "$parent"}}}
@@ -127,3 +127,12 @@ def test_a_relayed_member_cannot_opt_out_for_everyone_on_the_relay():
     profile = {"com.beeper.per_message_profile": {"id": "7", "displayname": "Cy"}}
     assert isinstance(text("!optout", **profile), Message)
     assert isinstance(text("!optout"), Command)
+
+
+def test_only_a_newly_pinned_message_is_marked():
+    def change(before, now):
+        earlier = {"prev_content": {"pinned": before}}
+        return read({"pinned": now}, "m.room.pinned_events", state_key="", unsigned=earlier)
+
+    assert change(["$a"], ["$a", "$b"]) == Reacted("matrix:!r", "$b", "@ben:x", PIN)
+    assert change(["$a", "$b"], ["$a"]) is change([], [7]) is change([], "$a") is None

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import pytest
 
 from engine import events
-from engine.events import Command, Edited, Reacted, RoomMoved, RoomRemoved, RoomSeen
+from engine.events import PIN, Command, Edited, Reacted, RoomMoved, RoomRemoved, RoomSeen
 from engine.messages import Kind, Message
 from engine.spoilers import labelled
 from tests.adapters.telegram.chats import BOT, GROUP, USERS
@@ -142,6 +142,12 @@ async def test_an_edit_carries_the_time_of_the_edit(rig, world):
     edit = await rig.host.expect(Edited, id=id_, author="102", text="port")
     assert edit.time.timestamp() > 1000
     assert len(rig.host.seen(Message)) == 1
+
+
+async def test_the_notice_of_a_pin_marks_the_pinned_message(rig, world):
+    world.emit("ben", pinned_message={"message_id": 5, "date": 1, "chat": GROUP})
+    await world.settled()
+    assert rig.host.seen(Reacted) == [Reacted(world.room, "5", "102", PIN)]
 
 
 async def test_reactions_are_the_difference_of_two_lists(rig, world):

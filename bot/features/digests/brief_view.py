@@ -1,0 +1,51 @@
+"""How an item of a brief reads: its title, and under it how it ended."""
+
+from bot.core.views.text import bold, counted, italic, line, name_of, one_line, quote, reference
+from engine.summaries.brief import Item
+from engine.summaries.outcomes import Entry
+from engine.summaries.passages import Extract
+from engine.summaries.shared_links import SharedLink
+from engine.summaries.titles import Title
+from engine.views import Paragraph, Span
+
+LONG_TALK = 5  # messages; a shorter thread's size is not worth the room
+
+
+def entry_lines(entry: Entry, note: str = "") -> list[Paragraph]:
+    item, outcome = entry
+    lines = [item_line(item, note)]
+    if outcome and outcome.quote:
+        lead = outcome.ending.introduce(name_of(outcome.quote.message))
+        lines.append(quote_line(lead, outcome.quote))
+    elif outcome:
+        lines.append(Paragraph((italic(outcome.ending.introduce("")),), quote=True))
+    return lines
+
+
+def item_line(item: Item, note: str = "") -> Paragraph:
+    facts = [note] * bool(note)
+    if item.continued:
+        facts.append(counted(len(item.new), "new message"))
+    elif len(item.new) >= LONG_TALK:
+        facts.append(counted(len(item.new), "message"))
+    return title_line(item, item.title, *facts)
+
+
+def title_line(item: Item, title: Title, *facts: str) -> Paragraph:
+    start, whole = one_line(title.text).removesuffix("…"), one_line(title.in_full())
+    words = Span(start, link=reference(title.message))
+    after = italic(f" · {' · '.join(facts)}") if facts else ""
+    return line(
+        bold(f"#{item.thread}"), f" {name_of(title.message)}: ", words, whole[len(start) :], after
+    )
+
+
+def quote_line(lead: str, extract: Extract) -> Paragraph:
+    message, text = extract
+    said = (Span(lead, link=reference(message)), Span(": "), *quote(text, message.spoilers))
+    return Paragraph(said, quote=True)
+
+
+def link_line(link: SharedLink) -> Paragraph:
+    """It leads to the message, so that a reader sees who shared the address before opening it."""
+    return line("• ", Span(one_line(link.address), link=reference(link.message)))

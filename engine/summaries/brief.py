@@ -1,0 +1,76 @@
+"""The one ranked brief of a period, behind `/catchup`, digests, the report and the command line."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from engine.links.threads import Placed
+from engine.messages import Kind, Message
+from engine.summaries.cues import is_news
+from engine.summaries.model import BriefModel
+from engine.summaries.ranking import Attention, Score, score_threads
+from engine.summaries.titles import Title, title_of
+
+SHORTLIST = 20  # threads whose titles are read before the order is settled
+# A title that does not say what a thread is about saves no reading.
+CLARITY_WEIGHT, CLEAR = 0.5, 0.0
+
+
+@dataclass(frozen=True)
+class Item:
+    """A thread that moved in the period."""
+
+    thread: str
+    placed: Sequence[Placed]  # with its opening, if that came before the period
+    new: Sequence[Message]  # those of the period
+    score: Score
+    model: BriefModel
+
+    @cached_property
+    def title(self) -> Title:
+        """Worked out on first use, since most of a busy period's threads are only counted."""
+        return title_of([each.message for each in self.placed], self.model)
+
+    @property
+    def people(self) -> int:
+        return len({each.author for each in self.new if each.kind is Kind.MESSAGE})
+
+    @property
+    def continued(self) -> bool:
+        return len(self.placed) > len(self.new)
+
+
+def make_brief(
+    period: Sequence[Placed],
+    model: BriefModel,
+    earlier: Sequence[Placed] = (),
+    attention: Attention | None = None,
+) -> list[Item]:
+    """An item for every thread of the period: the most important first, and small talk last.
+
+    `earlier` holds the openings of the threads that began before the period.
+    """
+    new, whole = _by_thread(period), _by_thread([*earlier, *period])
+    talks = [[each.message for each in placed] for placed in new.values()]
+    scores = score_threads(talks, model, attention or Attention())
+    items = [
+        Item(thread, whole[thread], talk, score, model)
+        for thread, talk, score in zip(new, talks, scores, strict=True)
+    ]
+    items.sort(key=lambda item: (item.score.small_talk, -item.score.importance))
+    shortlist = sorted(items[:SHORTLIST], key=lambda item: (item.score.small_talk, -_worth(item)))
+    return shortlist + items[SHORTLIST:]
+
+
+def _worth(item: Item) -> float:
+    vouched = item.score.pinned or is_news(item.title.text)
+    unclear = 0 if vouched else max(0.0, CLEAR - item.title.clarity)
+    return item.score.importance - CLARITY_WEIGHT * unclear
+
+
+def _by_thread(placed: Sequence[Placed]) -> dict[str, list[Placed]]:
+    threads = defaultdict(list)
+    for each in placed:
+        threads[each.thread].append(each)
+    return threads

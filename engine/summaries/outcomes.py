@@ -1,0 +1,229 @@
+"""How a thread ended. A quotation must belong to the title, or there is none."""
+
+import math
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from datetime import datetime, timedelta
+from enum import StrEnum
+from typing import NamedTuple
+
+from engine.acts.cues import QUESTION_MARK, THANKS
+from engine.answers.questions import Question, QuestionFinder
+from engine.links.threads import Placed
+from engine.messages import Kind, Message, Source
+from engine.summaries.brief import Item, make_brief
+from engine.summaries.cues import SHRUG, is_news, settles
+from engine.summaries.keywords import Keywords, keywords, stems
+from engine.summaries.model import BriefModel
+from engine.summaries.passages import (
+    ADDRESS,
+    DANGLING,
+    MACHINERY,
+    QUOTE_CHARACTERS,
+    Extract,
+    Passage,
+    bare_address,
+    own_sentences,
+    passages,
+)
+from engine.topics.terms import name_words
+
+READ_REPLIES = 60  # below a title: the first half of these, and the last half
+TURN = 3  # messages; a question may be put a few lines from the title, by the same member
+TURN_PAUSE = timedelta(minutes=5)
+LIKELY_ANSWER, CHANCE_WEIGHT = 0.4, 3.0
+KEY = 0.08  # the least chance of a word that ties a quotation to its title
+SHARED_PER_STEP = 0.1
+LEAST_WORDS = 4
+
+
+class Ending(StrEnum):
+    ANSWERED = "answered"
+    SETTLED = "settled"  # a decision, a fix, or the asker's own solution
+    OPEN = "open"
+    DISCUSSED = "discussed"  # the reply that says most about the title
+    ANNOUNCED = "announced"  # more of the title's own message
+
+    def introduce(self, name: str) -> str:
+        """The words that come before a member's quotation, or that stand in its place."""
+        forms = {"answered": f"Answer from {name}", "settled": f"Outcome from {name}"}
+        return "Still open" if self is Ending.OPEN else forms.get(self, name)
+
+
+class Outcome(NamedTuple):
+    ending: Ending
+    quote: Extract | None = None
+
+
+class Entry(NamedTuple):
+    item: Item
+    outcome: Outcome | None
+
+    def quotes(self) -> list[str]:
+        """The ids of the messages that its title and its outcome come from."""
+        quote = self.outcome and self.outcome.quote
+        return list(dict.fromkeys(each.message.id for each in (self.item.title, quote) if each))
+
+
+class _Quote(NamedTuple):
+    message: Message
+    passage: Passage
+    shared: float  # the chances of the key words that it shares with the title, added up
+    merit: float
+
+    @property
+    def extract(self) -> Extract:
+        return Extract(self.message, self.passage.text)
+
+
+def brief_of_chat(
+    chat: Sequence[Placed], model: BriefModel, finder: QuestionFinder, start: datetime | None = None
+) -> list[Entry]:
+    """For a room that is held in memory: every thread that moved from `start` on."""
+    earlier = [each for each in chat if start and each.message.time < start]
+    period = [each for each in chat if not start or each.message.time >= start]
+    questions = {q.message.id: q for q in finder.find([(m, link) for m, link, _ in chat])}
+    return [
+        Entry(item, None if item.score.small_talk else outcome_of(item, questions))
+        for item in make_brief(period, model, earlier)
+    ]
+
+
+def outcome_of(item: Item, questions: Mapping[str, Question]) -> Outcome | None:
+    """`questions` holds at least those of this thread, by their messages' ids."""
+    turn = own_turn(item)
+    asked = next((questions[each.id] for each in turn if each.id in questions), None)
+    if asked and asked.open:
+        return Outcome(Ending.OPEN)
+    depths = _depths(item.placed, turn)
+    new = {each.id for each in item.new}
+    below = [each for each in item.placed if depths.get(each.message.id) and each.message.id in new]
+    if len(below) > READ_REPLIES:
+        below = below[: READ_REPLIES // 2] + below[-READ_REPLIES // 2 :]
+    reader = _Reader(item, [*turn, *(each.message for each in below)])
+    replies = {each.message.id: reader.quotes(each.message) for each in below}
+    news = is_news(item.title.text)
+    if not news and (settled := _settling(replies, depths)):
+        return Outcome(Ending.SETTLED, settled)
+    if asked and (answer := _answer(asked, reader, new)):
+        return Outcome(Ending.ANSWERED, answer)
+    if news and item.title.message.id in new and (detail := _detail(item)):
+        return Outcome(Ending.ANNOUNCED, detail)
+    reply = _key_reply(item, below, replies, depths)
+    return Outcome(Ending.DISCUSSED, reply) if reply else None
+
+
+def own_turn(item: Item) -> list[Message]:
+    """The title's message, then those that its author sent right around it."""
+    messages, title = [each.message for each in item.placed], item.title.message
+    at, turn = messages.index(title), [title]
+    for side in (messages[at + 1 : at + 1 + TURN], messages[max(0, at - TURN) : at][::-1]):
+        for message in side:
+            if message.author != title.author or abs(message.time - title.time) > TURN_PAUSE:
+                break
+            turn.append(message)
+    return turn
+
+
+class _Reader:
+    """Weighs passages against one title."""
+
+    def __init__(self, item: Item, messages: Sequence[Message]) -> None:
+        self._key: Keywords = keywords(messages, item.model)
+        self._names = name_words(each.message for each in item.placed)
+        self._title = stems(item.title.text)
+
+    def quotes(self, message: Message, least_words: int = LEAST_WORDS) -> list[_Quote]:
+        """The passages of a member's message that state something, and can stand alone."""
+        found = []
+        for passage in passages(message.text, QUOTE_CHARACTERS, self._names):
+            text, own = passage.text, stems(passage.text)
+            if len(own) < least_words or QUESTION_MARK.search(text) or MACHINERY.search(text):
+                continue
+            if _thanks(own_sentences(text)[0]) or SHRUG.search(text.lower()):
+                continue
+            chances = {stem: self._key.get(stem, 0.0) for stem in own}
+            shared = sum(chances[stem] for stem in own & self._title if chances[stem] >= KEY)
+            merit = (
+                math.log1p(min(len(own), 12)) + min(shared, 1) + min(sum(chances.values()), 2) / 2
+            )
+            merit -= (
+                0.6 * math.log1p(passage.sentence) + 0.4 * passage.cut_short * passage.sentences
+            )
+            merit -= 0.8 * passage.starts_inside + 0.4 * bool(DANGLING.match(text))
+            found.append(_Quote(message, passage, shared, merit))
+        return found if message.kind is Kind.MESSAGE else []
+
+
+def _thanks(text: str) -> bool:
+    return THANKS.search(text[:200].lower()) is not None
+
+
+def _settling(replies: Mapping[str, Sequence[_Quote]], depths: Mapping[str, int]) -> Extract | None:
+    """The last report of a fix or a decision. The further down, the more words it must share."""
+    for name, quotes in list(replies.items())[::-1]:
+        least = SHARED_PER_STEP * (depths[name] - 1)
+        if found := [
+            each for each in quotes if each.shared >= least and settles(each.passage.text)
+        ]:
+            return max(found, key=lambda each: each.merit).extract
+    return None
+
+
+def _answer(asked: Question, reader: _Reader, new: Collection[str]) -> Extract | None:
+    """Of the likely answers, the passage that says most by itself."""
+    likely = [a for a in asked.answers if a.chance >= LIKELY_ANSWER and a.message.id in new]
+    if likely and likely[0].chance == 1:
+        del likely[1:]  # the asker marked it as the solution
+    scored = [
+        (quote.merit + CHANCE_WEIGHT * answer.chance, quote.extract)
+        for answer in likely
+        for quote in reader.quotes(answer.message, least_words=2)
+    ]
+    if scored:
+        return max(scored, key=lambda each: each[0])[1]
+    if likely and (address := ADDRESS.search(likely[0].message.text)):
+        return Extract(likely[0].message, bare_address(address[0], QUOTE_CHARACTERS))
+    return None
+
+
+def _depths(placed: Sequence[Placed], turn: Sequence[Message]) -> dict[str, int]:
+    """For the turn and all below it, how often the speaker changes on the way, plus one below."""
+    depths = dict.fromkeys((each.id for each in turn), 0)
+    authors = {each.message.id: each.message.author for each in placed}
+    for message, link, _ in placed:
+        if link.parent in depths and message.id not in depths:
+            changes = message.author != authors[link.parent]
+            depths[message.id] = max(1, depths[link.parent] + changes)
+    return depths
+
+
+def _detail(item: Item) -> Extract | None:
+    """What an announcement says after its title."""
+    message, shown = item.title.message, item.title.text.removesuffix("…")
+    rest = [each for each in passages(message.text, QUOTE_CHARACTERS) if not each.starts_inside]
+    last = max((each.sentence for each in rest if each.text[:20] in shown), default=0)
+    later = [each for each in rest if each.sentence > last and len(stems(each.text)) >= LEAST_WORDS]
+    first = [each for each in later if each.sentence == later[0].sentence and not each.cut_short]
+    return Extract(message, (first[-1] if first else later[0]).text) if later else None
+
+
+def _key_reply(
+    item: Item,
+    below: Sequence[Placed],
+    replies: Mapping[str, Sequence[_Quote]],
+    depths: Mapping[str, int],
+) -> Extract | None:
+    """Another member's statement that shares the title's key words, or was sent as its reply."""
+    author = item.title.message.author
+    answered = Counter(each.link.parent for each in below)
+    thanked = {each.link.parent for each in below if _thanks(each.message.text)}
+    scored = []
+    for message, link, _ in below:
+        direct = link.source is not Source.INFERRED and depths.get(link.parent or "") == 0
+        if message.author == author or _thanks(message.text):
+            continue
+        standing = 0.3 * min(answered[message.id], 2) + 0.7 * (message.id in thanked)
+        standing += 0.4 * direct - 0.6 * math.log(depths[message.id])
+        scored += [(q.merit + standing, q) for q in replies[message.id] if q.shared or direct]
+    return max(scored, key=lambda each: each[0])[1].extract if scored else None

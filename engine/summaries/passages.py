@@ -1,0 +1,173 @@
+"""Cuts a message into passages that can be quoted alone. Each is its author's own words."""
+
+import re
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from engine.acts.cues import EVERYONE, HELLO, QUESTION_MARK, UNSPACED_HELLO, any_of
+from engine.messages import Message
+from engine.spoilers import labelled
+from engine.text.clipping import clip
+
+READ_CHARACTERS = 1500
+READ_SENTENCES = 8
+QUOTE_CHARACTERS = 130
+LEAST_ROOM = 20  # characters; with fewer left, a passage takes in no further sentence
+
+ADDRESS = re.compile(r"https?://(?:www\.)?([^/\s'\")>\]]+)[^\s'\")>\]]*")
+# Logs, stack traces and code make poor quotations.
+MACHINERY = re.compile(
+    r"\S{32,}|[{}<>=\\|]|\w:\w+:\D|\]\[|\(\)|\w\.\w+\.\w+\(|\d:\d\d:\d\d|\[ ?\d+\]"
+)
+# A sentence that leans on the one before it.
+DANGLING = re.compile(
+    r"(?:\(|(?:it|its|this|that|thats|those|they|he|she|then|also|and|but|or|not|so|because|which"
+    r"|yes|yeah?|yep|no|nope|ok|okay|oh|ah|well|lol|haha|true|right|same"
+    r"|и|или|но|а|он[аио]?|это|там|да|ну|нет|не|ага|то|тогда|потому|просто|тоже"
+    r"|ale|alebo|lebo|ano|áno|nie|tak|to|bo|mas|sim|isso|então|mais|oui|aber|ja|pero)\b)",
+    re.I,
+)
+
+_NOT_THEIR_OWN = re.compile(r"```.*?(?:```|\Z)|^>[^\n]*", re.S | re.M)  # code, and quoted lines
+_SENTENCE_BREAK = re.compile(r"(?<=[.!?؟])(?<!\b\w\.)\s+|(?<=[。！？])|\n")
+_CLAUSE_BREAK = re.compile(
+    r"(?:[,;:]|\s[-–—]|\s(?:but|because|(?:is|was|think|seems|noticed|found) that))\s+"
+    r"(?:(?:что|že|ze|że|que)\s+)?|\s(?:что|že|ze|że)\s+|[，、]|\.\.\.(?=\w)"
+)
+_PICTURE = re.compile(r"\[?!\[[^\]\n]*\]\([^)\s]*\)(?:\]\([^)\s]*\))?|<a?:\w+:\d+>")
+_LABELLED_LINK = re.compile(r"\[([^\]\n]+)\]\(https?://[^)\s]*\)")
+_EMPHASIS = re.compile(r"\*\*|^#+ ?(?=[^\W\d])", re.M)
+# What may stand at either end of a passage without saying anything: names, links, emoji codes.
+_EDGE = re.compile(
+    r"cc:?|@\S+|[(<]?https?://\S+|:[a-z_+1]+:|[,;:.!)*•–—-]+|:[DP]|[\u2600-\u27bf\U0001f300-\U0001faff]\W*"
+)
+# Words that only lead up to the matter.
+_RUN_UP = any_of(
+    r"(?:so|and|but|also|btw|anyways?|hm+|u[hm]+|oh|ah|lol|dang|ok(?:ay)?|yeah?|well(?=,))(?!-)",
+    r"(?:(?:a )?(?:quick|dumb|stupid|silly|noob|random|another|one more) )?question(?=[:,.]| -)",
+    r"(?:just )?(?:out of curiosity|curious(?=,)|fyi)|(?:morning|evening|afternoon)(?=[,!])",
+    r"(?:а|и|но|ну|кстати|хм+|ок|слушай(?:те)?|пожалуйста|плиз)(?!-)",
+    r"(?:под|рас)?скажите(?=,| пожалуйста| плиз)|(?:есть |такой |ещ[её] )+вопрос\w*(?=[:,.])",
+    r"(?:thank you|thanks|thx|спасибо|sorry)(?: (?:so much|again|большое))?(?=[,!.])",
+    r"inak|então|bom(?=,)|ale|alors|bon(?=,)",
+)
+_LEADING = re.compile(
+    rf"^(?:(?:{_EDGE.pattern})(?:\s+|$)|\d\.\s|{EVERYONE}(?:\s*[,!:]|\s+(?={HELLO}))\s*"
+    rf"|(?:(?:{HELLO}|{UNSPACED_HELLO})(?:[\s,]*{EVERYONE})*(?![-'’])|{_RUN_UP})[\s,，.!！:)]*)+",
+    re.I,
+)
+_FIRST_WORD = re.compile(r"(\w+)\s?[,:!]\s+")
+
+
+class Extract(NamedTuple):
+    message: Message
+    text: str
+
+
+class Passage(NamedTuple):
+    text: str
+    sentence: int  # the place in its message of the sentence that it starts in
+    sentences: int  # how many it draws on
+    starts_inside: bool  # of a sentence
+    cut_short: bool
+
+
+def own_sentences(text: str) -> list[str]:
+    parts = _SENTENCE_BREAK.split(_NOT_THEIR_OWN.sub("\n", text[:READ_CHARACTERS]))
+    return [" ".join(part.split()) for part in parts if part.strip()]
+
+
+def readable(text: str) -> str:
+    """Without the markup of pictures, links and headings."""
+    text = _PICTURE.sub(" ", text[:READ_CHARACTERS])
+    return _EMPHASIS.sub("", _LABELLED_LINK.sub(r"\1", text))
+
+
+def opening_of(message: Message) -> Extract | None:
+    """As much of a message's start as a quotation holds."""
+    text = trimmed(" ".join(own_sentences(readable(message.text))))
+    return Extract(message, clip(text, QUOTE_CHARACTERS)) if text else None
+
+
+def passages(text: str, limit: int, names: Collection[str] = ()) -> list[Passage]:
+    """Runs of whole sentences and, of a sentence past the limit, runs of its clauses.
+
+    `names` holds the words of members' names, in lower case.
+    """
+    text = readable(text)
+    sentences, lines = own_sentences(text)[:READ_SENTENCES], _paragraphs(text)
+    found: dict[str, Passage] = {}
+    for first, sentence in enumerate(sentences):
+        if not any(map(str.isalpha, part := trimmed(sentence, names))):
+            continue
+        if len(part) > limit:
+            for run, inside, cut in _clause_runs(part, limit):
+                found.setdefault(run, Passage(run, first, 1, inside, cut))
+            continue
+        found.setdefault(part, Passage(part, first, 1, False, False))
+        for last in range(first + 1, len(sentences)):
+            run, room = " ".join(sentences[first : last + 1]), limit - len(part)
+            if run not in lines or room < LEAST_ROOM:
+                break
+            part = trimmed(run, names) or part
+            if len(part) <= limit or room >= 2 * LEAST_ROOM:
+                run = clip(part, limit)
+                found.setdefault(run, Passage(run, first, last - first + 1, False, run != part))
+    return list(found.values())
+
+
+def completed(text: str, passage: str, limit: int) -> str:
+    """The passage, with the rest of its sentence and any question that follows, as far as fits."""
+    start = passage.removesuffix("…")
+    lines = ADDRESS.sub(r"[\1]", _paragraphs(labelled(_NOT_THEIR_OWN.sub("\n\n", readable(text)))))
+    if (at := lines.find(start)) < 0:
+        return passage
+    rest = lines[at + len(start) :].partition("\n")[0]
+    ends = [*(each.start() for each in _SENTENCE_BREAK.finditer(rest)), len(rest)]
+    fitting = [end for end in ends if len(start) + end <= limit]
+    asking = [end for end in fitting if QUESTION_MARK.search(rest[:end])]
+    if asking and not QUESTION_MARK.search(start):
+        end = asking[0]
+    else:
+        end = 0 if start == passage else ends[0]
+    if not end or MACHINERY.search(rest[:end]):
+        return passage
+    return clip(start + _without_ending(rest[:end]), limit)
+
+
+def trimmed(sentence: str, names: Collection[str] = ()) -> str:
+    """From where its matter starts, after any "hi all," and "@name", and without web addresses."""
+    rest, longer = sentence, None
+    while rest != longer:
+        longer, rest = rest, _LEADING.sub("", rest)
+        if (word := _FIRST_WORD.match(rest)) and word[1].lower() in names:
+            rest = rest[word.end() :]
+    return ADDRESS.sub(r"[\1]", _without_ending(rest))
+
+
+def _without_ending(text: str) -> str:
+    words = text.split(" ")
+    while words and _EDGE.fullmatch(words[-1]):
+        words.pop()
+    return " ".join(words).rstrip(",;: ")
+
+
+def bare_address(address: str, limit: int) -> str:
+    """A web address without its scheme and query, which tell a reader nothing."""
+    return clip(re.sub(r"^https?://(?:www\.)?|[?#](?!v=).*|&.*", "", address).rstrip("/.,"), limit)
+
+
+def _paragraphs(text: str) -> str:
+    """With single spaces, and a line to each paragraph. No passage runs over into the next."""
+    return "\n".join(" ".join(part.split()) for part in re.split(r"\n\s*\n", text))
+
+
+def _clause_runs(sentence: str, limit: int) -> Iterator[tuple[str, bool, bool]]:
+    """From each clause on, as much as fits, with whether it starts late and ends early."""
+    starts = [each.end() for each in _CLAUSE_BREAK.finditer(sentence)]
+    for start in [0, *starts[:READ_SENTENCES]]:
+        rest = trimmed(sentence[start:])
+        if any(map(str.isalpha, rest)):
+            yield clip(rest, limit), start > 0, len(rest) > limit
+        if len(rest) <= limit:
+            return

@@ -1,0 +1,120 @@
+import pytest
+
+from engine.answers.questions import Answer, Question
+from engine.links.stretches import Conversation, Stretch
+from engine.summaries.brief import make_brief
+from engine.summaries.highlights import highlights_of
+from engine.summaries.key_sentences import key_sentences
+from engine.summaries.measures import Listed, score_briefs
+from engine.summaries.outcomes import Ending, outcome_of
+from engine.summaries.passages import Extract
+from engine.summaries.ranking import Attention
+from engine.summaries.shared_links import discussed_links
+from engine.text.sentences import SentenceEncoder
+from engine.topics.meanings import Meanings
+from tests.engine.topics.talk import messages, talk
+
+LASER = [
+    ("Why does the laser cutter scorch the edges of 4 mm plywood?", None, "lena"),
+    ("My parrot ate seven biscuits and a slipper today.", 0, "sam"),
+    ("Clean the laser lens with the wipes and raise the speed.", 0, "omar"),
+]
+KILN = ("How long does the kiln take to cool after a glaze firing?", None, "ines")
+LATHE = ("How long does the lathe take to warm up on a cold morning?", None, "tom")
+
+
+def asked(placed, at, *answers):
+    found = tuple(Answer(placed[n].message, 0.9) for n in answers)
+    return Question(placed[at].message, 0.9, not answers, found)
+
+
+def ending(briefer, placed, *questions):
+    [item] = make_brief(placed, briefer)
+    outcome = outcome_of(item, {each.message.id: each for each in questions})
+    return outcome and (outcome.ending, outcome.quote and outcome.quote.message.id)
+
+
+def test_a_lone_warning_comes_first_and_small_talk_last(briefer):
+    warning = "A vulnerability was found in the door controller. Update the app today."
+    items = make_brief(talk(*LASER, "good morning all", ("morning!", 3), warning), briefer)
+    assert [(each.thread, each.score.small_talk) for each in items] == [
+        ("5", False),
+        ("0", False),
+        ("3", True),
+    ]
+
+
+@pytest.mark.parametrize("liked", ["0", "1"])
+def test_reactions_and_pins_raise_a_thread(briefer, liked):
+    for attention in (Attention({liked: 6}), Attention(pinned=frozenset({liked}))):
+        assert make_brief(talk(KILN, LATHE), briefer, (), attention)[0].thread == liked
+
+
+def test_a_thread_that_goes_on_keeps_its_title_and_counts_only_what_is_new(briefer):
+    placed = talk(*LASER)
+    [whole], [later] = make_brief(placed, briefer), make_brief(placed[2:], briefer, placed[:2])
+    assert later.title == whole.title
+    assert (len(later.new), later.continued, whole.continued) == (1, True, False)
+
+
+def test_a_question_ends_with_its_answer_or_stays_open(briefer):
+    placed = talk(*LASER)
+    assert ending(briefer, placed, asked(placed, 0, 2)) == (Ending.ANSWERED, "2")
+    assert ending(briefer, placed[:1], asked(placed, 0)) == (Ending.OPEN, None)
+
+
+def test_the_askers_own_solution_outranks_a_guess(briefer):
+    placed = talk(*LASER, ("It turned out the air pump of the laser was unplugged.", 2, "lena"))
+    assert ending(briefer, placed, asked(placed, 0, 2)) == (Ending.SETTLED, "3")
+
+
+def test_talk_that_wandered_off_is_not_quoted_under_the_title(briefer):
+    placed = talk(LASER[0], ("no idea", 0, "sam"), (LASER[1][0], 1, "ines"))
+    assert ending(briefer, placed) is None
+
+
+def test_a_listed_thread_is_never_among_the_open_questions(briefer):
+    placed = talk(*LASER, ("Where are the wipes for the laser lens kept?", 2, "sam"), KILN, LATHE)
+    questions = [asked(placed, 0, 2), *(asked(placed, n) for n in (3, 4, 5))]
+    found = highlights_of(make_brief(placed, briefer), questions, newcomers={"tom"})
+    assert [each.item.thread for each in found.threads] == ["0"]
+    assert [(q.title.message.id, q.by_newcomer) for q in found.questions] == [
+        ("5", True),
+        ("4", False),
+    ]
+
+
+def test_a_link_counts_once_members_talk_about_it(briefer):
+    placed = talk(
+        "A thorough guide to kiln firing schedules: https://example.org/kilns?utm=1",
+        ("The table of cones in that guide is useful", 0),
+        ("I fired by that schedule last week", 1),
+        "Cheap watches and sunglasses for sale at https://example.net/watches",
+        "The crack in my bowl after the glaze firing https://example.org/bowl.jpg",
+        ("That bowl cooled too fast", 4),
+        ("Or the glaze does not fit the clay", 4),
+    )
+    [link] = discussed_links(make_brief(placed, briefer))
+    assert (link.message.id, link.address, link.people) == ("0", "example.org/kilns", 2)
+
+
+def test_the_measures_count_a_conversation_once_and_skip_the_untitled():
+    conversations = [
+        Conversation(("0", "1"), "Laser scorches plywood", 2),
+        Conversation(("2",), "Kiln outage", 2),
+        Conversation(("3",), "", 0),
+    ]
+    listed = [Listed("my lasers scorch", ["0"]), Listed("a laser", ["1"]), Listed("hi", ["3"])]
+    assert score_briefs([(Stretch("room", [], conversations, {}, {}), listed)]) == (50, 50)
+
+
+def test_key_sentences_are_on_the_subject_and_not_quoted_from_others():
+    thread = messages(
+        "Why does my laser cutter scorch plywood?",
+        "> the laser cutter lens and plywood and laser focus\nno idea",
+        "Unrelated, my parrot ate seven biscuits. Clean the laser lens before cutting plywood.",
+        "ok",
+    )
+    title = Extract(thread[0], thread[0].text)
+    [quote] = key_sentences(thread, 1, Meanings(SentenceEncoder()), title)
+    assert (quote.message.id, quote.text) == ("2", "Clean the laser lens before cutting plywood.")

@@ -1,0 +1,97 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from engine.spoilers import conceal, mark
+from engine.summaries.cues import is_news, settles
+from engine.summaries.passages import completed, passages, trimmed
+from engine.summaries.titles import TITLE_CHARACTERS, title_of
+from tests.engine.topics.talk import messages
+
+
+def test_a_title_skips_small_talk_and_keeps_the_members_words(briefer):
+    thread = messages(
+        "hi all",
+        "Already 2 days",
+        ("Hello everyone, why does my laser cutter scorch plywood?", None, "u0"),
+        "Clean the lens, a dirty one makes the laser scorch",
+    )
+    title = title_of(thread, briefer)
+    assert (title.message.id, title.text) == ("2", "why does my laser cutter scorch plywood?")
+
+
+@pytest.mark.parametrize(
+    ("said", "kept"),
+    [
+        ("Hey @mira, the kiln trips the fuse", "the kiln trips the fuse"),
+        ("Mira: the kiln trips the fuse https://example.org/a @omar", "the kiln trips the fuse"),
+        ("Kiln: it trips the fuse", "Kiln: it trips the fuse"),
+        ("Коллеги добрый вечер, подскажите, почему падает тест?", "почему падает тест?"),
+        ("Ahojte, aká anténa je najlepšia?", "aká anténa je najlepšia?"),
+        ("Hi-fi speakers hum", "Hi-fi speakers hum"),
+    ],
+)
+def test_greetings_and_addresses_are_trimmed(said, kept):
+    assert trimmed(said, {"mira"}) == kept
+
+
+def test_an_announcement_is_titled_by_its_news_and_not_by_its_details(briefer):
+    notes = "Version 2.1 is out!\n\nThe laser settings page lists laser power for each plywood."
+    assert title_of(messages(notes, "nice, laser power at last"), briefer).text == notes[:19]
+    page = "https://example.org/kiln/releases/tag/v2.1?from=chat"
+    assert title_of(messages(page, "nice one, installing"), briefer).text == page[8:-10]
+
+
+def test_a_thread_without_prose_still_has_a_title(briefer):
+    assert title_of(messages("", " "), briefer).text == "(no text)"
+    assert title_of(messages("", "👍"), briefer).text == "👍"
+
+
+def test_a_spoiler_stays_out_of_the_title(briefer):
+    text, _ = conceal(f"In the last episode {mark('the butler')} poisons the duke")
+    assert (
+        title_of(messages(text), briefer).text == "In the last episode [spoiler] poisons the duke"
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "news"),
+    [
+        ("Firmware 1.4.2 has been released", True),
+        ("Warning: the side door no longer locks", True),
+        ("Вышла новая версия прошивки", True),
+        ("Is version 1.4.2 released yet?", False),
+        ("Ping me when 1.4.2 is out", False),
+        ("I get a warning from the compiler", False),
+    ],
+)
+def test_news_is_stated_and_not_asked_for(text, news):
+    assert is_news(text) is news
+
+
+def test_a_hope_settles_nothing():
+    assert settles("It turned out to be the fuse")
+    assert not settles("I hope it is fixed soon")
+
+
+WORDS = st.sampled_from(
+    ["laser", "lens,", "plywood.", "why?", "hi,", "\n", "```", "> ", "@x", "İ", "好。", "u0:", ":)"]
+)
+
+
+@given(st.lists(st.lists(WORDS, max_size=60).map(" ".join), min_size=1, max_size=5))
+def test_every_title_and_passage_stands_in_its_source(briefer, texts):
+    thread = messages(*texts)
+    message, title, _ = title_of(thread, briefer)
+    assert 0 < len(title) <= TITLE_CHARACTERS
+    assert title == "(no text)" or title.removesuffix("…") in " ".join(message.text.split())
+    for passage in passages(texts[0], 40):
+        assert len(passage.text) <= 40
+        assert passage.text.removesuffix("…") in " ".join(texts[0].split())
+
+
+def test_a_cut_title_is_completed_with_its_sentence_and_its_question():
+    said = "Hi! The kiln trips the fuse at about 600 degrees. Is the element worn? I am away now."
+    assert completed(said, "The kiln trips the…", 60) == said[4:49]
+    assert completed(said, "The kiln trips the…", 90) == said[4:70]
+    assert completed(said, "Is the element worn?", 90) == "Is the element worn?"
