@@ -17,6 +17,7 @@ class Traits:
     answers_privately: bool = True  # the bot can show a member something that the room does not see
     digest_unasked: bool = True  # a room gets scheduled digests without an admin's asking there
     opens_past: bool = False  # a room that stops hiding its history shows all that it hid
+    lanes_have_roots: bool = False  # a lane has the id of the message that it was started on
     member_ids: str = ".+"  # a regular expression
     # An author's account and signature, where several people can write from one account.
     split_author: Callable[[str], tuple[str, str]] = lambda author: (author, "")

@@ -8,6 +8,7 @@ x-unbraid: &unbraid
   environment:
     UNBRAID_DATABASE_URL: postgresql://unbraid:${POSTGRES_PASSWORD:?put it in deploy/.env}@postgres/unbraid
     UNBRAID_BROKER_URL: amqp://unbraid:${RABBITMQ_PASSWORD:?put it in deploy/.env}@rabbitmq/
+    UNBRAID_TELEGRAM__WEBHOOK_HOST: 0.0.0.0  # the container's own loopback cannot be reached
   env_file: unbraid.env
   depends_on:
     postgres: {condition: service_healthy}
@@ -27,6 +28,9 @@ services:
   gateway:
     <<: *unbraid
     command: [run, --role, gateway]
+    ports:
+      # For Telegram's webhook. Without WEBHOOK_PORT in deploy/.env, Docker picks a free port.
+      - "127.0.0.1:${WEBHOOK_PORT:-}:8080"
 
   worker:
     <<: *unbraid

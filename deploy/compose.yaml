@@ -7,6 +7,11 @@ services:
       context: ..
       dockerfile: deploy/Dockerfile
     env_file: unbraid.env
+    environment:
+      UNBRAID_TELEGRAM__WEBHOOK_HOST: 0.0.0.0  # the container's own loopback cannot be reached
+    ports:
+      # For Telegram's webhook. Without WEBHOOK_PORT in deploy/.env, Docker picks a free port.
+      - "127.0.0.1:${WEBHOOK_PORT:-}:8080"
     restart: unless-stopped
     stop_grace_period: 30s
     read_only: true

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, func, select
 
-from storage.messages import KEPT, NEWEST_FIRST, Stored, kept_in, load
+from storage.messages import KEPT, NEWEST_FIRST, Stored, address, kept_in, load
 from storage.rooms import Room
 from storage.schema import messages, threads
 from storage.session import Session
@@ -38,7 +38,7 @@ class Totals(NamedTuple):
 async def active(
     session: Session, room: Room, since: datetime, limit: int, lane: str | None = None
 ) -> list[Thread]:
-    """The most recently active first."""
+    """The most recently active first. A lane's threads include that of its root."""
     query = (
         select(threads.c.number, threads.c.size, threads.c.last_number, threads.c.last_time)
         .where(threads.c.room == room.key, threads.c.last_time >= since, threads.c.size > 0)
@@ -46,7 +46,8 @@ async def active(
         .limit(limit)
     )
     if lane is not None:
-        query = query.where(threads.c.lane == lane)
+        of_root = select(messages.c.thread).where(messages.c.address == address(room, lane))
+        query = query.where((threads.c.lane == lane) | threads.c.number.in_(of_root))
     return [Thread(*row) for row in await session.rows(query)]
 
 

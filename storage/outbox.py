@@ -31,6 +31,7 @@ from storage.session import Session
 
 NOTHING = View(())
 LONGEST_BACKOFF = timedelta(hours=1)
+FAILURES_KEPT = timedelta(days=14)  # longer than from one weekly digest to the next
 _GIVE_UP_AFTER = timedelta(days=30)  # how long withdrawals are retried in a room that the bot left
 
 
@@ -72,6 +73,11 @@ class Entry:
     parts: Sequence[str]  # the platform's ids of the messages that show it
     attempts: int  # failed attempts at the action
     unconfirmed: bool  # it may also show in messages whose ids never came back
+
+
+class Failure(NamedTuple):
+    time: datetime
+    reason: str
 
 
 _CONTENT = TypeAdapter(
@@ -346,13 +352,33 @@ async def make_public(session: Session, entry: Entry) -> None:
         await revise(session, entry.serial, public)
 
 
+async def leave_lane(session: Session, entry: Entry) -> None:
+    """Address a waiting post to its room's main flow, unless it was withdrawn meanwhile."""
+    if current := await lock(session, entry.serial):
+        post = replace(current.content.post, lane="")
+        await revise(session, entry.serial, replace(current.content, post=post))
+
+
+async def mark_failed(session: Session, entry: Entry, failure: Failure) -> None:
+    change = update(posts).filter_by(serial=entry.serial)
+    await session.run(change.values(failed=failure.time, failure=failure.reason))
+
+
+async def failures(session: Session, room_id: str, now: datetime) -> list[Failure]:
+    """The room's posts that were given up within `FAILURES_KEPT`, oldest first."""
+    query = select(posts.c.failed, posts.c.failure).order_by(posts.c.failed, posts.c.serial)
+    recent = query.where(posts.c.room_id == room_id, posts.c.failed >= now - FAILURES_KEPT)
+    return [Failure(*row) for row in await session.rows(recent)]
+
+
 async def prune(session: Session, before: datetime) -> None:
     """Forget old posts that hold nobody's words. The others are needed until those expire."""
     quoting = exists().where(quotes.c.post == posts.c.serial) | posts.c.caller.is_not(None)
     in_room = exists().where(rooms.c.id == posts.c.room_id, ~rooms.c.moved)
     hopeless = (posts.c.action == Action.WITHDRAW.value) & (posts.c.attempts > 0) & ~in_room
     done = (posts.c.action.is_(None) & ~quoting) | hopeless
-    old = select(posts.c.serial).where(done, posts.c.expires < before)
+    reported = posts.c.failed.is_not(None) & (posts.c.failed >= before - FAILURES_KEPT) & in_room
+    old = select(posts.c.serial).where(done, posts.c.expires < before, ~reported)
     for table in (post_parts, quotes):
         await session.run(delete(table).where(table.c.post.in_(old)))
     await session.run(delete(posts).where(posts.c.serial.in_(old)))

@@ -136,6 +136,12 @@ async def see(session: Session, seen: RoomSeen, now: datetime, opens_past: bool 
     await session.run(insert(rooms).values(id=seen.room, group_id=seen.group, **fields, **blank))
 
 
+async def waiting_groups(session: Session) -> set[str]:
+    """Those that the bot is in, and that are not admitted."""
+    query = select(groups.c.id).join(rooms, rooms.c.group_id == groups.c.id)
+    return set(await session.column(query.where(~groups.c.admitted)))
+
+
 async def add_group(session: Session, group_id: str) -> None:
     """Unless it is known."""
     group = {"id": group_id, "admitted": False, "announced": False, "settings": {}}

@@ -187,6 +187,8 @@ posts = Table(
     Column("sending_until", Time),
     Column("caller", Id),  # see `outbox.Echo`
     Column("command", Id),
+    Column("failed", Time),  # when its sending was given up
+    Column("failure", Text),  # why, in the bot's own words
     Index("posts_by_action", "action", "room_id"),
     Index("posts_by_caller", "room_id", "caller"),
     sqlite_autoincrement=True,

@@ -5,6 +5,7 @@ holds it now. So no merge, split or erasure can leave a number pointing nowhere.
 """
 
 from collections.abc import Collection, Sequence
+from datetime import datetime
 from typing import Any
 
 from sqlalchemy import ColumnElement, bindparam, case, delete, func, insert, select, update
@@ -39,6 +40,15 @@ async def grow(session: Session, arrivals: Sequence[Arrival]) -> None:
     await session.run_many(
         addition.on_conflict_do_update(index_elements=["room", "number"], set_=changes), rows
     )
+
+
+async def is_opened(session: Session, room: Room, lane: str, until: datetime | None) -> bool:
+    """Whether a member has spoken in the lane, by that time if one is given. Gaps count."""
+    query = select(messages.c.number).filter_by(room=room.key, lane=lane, kind=Kind.MESSAGE.value)
+    if until is not None:
+        # The bare column would have SQLite walk the whole room by time.
+        query = query.where(func.coalesce(messages.c.time, messages.c.time) <= until)
+    return await session.value(query.limit(1)) is not None
 
 
 async def recount(session: Session, room: Room, numbers: Collection[int]) -> None:
@@ -89,12 +99,16 @@ async def regroup_lane(
 ) -> None:
     """After a review has revised the links of these messages."""
     among = messages.c.number.between(numbers.start, numbers.stop - 1)
-    await _regroup(session, room, among & (func.coalesce(messages.c.lane, "") == lane), threshold)
+    its_lane = func.coalesce(messages.c.lane, "")  # or SQLite would pick that column's index
+    left = await _regroup(session, room, among & (its_lane == lane), threshold)
+    if not lane:  # the lanes that were started on these messages follow their roots
+        for part in in_lists(left):
+            await _move(session, room, messages.c.thread.in_(part) & (its_lane != ""), threshold)
 
 
 async def _regroup(
     session: Session, room: Room, chosen: ColumnElement[bool], threshold: float
-) -> None:
+) -> set[int]:
     left = await _move(session, room, chosen, threshold)
     # A parent has the lower number, except where `/link` names an imported one. Such an answer
     # may lie outside `chosen`, and must follow its parent all the same.
@@ -103,6 +117,7 @@ async def _regroup(
         strays = select(messages.c.thread).where(inverted, messages.c.thread.in_(part)).distinct()
         if found := await session.column(strays):
             await _move(session, room, messages.c.thread.in_(found), threshold)
+    return left
 
 
 async def _move(

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Container, Iterable
+from contextlib import suppress
 from typing import Any
 
 import discord
@@ -17,8 +18,8 @@ from adapters.discord.intake import Intake
 from adapters.discord.interactions import Interactions
 from adapters.discord.rooms import Rooms
 from adapters.discord.settings import DiscordSettings
-from adapters.discord.transport import checking_the_clock
-from adapters.platform import Host
+from adapters.discord.transport import checking_the_clock, send_errors
+from adapters.platform import Host, SendError
 from engine.events import Deleted, LaneRemoved, MemberBanned, Reacted
 from engine.tasks import Tasks, log_failure
 
@@ -155,6 +156,18 @@ class Client(discord.AutoShardedClient):
     async def on_thread_update(self, before: discord.Thread, after: discord.Thread) -> None:
         self.channels.remember(after)
         self._rooms.review(after)
+        if before.name != after.name and isinstance(after.parent, discord.ForumChannel):
+            await self._retitle(after)
+
+    async def _retitle(self, post: discord.Thread) -> None:
+        if not self._rooms.enter_channel(post):
+            return
+        time = clock.at_latest()
+        with suppress(SendError), send_errors():  # its first message may have been deleted
+            first = await post.fetch_message(post.id)
+            place = self._rooms.enter_channel(post)
+            if place and (edit := translation.edited(first, place, time)):
+                self.intake.put(edit)
 
     async def on_raw_thread_delete(self, event: discord.RawThreadDeleteEvent) -> None:
         self.channels.forget(event.thread_id)

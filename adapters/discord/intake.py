@@ -166,7 +166,7 @@ class Intake:
             latest = await retry("finding the cursor", partial(self._host.latest_ids, feed.id))
             if whole_room:
                 lanes += await self._lanes(feed.id, latest)
-            for lane in lanes:
+            for lane in sorted(lanes, key=bool):  # the main flow first, as it holds the roots
                 if lane not in caught_up:
                     caught_up[lane] = await self._catch_up(Place(feed.id, lane), latest)
         return [

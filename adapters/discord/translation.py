@@ -2,12 +2,14 @@
 
 import copy
 import re
+from collections.abc import Iterable, Iterator
+from datetime import datetime
 from typing import NamedTuple
 
 import discord
 
 from adapters.commands import as_command
-from adapters.discord import ids
+from adapters.discord import ids, proxies
 from engine.events import PIN, Command, Edited, Reacted, RoomSeen
 from engine.messages import Kind, Message
 from engine.spoilers import Concealed, conceal, mark_bars
@@ -68,8 +70,6 @@ def spoken(message: discord.Message, place: Place) -> Message | Command | None:
     """What someone said or typed as a command; None for the bot's own posts and for notices."""
     if not _counts(message):
         return None
-    # Pins, crossposts and forwards have a reference too.
-    reference = message.reference if message.type is discord.MessageType.reply else None
     text, spoilers = _text(message)
     said = Message(
         id=str(message.id),
@@ -77,7 +77,7 @@ def spoken(message: discord.Message, place: Place) -> Message | Command | None:
         author=_author(message),
         name=message.author.display_name,
         text=text,
-        reply_to=str(reference.message_id) if reference and reference.message_id else None,
+        reply_to=_parent(message),
         room=place.room,
         lane=place.lane,
         kind=_kind(message),
@@ -85,7 +85,8 @@ def spoken(message: discord.Message, place: Place) -> Message | Command | None:
         spoilers=spoilers,
     )
     # Anyone can take a bridged name, and a forward holds somebody else's words.
-    return said if message.webhook_id or message.message_snapshots else as_command(said)
+    relayed = message.webhook_id or message.message_snapshots
+    return said if relayed or _title(message) else as_command(said)
 
 
 def pinned(message: discord.Message, place: Place) -> Reacted | None:
@@ -96,15 +97,17 @@ def pinned(message: discord.Message, place: Place) -> Reacted | None:
     return Reacted(place.room, str(target), str(message.author.id), PIN)
 
 
-def edited(message: discord.Message, place: Place) -> Edited | None:
+def edited(message: discord.Message, place: Place, time: datetime | None = None) -> Edited | None:
+    """`time` is for a change that Discord does not count as an edit: a forum post's new title."""
+    time = time or message.edited_at
     # Pins and link previews update a message too, but leave it without a time of editing.
-    if not _counts(message) or message.edited_at is None:
+    if not _counts(message) or time is None:
         return None
     text, spoilers = _text(message)
     return Edited(
         room=place.room,
         id=str(message.id),
-        time=message.edited_at,
+        time=time,
         author=_author(message),
         text=text,
         mentions=_mentions(message),
@@ -116,6 +119,21 @@ def _counts(message: discord.Message) -> bool:
     if message.guild is None or message.author.id == message.guild.me.id:
         return False
     return message.type in _SPOKEN
+
+
+def _parent(message: discord.Message) -> str | None:
+    # Pins, crossposts and forwards have a reference too.
+    reference = message.reference if message.type is discord.MessageType.reply else None
+    if reference and reference.message_id:
+        return str(reference.message_id)
+    cards = message.embeds if _is_bridged(message) else ()
+    return next(filter(None, (proxies.parent_in(card.description or "") for card in cards)), None)
+
+
+def _title(message: discord.Message) -> str:
+    """A forum post's title is the name of its thread, whose id its first message shares."""
+    thread = message.channel
+    return thread.name if isinstance(thread, discord.Thread) and thread.id == message.id else ""
 
 
 def _is_bridged(message: discord.Message) -> bool:
@@ -132,23 +150,36 @@ def _author(message: discord.Message) -> str:
 
 def _kind(message: discord.Message) -> Kind:
     if _is_bridged(message):
-        return Kind.MESSAGE if message.content or message.attachments else Kind.BOT
+        personal = message.content or message.attachments or _parent(message)
+        return Kind.MESSAGE if personal else Kind.BOT
     return Kind.BOT if message.author.bot else Kind.MESSAGE
 
 
 def _text(message: discord.Message) -> Concealed:
     # Spoilers are marked before mentions become names, since a name can hold bars.
     marked = copy.copy(message)
-    marked.content = mark_bars(message.content)
-    lines = [forward.content for forward in message.message_snapshots]
+    marked.content = "\n".join(map(mark_bars, _written(message)))
+    lines = [text for forward in message.message_snapshots for text in _written(forward)]
     if message.poll:
         lines.append(message.poll.question)
     if message.author.bot and not message.content:
-        lines += [
-            text for card in message.embeds for text in (card.title, card.description) if text
-        ]
-    lines = [marked.clean_content, *map(mark_bars, lines)]
+        own = (card for card in message.embeds if not proxies.parent_in(card.description or ""))
+        lines += [text for card in own for text in (card.title, card.description) if text]
+    lines = [_title(message), marked.clean_content, *map(mark_bars, lines)]
     return conceal(_CUSTOM_EMOJI.sub(r"\1", "\n".join(filter(None, lines))))
+
+
+def _written(message: discord.Message | discord.MessageSnapshot) -> list[str]:
+    return list(filter(None, (message.content, *_displayed(message.components))))
+
+
+def _displayed(components: Iterable[discord.Component]) -> Iterator[str]:
+    """With Components V2, a message has no content, and its text is nested in its layout."""
+    for component in components:
+        if isinstance(component, discord.components.TextDisplay):
+            yield component.content
+        elif isinstance(component, discord.components.Container | discord.SectionComponent):
+            yield from _displayed(component.children)
 
 
 def _mentions(message: discord.Message) -> tuple[str, ...]:

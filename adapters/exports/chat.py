@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from adapters.exports.id_map import IdMap
+from adapters.roots import Roots, lanes_have_roots
 from engine.errors import UserError
 from engine.messages import Message
 
@@ -104,6 +105,7 @@ def checked(reading: Reading, lines: Iterable[Numbered]) -> Iterator[Message]:
     # One number holds a message's line and a hash of it, as there can be millions.
     seen: dict[str, IdMap] = defaultdict(IdMap)
     latest: dict[str, datetime] = {}
+    roots: dict[str, Roots] = defaultdict(Roots)
     for line, message in lines:
         room = seen[message.room]
         content = hash(
@@ -122,6 +124,9 @@ def checked(reading: Reading, lines: Iterable[Numbered]) -> Iterator[Message]:
         if is_dangling:
             oddities.add("a reply to no earlier message, read as unmarked", line)
             message = replace(message, reply_to=None)
+        if message.lane and lanes_have_roots(reading.origin.platform or message.room):
+            has_root = message.lane != message.id and room.get(message.lane) is not None
+            message = roots[message.room].joined(message, has_root)
         if message.time < latest.get(message.room, message.time):
             oddities.add("a time before the previous message's, kept in the file's order", line)
         latest[message.room] = message.time

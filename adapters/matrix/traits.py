@@ -3,4 +3,6 @@
 from adapters.traits import Traits
 
 # Element stops an unknown /command with a dialog, so "!" is the prefix that the bot advertises.
-TRAITS = Traits(prefixes="!/", answers_privately=False, member_ids=r"@\S+:\S+")
+TRAITS = Traits(
+    prefixes="!/", answers_privately=False, lanes_have_roots=True, member_ids=r"@\S+:\S+"
+)

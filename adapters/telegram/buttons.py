@@ -11,7 +11,7 @@ from adapters.telegram.connection import Connection
 from adapters.telegram.ids import part_id, room_of
 from adapters.telegram.membership import is_member
 from adapters.telegram.notes import Notes, hash_of
-from adapters.telegram.translation import lane_of
+from adapters.telegram.translation import topic_of
 from engine.events import ButtonPressed
 from engine.tasks import Tasks
 from engine.views import Post
@@ -81,7 +81,7 @@ class Buttons:
             room, lane, action = origin
         else:
             room, action = room_of(message.chat.id), query.data
-            lane = lane_of(message) if isinstance(message, telegram.Message) else ""
+            lane = topic_of(message) if isinstance(message, telegram.Message) else ""
         post = part_id(room, message.chat.id, message.message_id)
         # Telegram does not say when a button was pressed.
         now = clock.at_latest()

@@ -33,7 +33,11 @@ class Rejected(Refused):
 
 
 class BadToken(Refused):
-    """Telegram knows no such token, or no such method."""
+    """Telegram knows no such token."""
+
+
+class NotFound(BadToken):
+    """A 404: a malformed token, an unknown method, or a proxy whose server is away."""
 
 
 class Migrated(Refused):
@@ -103,8 +107,11 @@ def _sorted(cause: error.TelegramError) -> SendError:
             return RetryLater("Telegram's rate limit was reached", seconds)
         case error.ChatMigrated():
             return Migrated(cause.new_chat_id)
+        # The library raises the same error for a 401 and a 404, and rewords it for raw requests.
+        case error.InvalidToken() if "Unauthorized" in f"{cause} {cause.__cause__}":
+            return BadToken("Telegram does not know the token")
         case error.InvalidToken():
-            return BadToken("Telegram does not know the token or the method")
+            return NotFound("the Bot API server answered 404")
         case error.Conflict():
             return Refused("another program takes this bot's updates: stop it, or use a new token")
         case error.Forbidden():

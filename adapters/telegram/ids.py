@@ -8,6 +8,7 @@ from engine.views import MessageRef
 NAME = "telegram"
 # The Bot API writes the id of a supergroup or channel as this, minus its id in links and exports.
 _CHANNEL_BASE = -(10**12)
+_COMMENTS = "post:"
 _SIGNED = re.compile(r"(channel[0-9]+):(.*)", re.S)
 _PERMALINK = re.compile(
     r"(?:https?://)?(?:t|telegram)\.me/(?:c/(?P<channel>\d{1,18})|(?P<username>[a-z]\w+))"
@@ -50,6 +51,16 @@ def split_author(author: str) -> tuple[str, str]:
     """The account and the signature of a `signed_author`. Any other author is its own account."""
     signed = _SIGNED.fullmatch(author)
     return (signed[1], signed[2]) if signed else (author, "")
+
+
+def comments_lane(post: int | str) -> str:
+    """The lane of a channel's post and its comments. A forum topic's lane is a bare number."""
+    return f"{_COMMENTS}{post}"
+
+
+def post_of(lane: str) -> str:
+    """The post's id in a `comments_lane`, and empty for any other lane."""
+    return lane.removeprefix(_COMMENTS) if lane.startswith(_COMMENTS) else ""
 
 
 def is_number(text: str) -> bool:

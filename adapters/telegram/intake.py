@@ -11,6 +11,7 @@ from adapters.clock import clock
 from adapters.platform import Host
 from adapters.telegram.buttons import Buttons
 from adapters.telegram.ids import NAME, room_of
+from adapters.telegram.lanes import Lanes
 from adapters.telegram.notices import Notices
 from adapters.telegram.outages import Outages
 from adapters.telegram.rooms import Rooms
@@ -44,6 +45,7 @@ class Intake:
         self._notices = notices
         self._tasks = tasks
         self._translator = Translator(me)
+        self._lanes = Lanes(host)
         self._announced: dict[str, RoomSeen] = {}
 
     async def take(self, payloads: Sequence[dict[str, Any]]) -> None:
@@ -101,10 +103,12 @@ class Intake:
         if update.my_chat_member:
             # New rights may let the bot see the history setting.
             self._rooms.forget(room)
+        lane = ""
         if update.message:
             await self.seen_messages.add(room, update.message.id)
+            lane = await self._lanes.of(update.message)
         try:
-            events += self._translator.events(update)
+            events += self._translator.events(update, lane)
         except Exception as error:
             _skip(error)
         return [await self._describe(group), *events]

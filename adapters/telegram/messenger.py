@@ -15,7 +15,8 @@ from telegram import (
 )
 from telegram.constants import ParseMode
 
-from adapters.telegram.connection import Connection, Rejected
+from adapters.platform import RetryLater
+from adapters.telegram.connection import Connection, NotFound, Rejected
 from adapters.telegram.pacing import Pace
 from adapters.telegram.rendering import Part
 
@@ -68,8 +69,11 @@ class Messenger:
                 return await bot.send_photo(photo=part.png, **options)
             return await bot.send_document(document=part.png, **options)
 
-        async with self._pace.turn(address.chat):
-            return await self._connection.call(method, repeatable=False)
+        try:
+            async with self._pace.turn(address.chat):
+                return await self._connection.call(method, repeatable=False)
+        except NotFound as failure:
+            raise RetryLater(str(failure)) from None
 
     async def rewrite(
         self, chat: int, message: int, part: Part, keyboard: InlineKeyboardMarkup | None = None

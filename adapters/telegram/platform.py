@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
 
-from adapters.platform import Finding, Host
+from adapters.platform import Finding, Host, RetryLater
 from adapters.telegram import checkup, ids, membership, polling, webhook
 from adapters.telegram.buttons import Buttons
-from adapters.telegram.connection import BadToken, Connection
+from adapters.telegram.connection import BadToken, Connection, NotFound
 from adapters.telegram.discoveries import Discoveries
 from adapters.telegram.intake import Intake
 from adapters.telegram.menu import publish_menu
@@ -41,18 +41,22 @@ class TelegramPlatform:
         messenger = Messenger(connection, Pace(settings.posts_per_minute))
         self._notices = Notices(connection, messenger)
         self._poster = Poster(messenger, self._buttons, self._rooms, self._notes, self._discoveries)
+        self._token_worked = False
 
     async def run(self, host: Host) -> None:
         async with self._connection.held_open():
             try:
                 await self._receive(host)
-            except BadToken:
+            except BadToken as error:
+                if isinstance(error, NotFound) and self._token_worked:
+                    raise RetryLater(str(error)) from None
                 raise UserError(f"{checkup.TOKEN_REJECTED} {checkup.TOKEN_FIX}") from None
             finally:
                 await self._tasks.cancel()
 
     async def _receive(self, host: Host) -> None:
         me = await self._connection.call(lambda bot: bot.get_me())
+        self._token_worked = True
         intake = Intake(host, me, self._rooms, self._buttons, self._notices, self._tasks)
         self._discoveries.report_to(intake)
         self._tasks.start(publish_menu(self._connection, host.commands))

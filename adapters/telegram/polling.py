@@ -6,7 +6,7 @@ from time import monotonic
 from typing import Any
 
 from adapters.platform import RetryLater
-from adapters.telegram.connection import BadToken, Connection
+from adapters.telegram.connection import Connection, NotFound
 from adapters.telegram.intake import Intake
 from adapters.telegram.translation import UPDATE_KINDS
 
@@ -23,18 +23,18 @@ async def poll(connection: Connection, intake: Intake) -> None:
     """A higher offset acknowledges updates, so it is sent only after they are committed."""
     try:
         await connection.call(lambda bot: bot.delete_webhook(drop_pending_updates=False))
-    except BadToken:
+    except NotFound:
         log.warning("This Bot API server has no deleteWebhook")
     offset = None
     last_update = monotonic()
     while True:
         try:
             updates = await _fetch(connection, offset, POLL_SECONDS if intake.live else 0)
-        except RetryLater as failure:
+        except (RetryLater, NotFound) as failure:
             log.warning("Polling Telegram failed, and will be tried again: %s", failure)
             intake.live = False
             intake.outages.interrupted()
-            await asyncio.sleep(failure.seconds or RETRY_SECONDS)
+            await asyncio.sleep(getattr(failure, "seconds", None) or RETRY_SECONDS)
             continue
         await intake.outages.listening()
         if updates:

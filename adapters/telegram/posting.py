@@ -10,7 +10,7 @@ from adapters.platform import MaybeSent, NoPrivateChannel, Refused
 from adapters.telegram.buttons import Buttons
 from adapters.telegram.connection import Migrated, Rejected
 from adapters.telegram.discoveries import Discoveries
-from adapters.telegram.ids import chat_of, is_number, locate, part_id, room_of
+from adapters.telegram.ids import chat_of, is_number, locate, part_id, post_of, room_of
 from adapters.telegram.membership import BOT_REMOVED
 from adapters.telegram.messenger import IS_PICTURE, MISSING, Address, Messenger
 from adapters.telegram.notes import Notes, hash_of
@@ -25,6 +25,11 @@ Content = tuple[Part, InlineKeyboardMarkup | None]
 
 _UNREACHABLE = ("can't initiate", "blocked", "deactivated", "chat not found", "to bots")
 _TOPIC_DELETED = ("message thread not found", "topic_deleted")
+_REASONS = {
+    "the topic was deleted": _TOPIC_DELETED,
+    "the topic is closed": ("topic_closed",),
+    "the bot lacks the right to post it": ("not enough rights", "no rights", "_forbidden"),
+}
 
 
 class Poster:
@@ -116,7 +121,7 @@ class Poster:
         return [part for part in parts if part]
 
     async def _send_part(self, post: Post, content: Content, *, first: bool) -> str:
-        address = _address(post) if first else replace(_address(post), reply_to=None)
+        address = _address(post if first else replace(post, in_reply_to=None))
         try:
             sent = await self._messenger.send(address, *content)
         except Migrated as moved:
@@ -130,6 +135,9 @@ class Poster:
                 self._discoveries.report(LaneRemoved(post.room, post.lane))
             if refusal.says(*BOT_REMOVED):
                 self._discoveries.doubt_membership(post.room)
+            for reason, phrases in _REASONS.items():
+                if refusal.says(*phrases):
+                    raise Refused(reason) from None
             raise
         answered = sent.reply_to_message.id if sent.reply_to_message else None
         if address.reply_to and address.reply_to != answered:
@@ -148,7 +156,9 @@ def _address(post: Post) -> Address:
         if not is_number(post.private_to):
             raise NoPrivateChannel("an anonymous sender has no direct chat")
         return Address(int(post.private_to))
-    return Address(chat_of(post.room), _number(post.lane), _number(post.in_reply_to or ""))
+    # Only a reply lands among the comments of a channel's post.
+    reply_to = post.in_reply_to or post_of(post.lane)
+    return Address(chat_of(post.room), _number(post.lane), _number(reply_to))
 
 
 def _number(text: str) -> int | None:

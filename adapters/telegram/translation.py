@@ -32,7 +32,7 @@ UPDATE_KINDS = (
 )
 
 
-def lane_of(message: telegram.Message) -> str:
+def topic_of(message: telegram.Message) -> str:
     """Reply chains outside forums have a thread id too, and are no lanes."""
     return str(message.message_thread_id) if message.is_topic_message else ""
 
@@ -58,7 +58,8 @@ class Translator:
             return RoomRemoved(room)
         return None
 
-    def events(self, update: Update) -> list[Event]:
+    def events(self, update: Update, lane: str = "") -> list[Event]:
+        """`lane` is that of the update's new message, if it has one."""
         if update.chat_member:
             return self._membership(update.chat_member)
         if update.message_reaction:
@@ -71,7 +72,7 @@ class Translator:
             return [Reacted(room_of(message.chat.id), pinned, _author(pinner), PIN)]
         if filters.StatusUpdate.ALL.check_update(update):
             return self._arrivals_and_exits(message)
-        said = self._message(message)
+        said = self._message(message, lane)
         if said is None:
             return []
         if update.edited_message:
@@ -86,7 +87,7 @@ class Translator:
         typed = message.text and not relayed
         return [as_command(said, bot_name=self._me.username or "") if typed else said]
 
-    def _message(self, message: telegram.Message) -> Message | None:
+    def _message(self, message: telegram.Message, lane: str) -> Message | None:
         # With a `sender_chat`, `from_user` is a placeholder that all such senders share.
         sender = message.sender_chat or message.from_user
         if sender is None or sender.id == self._me.id:
@@ -109,7 +110,7 @@ class Translator:
             text=text,
             reply_to=str(parent.id) if parent else None,
             room=room_of(message.chat.id),
-            lane=lane_of(message),
+            lane=lane,
             kind=kind,
             mentions=self._mentions(message),
             # Only an admin can speak as the group. Anybody can speak as a channel of their own.
@@ -162,11 +163,11 @@ def _author(sender: telegram.User | telegram.Chat) -> str:
 
 
 def _parent(message: telegram.Message) -> telegram.Message | None:
-    """In a forum, a message that answers nothing arrives as a reply to its topic's creation."""
+    """What answers nothing arrives as a reply to its topic's creation, or to its channel's post."""
     parent = message.reply_to_message
-    if parent is None or parent.forum_topic_created or str(parent.id) == lane_of(message):
+    if parent is None or parent.forum_topic_created or parent.is_automatic_forward:
         return None
-    return parent
+    return None if str(parent.id) == topic_of(message) else parent
 
 
 def _reactions(change: MessageReactionUpdated) -> list[Event]:

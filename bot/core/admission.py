@@ -1,7 +1,9 @@
-"""Tells a room, once, that it is being read."""
+"""Tells a room, once, that it is being read, and the operator how to admit the next."""
 
+import logging
 from datetime import timedelta
 
+from bot.core import codes
 from bot.core.core import Core
 from bot.core.feature import Component
 from bot.core.views.notice import notice
@@ -10,6 +12,8 @@ from storage import outbox, rooms
 from storage.outbox import Content
 from storage.rooms import Room
 from storage.session import Session
+
+log = logging.getLogger(__name__)
 
 # Unlike an answer, the notice is still wanted after a long outage.
 _NOTICE_LIFE = timedelta(days=7)
@@ -36,7 +40,30 @@ async def announce_groups(core: Core, session: Session) -> list[str]:
 
 
 class Approvals(Component):
+    def __init__(self, core: Core) -> None:
+        super().__init__(core)
+        self._code: str | None = None  # the last that the operator was shown
+        self._waiting: set[str] = set()
+
     async def poll(self) -> None:
+        await self._announce_approved()
+        if not self.core.policy.open:
+            await self._log_the_code()
+
+    async def _log_the_code(self) -> None:
+        """When one was used, or another group has begun to wait."""
+        async with self.core.database.read() as session:
+            code, waiting = await codes.unused_code(session), await rooms.waiting_groups(session)
+        new = sorted(filter(self.core.node.owns, waiting - self._waiting))
+        if code is None or self._code not in (None, code) or new:
+            async with self.core.database.write() as session:
+                code = await codes.current_code(session)
+            for group in new:
+                log.info("%s is waiting to be admitted", group)
+            log.info("%s", codes.instruction(code))
+        self._code, self._waiting = code, waiting
+
+    async def _announce_approved(self) -> None:
         """`unbraid rooms approve` runs in another process, so only the database tells of it."""
         async with self.core.database.read() as session:
             found = await _unannounced(self.core, session)

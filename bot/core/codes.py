@@ -7,14 +7,21 @@ from engine.spoilers import uncover
 from storage import values
 from storage.session import Session
 
+WHERE = "Whoever runs the bot finds the current code in its log, or with: unbraid rooms"
+
 _NAME = "admission-code"
 _LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"  # none that look alike
 _LENGTH = 12
 
 
+async def unused_code(session: Session) -> str | None:
+    """None from a code's use until the next is made."""
+    return await values.recall(session, _NAME)
+
+
 async def current_code(session: Session) -> str:
     await session.take_turn(_NAME)
-    code = await values.recall(session, _NAME)
+    code = await unused_code(session)
     if code is None:
         code = "".join(secrets.choice(_LETTERS) for _ in range(_LENGTH))
         await values.keep(session, _NAME, code)

@@ -12,9 +12,10 @@ from bot.core.platforms import Platforms
 from bot.core.schedule import Clock, at_latest
 from engine.backoff import Backoff
 from engine.tasks import Tasks
+from engine.views import PostKind
 from storage import outbox, sent_posts
 from storage.database import Database, StorageUnavailable
-from storage.outbox import LONGEST_BACKOFF, Action, Entry
+from storage.outbox import LONGEST_BACKOFF, Action, Entry, Failure
 from storage.session import Session
 
 log = logging.getLogger(__name__)
@@ -23,6 +24,7 @@ FIRST_PAUSE = 1.0
 LONGEST_PAUSE = 60.0  # during an outage; after a refusal the backoff grows further
 LAST_POST_SECONDS = 2.0
 _RECENT = timedelta(days=1)
+_FOR_THE_WHOLE_ROOM = (PostKind.DIGEST, PostKind.NOTICE)
 UPDATE_ATTEMPTS = 5  # after which a post that refuses to change is withdrawn
 
 
@@ -119,7 +121,7 @@ class Courier:
         if (late or post.redacted) and (parts := await self._all_parts(entry)):
             return await self._platforms[post.room].edit(parts, post) if post.redacted else parts
         if late:
-            log.info("Dropped a post that waited too long for %s", post.room)
+            await self._give_up(entry, "it waited too long")
             return ()
         if at_latest(self._clock) > entry.expires:
             raise RetryLater("no platform has confirmed the time yet", FIRST_PAUSE)
@@ -152,12 +154,23 @@ class Courier:
         if isinstance(error, NoPrivateChannel) and entry.content.fallback:
             await self._record(partial(outbox.make_public, entry=entry))
             return
-        if isinstance(error, SendError):
-            log.warning("Gave up on a post in %s: %s", entry.content.post.room, error)
+        post = entry.content.post
+        if isinstance(error, Refused) and post.lane and post.kind in _FOR_THE_WHOLE_ROOM:
+            log.warning("A post in %s goes to the main chat instead: %s", post.room, error)
+            await self._record(partial(outbox.leave_lane, entry=entry))
+            return
+        await self._give_up(entry, str(error) if isinstance(error, SendError) else "an error")
         lost = entry.unconfirmed or not isinstance(error, Refused)
         await self._finish(entry, (), lost)
-        if lost and entry.content.post.redacted:  # an earlier version may be out
+        if lost and post.redacted:  # an earlier version may be out
             await self._record(partial(outbox.withdraw, serials=[entry.serial]))
+
+    async def _give_up(self, entry: Entry, reason: str) -> None:
+        post = entry.content.post
+        log.warning("Gave up on a post in %s: %s", post.room, reason)
+        if not post.private_to:  # the room's admins can do nothing about a member's direct chat
+            failure = Failure(self._clock(), reason)
+            await self._record(partial(outbox.mark_failed, entry=entry, failure=failure))
 
     async def _retry(self, entry: Entry, error: Exception) -> None:
         """Any refusal may be temporary: a right can be given back, and a bot added again."""

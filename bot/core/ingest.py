@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from adapters.catalog import traits_of
+from adapters.roots import Roots
 from bot.core import admission
 from bot.core.consent import may_read
 from bot.core.core import STALE_AFTER, Core
@@ -108,13 +109,14 @@ async def store(
     named = {
         address(each.room, name)
         for each in incoming
-        for name in (each.message.id, each.message.reply_to)
+        for name in (each.message.id, each.message.reply_to, each.message.lane or None)
         if name is not None
     }
     places = await messages.places(session, named)
     incoming = _new_ones(incoming, places)
     if not incoming:
         return []
+    await _join_to_roots(session, incoming, places, live)
     await _mark_unread(session, incoming)
     links = await _link(session, linking, incoming)
     parents = {
@@ -137,19 +139,37 @@ async def store(
 
 
 def _new_ones(incoming: list[_Incoming], places: Mapping[str, Place]) -> list[_Incoming]:
-    """Drop repeats, and replies to anything but an earlier message, or gap, of the same lane."""
+    """Drop repeats, and replies to anything but the lane's root or its earlier messages or gaps."""
     lanes = {name: place.lane for name, place in places.items()}
     new = []
     for each in incoming:
         message = each.message
         if (name := address(each.room, message.id)) in lanes:
             continue
-        parent = message.reply_to
-        if parent is not None and lanes.get(address(each.room, parent)) != message.lane:
-            each.message = replace(message, reply_to=None)
+        if (parent := message.reply_to) is not None:
+            allowed = (message.lane, "") if parent == message.lane else (message.lane,)
+            if lanes.get(address(each.room, parent)) not in allowed:
+                each.message = replace(message, reply_to=None)
         lanes[name] = message.lane
         new.append(each)
     return new
+
+
+async def _join_to_roots(
+    session: Session, incoming: list[_Incoming], places: Mapping[str, Place], live: bool
+) -> None:
+    in_main_flow = {name for name, place in places.items() if not place.lane}
+    roots: dict[int, Roots] = defaultdict(Roots)
+    for each in incoming:
+        room, lane, opened = each.room, each.message.lane, roots[each.room.key].opened
+        if not lane:
+            in_main_flow.add(address(room, each.message.id))
+        elif address(room, lane) in in_main_flow and traits_of(room.id).lanes_have_roots:
+            # An import can add messages from before those that are stored.
+            until = None if live else each.message.time
+            if lane not in opened and await threads.is_opened(session, room, lane, until):
+                opened.add(lane)
+            each.message = roots[room.key].joined(each.message, root_is_known=True)
 
 
 async def _mark_unread(session: Session, incoming: list[_Incoming]) -> None:

@@ -28,8 +28,8 @@ def try_replies(
     method: Method | None = None,
 ) -> list[Trial]:
     """One room's trials, in the order of its messages."""
-    ids = {message.id for message in messages}
-    replies = [(m.id, m.reply_to) for m in messages if m.reply_to and m.reply_to in ids]
+    ids = {(message.lane, message.id) for message in messages}  # a lane's root is no candidate
+    replies = [(m.id, m.reply_to) for m in messages if m.reply_to and (m.lane, m.reply_to) in ids]
     trials = {}
     for turn in range(min(rounds, len(replies))):
         hidden = dict(replies[turn::ROUNDS])

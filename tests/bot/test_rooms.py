@@ -39,6 +39,27 @@ async def test_a_group_is_read_only_after_its_admin_gives_the_single_use_code(bo
     assert await bot.service.rooms("chat") == [ROOM]
 
 
+async def test_the_log_has_the_code_when_a_group_waits_and_when_one_was_used(bot, caplog):
+    async def logged_codes():
+        caplog.clear()
+        await bot.wait(seconds=2)
+        return [line.split()[-1] for line in caplog.messages if "/start" in line]
+
+    caplog.set_level("INFO")
+    await bot.start(Policy())
+    await logged_codes()
+    await bot.join(NEW)
+    [first] = await logged_codes()
+    assert f"{NEW} is waiting" in caplog.text
+    assert await logged_codes() == []
+    await bot.ask("ada", f"/start {first}", room=NEW)
+    [second] = await logged_codes()
+    await bot.join("chat:third")
+    for call in ("/threads", "/start", f"/start {first}"):
+        assert "unbraid rooms" in text(await bot.ask("ada", call, room="chat:third"))
+    assert "90 days" in text(await bot.ask("ada", f"/start {second}", room="chat:third"))
+
+
 async def test_the_operator_approves_a_server_and_each_channel_hears_once(bot):
     await bot.start(Policy())
     url = bot.server and bot.server.url

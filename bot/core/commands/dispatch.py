@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from adapters.platform import SendError
-from bot.core import changes
+from bot.core import changes, codes
 from bot.core.commands import answering
 from bot.core.commands.answering import Request, call_key
 from bot.core.commands.call import Effect, Spec
@@ -119,7 +119,7 @@ class Dispatcher(Component):
         if not room.admitted and not request.spec.admits:
             return (
                 "I read nothing here until my operator approves this group, or an admin sends"
-                f" {prefix}start with the operator's code."
+                f" {prefix}start with a code. {codes.WHERE}"
             )
         if owner not in (None, request.command.author):
             return f"That is someone else's view; send {prefix}{request.spec.name} for your own."

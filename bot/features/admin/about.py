@@ -7,8 +7,8 @@ from bot.core.views.notice import notice
 from bot.core.views.reader import HIDDEN, restricts_history
 from bot.core.views.text import bold, code, counted, line, moment
 from engine.errors import UserError
-from engine.views import View
-from storage import listing, rooms
+from engine.views import Paragraph, View
+from storage import listing, outbox, rooms
 
 
 async def _help(call: Call) -> View:
@@ -41,16 +41,31 @@ async def _status(call: Call) -> View:
                 f"Reading {whose}; keeping messages for {counted(settings.retention_days, 'day')}."
             ),
             line(f"Linker: {linker}, threshold {settings.link_threshold}."),
+            *await _failed_posts(call),
         )
     )
+
+
+async def _failed_posts(call: Call) -> list[Paragraph]:
+    now = call.core.clock().astimezone(call.settings.zone)
+    failures = await outbox.failures(call.session, call.room.id, now)
+    if not failures:
+        return []
+    posts, latest = counted(len(failures), "post"), failures[-1]
+    return [
+        line(
+            f"Failed: {posts} of mine in the last {outbox.FAILURES_KEPT.days} days."
+            f" The latest ({moment(latest.time, now)}): {latest.reason}."
+        )
+    ]
 
 
 async def _start(call: Call) -> View:
     if not call.room.admitted:
         if not call.command.argument:
-            raise call.usage("This group needs the code from whoever runs the bot.")
+            raise call.usage(f"This group needs a code. {codes.WHERE}")
         if not await codes.redeem(call.session, call.command):
-            raise UserError("That code is wrong or used; ask whoever runs the bot for a new one.")
+            raise UserError(f"That code is wrong or used: each admits one group. {codes.WHERE}")
         await rooms.admit(call.session, call.room.group)
     await rooms.mark_announced(call.session, call.room)
     for feature in call.core.features:

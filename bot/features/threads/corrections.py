@@ -32,7 +32,8 @@ async def _link(call: Call) -> View:
     parent, answer = sorted(pair, key=lambda s: (0 if heard else s.message.time, s.number))
     if parent.number == answer.number:
         raise call.usage("A message cannot answer itself.")
-    if parent.message.lane != answer.message.lane:
+    is_root = not parent.message.lane and parent.message.id == answer.message.lane
+    if parent.message.lane != answer.message.lane and not is_root:
         raise UserError("Those two are in different topics, and links do not cross topics.")
     await correct(call, answer, parent)
     return say(

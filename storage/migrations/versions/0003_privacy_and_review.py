@@ -60,6 +60,8 @@ def _give_posts_actions() -> None:
         sa.Column("unconfirmed", sa.Boolean(), nullable=False, server_default=sa.false()),
         sa.Column("caller", sa.Text().with_variant(sa.Text(collation="C"), "postgresql")),
         sa.Column("command", sa.Text().with_variant(sa.Text(collation="C"), "postgresql")),
+        sa.Column("failed", sa.BigInteger()),
+        sa.Column("failure", sa.Text()),
     ):
         op.add_column("posts", column)
     op.execute("UPDATE posts SET action = 'withdraw', due = 0 WHERE state = 'withdrawn'")

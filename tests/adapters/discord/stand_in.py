@@ -168,14 +168,25 @@ class StandIn:
         self.channels[channel].update(fields)
         await self.gateway.dispatch("CHANNEL_UPDATE", self.channels[channel])
 
-    async def add_thread(self, parent=None, private_to=None):
-        new = self.new_id()
+    async def add_thread(self, parent=None, private_to=None, on=None, name="aside"):
+        """A thread that is started `on` a message gets that message's id."""
+        new = on or self.new_id()
         kind = payloads.PRIVATE_THREAD if private_to else payloads.PUBLIC_THREAD
         parent = self.channels[parent or self.general]
-        self.channels[new] = payloads.thread(new, parent, "aside", kind, self.id_of("ada"))
+        self.channels[new] = payloads.thread(new, parent, name, kind, self.id_of("ada"))
         self.thread_members[new] = [self.id_of(name) for name in private_to or ()]
         await self.gateway.dispatch("THREAD_CREATE", self.channels[new] | {"newly_created": True})
         return new
+
+    async def add_post(self, name, forum, title, text):
+        """A forum post: a thread, whose id its first message shares."""
+        post = await self.add_thread(forum, name=title)
+        await self.create(payloads.message(post, post, self.users[name], text))
+        return post
+
+    async def rename(self, thread, name):
+        self.channels[thread]["name"] = name
+        await self.gateway.dispatch("THREAD_UPDATE", self.channels[thread])
 
     async def archive(self, thread, archived=True):
         now = discord.utils.snowflake_time(int(self.new_id())).isoformat()

@@ -47,7 +47,7 @@ def test_replies_threads_and_names(load):
     assert [(m.name, m.text, m.reply_to, m.lane) for m in messages] == [
         ("Mira L", "!help is talk in a file", None, ""),
         ("kofi", "answer", "$1", ""),
-        ("Mira L", "in the thread", None, "$1"),
+        ("Mira L", "in the thread", "$1", "$1"),
         ("Mira L", "chosen", "$1", "$1"),
     ]
     assert (load.origin.room, load.origin.title) == ("matrix:!r:example.org", "Makers")

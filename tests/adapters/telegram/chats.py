@@ -57,6 +57,7 @@ class Chats:
         self.messages = {}  # by (chat, id), while they exist
         self.posted = {}  # the same keys, for the bot's own
         self.unseen = set()  # the ids of messages that exist, but not for the bot
+        self.closed_topics = set()
         self._counts = defaultdict(int)
         server.methods |= {
             "getMe": self._get_me,
@@ -82,6 +83,8 @@ class Chats:
             message["reply_to_message"] = {
                 name: value for name, value in parent.items() if name != "reply_to_message"
             }
+            if chat["type"] == "supergroup":  # a chain of replies has its first message's id
+                message["message_thread_id"] = parent.get("message_thread_id", reply_to)
         self.chats[chat["id"]] = chat
         self.messages[chat["id"], number] = message | fields
         return self.messages[chat["id"], number]
@@ -143,6 +146,8 @@ class Chats:
         if topic := options.get("message_thread_id"):
             if "forum_topic_created" not in self.messages.get((chat_id, topic), {}):
                 raise bad("message thread not found")
+            if topic in self.closed_topics:
+                raise bad("TOPIC_CLOSED")
             fields |= {"message_thread_id": topic, "is_topic_message": True}
         reply = options.get("reply_parameters", {})
         parent = reply.get("message_id")

@@ -224,6 +224,16 @@ async def test_a_post_follows_a_group_that_became_a_supergroup(rig, world):
     assert await world.posts() == []
 
 
+async def test_a_closed_topic_is_named_and_keeps_its_messages(rig, world):
+    topic = world.emit("ada", forum_topic_created={"name": "Help", "icon_color": 1})
+    world.chats.closed_topics.add(int(topic))
+    with pytest.raises(Refused, match="the topic is closed"):
+        await rig.platform.send(rig.post("hello", lane=topic))
+    await world.say("ada", "later")
+    await world.settled()
+    assert not rig.host.seen(LaneRemoved)
+
+
 async def test_a_send_reveals_a_deleted_topic(rig, world):
     with pytest.raises(Refused):
         await rig.platform.send(rig.post("hello", lane="77"))

@@ -9,7 +9,7 @@ import pytest
 from aiohttp import web
 from aiohttp.test_utils import unused_port
 
-from adapters.platform import Refused, SendError
+from adapters.platform import Refused, RetryLater, SendError
 from adapters.telegram import polling, rooms
 from adapters.telegram.notices import BLIND, GREETING
 from adapters.telegram.webhook import SECRET_HEADER
@@ -87,6 +87,26 @@ async def test_the_bot_runs_on_a_server_that_knows_only_the_basics(idle, world):
 @pytest.mark.parametrize("method", ["getMe", "getUpdates"])
 async def test_a_revoked_token_is_the_operators_to_mend(idle, world, method):
     world.server.fail(method, ApiError(401, "Unauthorized"))
+    with pytest.raises(UserError, match="BotFather"):
+        await idle.platform.run(idle.host)
+
+
+async def test_a_404_from_a_server_that_took_the_token_is_an_outage(idle, world, monkeypatch):
+    monkeypatch.setattr("adapters.telegram.polling.RETRY_SECONDS", 0)
+    world.server.fail("getUpdates", ApiError(404, "Not Found"), web.Response(status=404))
+    await idle.start()
+    await idle.host.expect(Message, id=await world.say("ada", "still there?"))
+    await idle.stop()
+    for method in ("getMe", "sendMessage"):
+        world.server.fail(method, ApiError(404, "Not Found"))
+    with pytest.raises(RetryLater):
+        await idle.platform.run(idle.host)
+    with pytest.raises(RetryLater):
+        await idle.platform.send(idle.post("hello"))
+
+
+async def test_a_404_at_the_first_call_means_a_malformed_token(idle, world):
+    world.server.fail("getMe", ApiError(404, "Not Found"))
     with pytest.raises(UserError, match="BotFather"):
         await idle.platform.run(idle.host)
 

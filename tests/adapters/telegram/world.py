@@ -80,6 +80,15 @@ class TelegramWorld:
         self.server.push("message", dict(message), valid)
         return str(message["message_id"])
 
+    def publish(self, text):
+        """The linked channel posts, and Telegram copies that into this discussion group."""
+        channel = {"id": -1009876543210, "type": "channel", "title": "Makers' news"}
+        origin = {"type": "channel", "chat": channel, "message_id": 1, "date": int(time.time())}
+        copy = {"sender_chat": channel, "forward_origin": origin, "is_automatic_forward": True}
+        return self.emit(
+            {"id": 777000, "is_bot": False, "first_name": "Telegram"}, text=text, **copy
+        )
+
     def direct_chat(self, member):
         return {"id": USERS[member]["id"], "type": "private", "first_name": member.title()}
 
