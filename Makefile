@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 SYNAPSE_REQUIREMENTS := tests/adapters/matrix/synapse-requirements.txt
+ELEMENT := tests/adapters/matrix/element
 
-.PHONY: demo run test cluster-test lint
+.PHONY: demo run test element cluster-test lint
 
 demo: .venv/installed
 	@$(BIN)/unbraid demo
@@ -12,6 +13,10 @@ run: .venv/installed
 
 test: .venv/installed-dev .venv-synapse/installed
 	$(BIN)/pytest -q
+
+# Element's crypto library, for one Matrix test. Without it, `make test` skips that test.
+element:
+	npm ci --prefix $(ELEMENT) --ignore-scripts --no-audit --no-fund
 
 # The two halves run side by side, and start and stop their own PostgreSQL and RabbitMQ.
 cluster-test: .venv/installed-dev .venv-synapse/installed

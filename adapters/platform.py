@@ -1,6 +1,6 @@
 """The meeting point of the bot and an adapter: what each offers the other."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Protocol
@@ -43,6 +43,7 @@ class CommandInfo:
     argument: str = ""  # such as "KEY VALUE"; empty when it takes none
     admin_only: bool = False
     private: bool = False  # its answer is for the caller alone
+    admits: bool = False  # with the right argument, it admits the group
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +53,13 @@ class Finding:
     ok: bool
     text: str
     fix: str = ""
+
+
+Recall = Callable[[str], Awaitable[str | None]]  # as `Host.recall`
+
+
+async def nothing_stored(key: str) -> None:
+    """The `Recall` of an installation that has no database yet."""
 
 
 class Host(Protocol):
@@ -141,7 +149,7 @@ class Platform(PlatformQueries, Protocol):
         A part that is already gone is no error. After any error the bot tries again.
         """
 
-    async def check(self) -> list[Finding]:
+    async def check(self, recall: Recall = nothing_stored) -> list[Finding]:
         """Test the credentials and rights without `run`, changing nothing. Never raises."""
 
 

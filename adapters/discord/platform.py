@@ -15,7 +15,7 @@ from adapters.discord.settings import DiscordSettings
 from adapters.discord.traits import TRAITS
 from adapters.discord.translation import Place, place_of
 from adapters.discord.transport import Rest, listen, log_in, prepare_library, send_errors
-from adapters.platform import Finding, Host, RetryLater
+from adapters.platform import Finding, Host, Recall, RetryLater, nothing_stored
 from engine.views import MessageRef, Post
 
 
@@ -86,7 +86,7 @@ class DiscordPlatform:
         place = place_of(channel) if channel else Place(ids.room_id(guild, channel_id))
         return MessageRef(place.room, str(message), place.lane)
 
-    async def check(self) -> list[Finding]:
+    async def check(self, recall: Recall = nothing_stored) -> list[Finding]:
         return await doctor.check(self._settings)
 
     def _channels(self) -> Channels:

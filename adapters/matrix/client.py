@@ -19,9 +19,10 @@ _PROMPT_SECONDS = 40  # longer than a quiet sync; Synapse dates an answer when i
 
 
 class Rejected(Refused):
-    def __init__(self, status: int, code: str) -> None:
+    def __init__(self, status: int, code: str, session: str = "") -> None:
         super().__init__(f"the Matrix server refused the request ({status} {code})")
         self.status = status
+        self.session = session  # with which to repeat a request that needs the password
 
 
 class SignedOut(RetryLater):
@@ -143,4 +144,4 @@ def _failure(response: aiohttp.ClientResponse, body: Json) -> SendError:
         return RetryLater("the Matrix server's rate limit was reached", seconds)
     if response.status >= 500 or response.status == 408:
         return RetryLater(f"the Matrix server failed ({response.status} {code})")
-    return Rejected(response.status, code)
+    return Rejected(response.status, code, text_at(body, "session"))

@@ -1,10 +1,8 @@
 """The key traffic of end-to-end encryption. nio does the cryptography."""
 
 import logging
-from typing import Any
 
 import nio
-from nio.store import SqliteStore
 
 from adapters.matrix.client import Client
 from adapters.matrix.translation import Json, object_at, text_at
@@ -13,25 +11,6 @@ from adapters.platform import Refused, RetryLater
 log = logging.getLogger(__name__)
 # Servers cannot authorise what they cannot read, so an encrypted ban or redaction is a forgery.
 _SAFE_WHEN_ENCRYPTED = ("m.room.message", "m.sticker", "m.reaction")
-
-
-class KeyStore(SqliteStore):  # type: ignore[misc]
-    """Keeps the bot's keys, which nio encrypts, and not members' devices, which it would not.
-
-    Devices are fetched anew at each start. The bot verifies none and encrypts for all.
-    """
-
-    def save_device_keys(self, device_keys: Any) -> None:
-        pass
-
-    def is_device_ignored(self, device: Any) -> bool:
-        return True  # nio's word for "encrypt for it although it is unverified"
-
-    def is_device_verified(self, device: Any) -> bool:
-        return False
-
-    def is_device_blacklisted(self, device: Any) -> bool:
-        return False
 
 
 def receive_keys(client: Client, batch: Json) -> set[str]:
@@ -74,16 +53,14 @@ def has_key(client: Client, room_id: str, event: Json) -> bool:
 
 
 def decrypt(client: Client, room_id: str, event: Json) -> Json | None:
-    """The event in the clear; None while its key is missing; empty if it can never be used."""
+    """The event in the clear; None if it cannot be decrypted; empty if it is of no use."""
     if event.get("type") != "m.room.encrypted":
         return event
     try:
         sealed = nio.MegolmEvent.from_dict({**event, "room_id": room_id})
         clear = client.decrypt_event(sealed).source
-    except nio.EncryptionError:
-        return None
-    except Exception:  # redacted, or malformed: nio raises all sorts on what a sender made up
-        return {}
+    except Exception:  # no key, or malformed: nio raises all sorts on what a sender made up
+        return None if object_at(event, "content") else {}  # a redacted event has no content
     if clear.get("type") not in _SAFE_WHEN_ENCRYPTED or clear.get("room_id") != room_id:
         return {}
     return {**event, "type": clear["type"], "content": clear.get("content")}

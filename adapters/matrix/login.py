@@ -3,16 +3,17 @@
 import json
 import logging
 import secrets
-from contextlib import aclosing, suppress
+from contextlib import aclosing
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 import nio
 
 from adapters.matrix.client import Client, Rejected, SignedOut
-from adapters.matrix.encryption import KeyStore
+from adapters.matrix.cross_signing import Published, published_keys
+from adapters.matrix.key_store import KeyStore, stored_fingerprint
 from adapters.matrix.settings import MatrixSettings
-from adapters.platform import Host
+from adapters.platform import Host, Recall
 from engine.errors import UserError
 
 log = logging.getLogger(__name__)
@@ -34,16 +35,26 @@ class Device:
 
 async def connect(settings: MatrixSettings, state_dir: Path, host: Host) -> Client:
     """A logged-in client with its encryption keys loaded. The caller closes it."""
-    key = f"{_KEY}:{settings.user}"
-    # The first format kept one account's device, under the bare name.
-    kept = await host.recall(key) or await host.recall(_KEY)
-    old = Device(**json.loads(kept)) if kept else None
+    old = await stored_device(settings, host.recall)
     device = await _resume(old, settings, state_dir) if old else None
     if device is None:
         device = await log_in(settings)
     if device != old:
-        await host.keep(key, json.dumps(asdict(device)))
+        await host.keep(f"{_KEY}:{settings.user}", json.dumps(asdict(device)))
     return _open(device, settings, state_dir)
+
+
+async def stored_device(settings: MatrixSettings, recall: Recall) -> Device | None:
+    # The first format kept one account's device, under the bare name.
+    kept = await recall(f"{_KEY}:{settings.user}") or await recall(_KEY)
+    device = Device(**json.loads(kept)) if kept else None
+    return device if device and device.account == _account(settings) else None
+
+
+def has_its_keys(device: Device, state_dir: Path, published: Published) -> bool:
+    """Whether the key store is sound, and holds the keys that members know the device by."""
+    fingerprint = stored_fingerprint(state_dir / device.store_name, device.pickle_key)
+    return fingerprint is not None and published.fingerprint in ("", fingerprint)
 
 
 async def log_in(settings: MatrixSettings, device_id: str = "") -> Device:
@@ -71,24 +82,24 @@ def keyless_client(device: Device, settings: MatrixSettings) -> Client:
 
 async def _resume(device: Device, settings: MatrixSettings, state_dir: Path) -> Device | None:
     """The stored device, or None if it can no longer be used."""
-    if device.account != _account(settings):
-        return None
+    store = state_dir / device.store_name
     async with aclosing(keyless_client(device, settings)) as client:
-        if not (state_dir / device.store_name).exists():
-            log.warning("The Matrix key store is missing; logging in as a new device")
-            # Members' clients would go on encrypting for a device that nobody can use.
-            with suppress(SignedOut):
-                await client.logout()
-            return None
         try:
             await client.whoami()
         except SignedOut as signed_out:
-            if signed_out.soft:
-                return replace(device, token=(await log_in(settings, device.id)).token)
-            log.warning("The Matrix device was signed out; logging in as a new one")
-            (state_dir / device.store_name).unlink()
-            return None
-    return device
+            if not signed_out.soft:
+                log.warning("The Matrix device was signed out; logging in as a new one")
+                store.unlink(missing_ok=True)
+                return None
+            device = replace(device, token=(await log_in(settings, device.id)).token)
+            client.access_token = device.token
+        if has_its_keys(device, state_dir, await published_keys(client, device.id)):
+            return device
+        log.warning("The Matrix key store is missing or damaged; logging in as a new device")
+        # Members' clients would go on encrypting for a device that nobody can use.
+        await client.logout()
+        store.unlink(missing_ok=True)
+        return None
 
 
 def _open(device: Device, settings: MatrixSettings, state_dir: Path) -> Client:

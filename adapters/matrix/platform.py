@@ -14,7 +14,7 @@ from adapters.matrix.settings import MatrixSettings
 from adapters.matrix.sync import Sync
 from adapters.matrix.traits import TRAITS
 from adapters.matrix.translation import matrix_id_of, text_at
-from adapters.platform import Finding, Host, Refused, RetryLater
+from adapters.platform import Finding, Host, Recall, Refused, RetryLater, nothing_stored
 from engine.errors import UserError
 from engine.views import MessageRef, Post
 
@@ -89,8 +89,8 @@ class MatrixPlatform:
     def parse_link(self, text: str) -> MessageRef | None:
         return permalinks.parse_link(text)
 
-    async def check(self) -> list[Finding]:
-        return await checks.check(self._settings, self._state_dir)
+    async def check(self, recall: Recall = nothing_stored) -> list[Finding]:
+        return await checks.check(self._settings, self._state_dir, recall)
 
     @property
     def _poster(self) -> Poster:

@@ -1,10 +1,12 @@
 """Keeps nio's picture of each room current: its members, name and encryption."""
 
+from collections.abc import Sequence
+
 import nio
 
 from adapters.matrix.client import Client
-from adapters.matrix.translation import Json, object_at, room_of, text_at
-from engine.events import RoomSeen
+from adapters.matrix.translation import Json, membership_change, object_at, room_of, text_at
+from engine.events import MemberJoined, RoomSeen
 
 _SETTINGS = ("m.room.name", "m.room.canonical_alias", "m.room.history_visibility")
 _OPEN_HISTORY = ("shared", "world_readable")
@@ -61,6 +63,14 @@ def describe(client: Client, room_id: str) -> RoomSeen:
 def hides_history(event: Json) -> bool:
     is_setting = (event.get("type"), event.get("state_key")) == ("m.room.history_visibility", "")
     return is_setting and text_at(event, "content", "history_visibility") not in _OPEN_HISTORY
+
+
+def own_join_end(events: Sequence[Json], bot: str) -> int:
+    """How many of these events came before the bot was in the room, its join included."""
+    for index, event in reversed(list(enumerate(events))):
+        if event.get("state_key") == bot and isinstance(membership_change(event, ""), MemberJoined):
+            return index + 1
+    return 0
 
 
 def display_name(client: Client, room_id: str, member: str) -> str | None:

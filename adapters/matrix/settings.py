@@ -2,7 +2,7 @@
 
 import re
 
-from pydantic import BaseModel, ConfigDict, SecretStr, field_validator
+from pydantic import BaseModel, ConfigDict, Field, SecretStr, field_validator
 
 
 def server_of(user_id: str) -> str:
@@ -19,6 +19,10 @@ class MatrixSettings(BaseModel):
     # Whose invitations to accept: user ids, server names, "local" for the bot's own server, or "*".
     invites_from: tuple[str, ...] = ("local",)
     admin_level: int = 50  # the least power level that counts as an admin; 50 is a moderator
+    history_messages: int = Field(default=200, ge=0, le=10_000)  # read on admission
+    # The account's public master key, if the bot is to replace it. Naming the key makes this
+    # count once, so a setting that was left behind never resets a later identity.
+    replace_master_key: str = ""
 
     @field_validator("homeserver")
     @classmethod

@@ -7,15 +7,17 @@ from collections.abc import AsyncIterator, Callable, Sequence
 from dataclasses import replace
 
 from adapters.matrix.client import Client
+from adapters.matrix.cross_signing import cross_sign
 from adapters.matrix.encryption import exchange_keys, receive_keys
+from adapters.matrix.history import History
 from adapters.matrix.joining import Joiner, inviter_of
-from adapters.matrix.rooms import apply_state, describe, hides_history, state_changes
+from adapters.matrix.rooms import apply_state, describe, hides_history, own_join_end, state_changes
 from adapters.matrix.settings import MatrixSettings
 from adapters.matrix.timeline import Timeline
-from adapters.matrix.translation import Json, membership_change, object_at, room_of, text_at
+from adapters.matrix.translation import Json, object_at, room_of, text_at
 from adapters.matrix.upgrades import Upgrades
 from adapters.platform import Host, Refused, RetryLater
-from engine.events import Event, JoinsMissed, MemberJoined, RoomRemoved, RoomSeen
+from engine.events import Event, JoinsMissed, RoomRemoved, RoomSeen
 
 log = logging.getLogger(__name__)
 PAGE_SIZE = 100
@@ -32,6 +34,7 @@ class Sync:
         self._host = host
         self._cursor_key = f"matrix:cursor:{client.user_id}"
         self._timeline = Timeline(client, host)
+        self._history = History(client, host, self._timeline, settings.history_messages)
         self._joiner = Joiner(client, host)
         self._upgrades = Upgrades(host, self._joiner)
         self._described: dict[str, RoomSeen] = {}
@@ -41,6 +44,7 @@ class Sync:
         await self._joiner.load()
         # Members can encrypt for the bot only if its keys are up before it enters their room.
         await exchange_keys(self._client)
+        await cross_sign(self._client, self._settings, self._host)
         try:
             async with asyncio.TaskGroup() as tasks:
                 tasks.create_task(self._joiner.run())
@@ -96,6 +100,7 @@ class Sync:
         for room_id in object_at(batch, "rooms", "leave"):
             await self._host.submit([RoomRemoved(room_of(room_id))])
             self._described.pop(room_id, None)
+            self._history.forget(room_id)
             await self._timeline.forget(room_id)
             await self._upgrades.forget(room_id)
         joined = object_at(batch, "rooms", "join")
@@ -124,37 +129,41 @@ class Sync:
 
     async def _deliver(self, batch: Json, since: str | None, unlocked: set[str]) -> None:
         results: list[Event] = []
-        for room_id, update in object_at(batch, "rooms", "join").items():
-            timeline = object_at(update, "timeline")
+        joined = object_at(batch, "rooms", "join")
+        due = await self._history.due(self._client.rooms)
+        for room_id in [*joined, *(due - joined.keys())]:
+            timeline = object_at(joined, room_id, "timeline")
             events = timeline.get("events", [])
-            start = self._own_join(events) if since else len(events)
+            start = own_join_end(events, self._client.user_id) if since else len(events)
+            if room_id in due:
+                last_old = events[start - 1]["event_id"] if start else ""
+                token = "" if start else since or batch["next_batch"]
+                await self._submit(await self._history.read(room_id, token, last_old))
             if since and not start and timeline.get("limited"):
                 async for page in self._gap(room_id, since, timeline["prev_batch"]):
                     await self._submit(await self._read(room_id, page))
-            elif timeline.get("limited"):
-                results.append(JoinsMissed(room_of(room_id)))
-            results += await self._timeline.read(room_id, events[:start], old=True)
+            elif room_id not in due and not self._history.awaits_admission(room_id):
+                # The bot knows the room, and has no cursor to catch up from.
+                if timeline.get("limited"):
+                    results.append(JoinsMissed(room_of(room_id)))
+                results += await self._timeline.read(room_id, events[:start], old=True)
             results += await self._read(room_id, events[start:])
         # Last, so that a redaction or ban in this batch still stops a waiting message.
         for room_id in unlocked:
-            results += await self._timeline.unlock(room_id)
+            late = await self._timeline.unlock(room_id)
+            results += await self._history.after_admitting_commands(
+                room_id, late, batch["next_batch"]
+            )
         await self._submit(results)
 
     async def _read(self, room_id: str, events: Sequence[Json]) -> list[Event]:
         results = await self._timeline.read(room_id, events)
+        results = await self._history.after_admitting_commands(room_id, results)
         seen = self._described[room_id]
         # History was hidden and opened again since the last sync. What lies between stays hidden.
         if not seen.hides_history and any(map(hides_history, events)):
             return [replace(seen, hides_history=True), *results, seen]
         return results
-
-    def _own_join(self, events: Sequence[Json]) -> int:
-        """How many of these events came before the bot was in the room."""
-        for index, event in reversed(list(enumerate(events))):
-            is_own = event.get("state_key") == self._client.user_id
-            if is_own and isinstance(membership_change(event, ""), MemberJoined):
-                return index + 1
-        return 0
 
     async def _gap(self, room_id: str, start: str, end: str) -> AsyncIterator[Sequence[Json]]:
         """The events that a sync left out, oldest first, a page at a time."""

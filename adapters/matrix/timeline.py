@@ -1,10 +1,13 @@
 """Reads a room's events: decrypts, translates, and follows up on late keys and withdrawn edits."""
 
+import logging
+from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from functools import partial
 from zlib import crc32
 
+from adapters import unreadable
 from adapters.clock import clock
 from adapters.matrix.client import Client
 from adapters.matrix.edits import current_text
@@ -16,9 +19,11 @@ from adapters.platform import Host
 from engine.events import Command, Deleted, Edited, Event, MemberBanned
 from engine.messages import Message
 
+log = logging.getLogger(__name__)
 MAX_WAITING = 200
 MAX_EDITS = 1000  # in each `EventNotes`
 ARCHIVES = 64  # `EventNotes` of older edits; each is rewritten whole, so it is kept small
+_FROM_HISTORY = "from_history"  # a mark of ours on an event
 _CLOCK_SKEW_MS = 5 * 60 * 1000
 
 
@@ -26,9 +31,12 @@ class Timeline:
     def __init__(self, client: Client, host: Host) -> None:
         self._client = client
         self._waiting = EventNotes(host, "waiting", MAX_WAITING)  # events whose key has not come
+        self._unreadable = EventNotes(host, "unreadable", unreadable.LIMIT)
+        self._unlogged: Counter[str] = Counter()  # by room
         # A redaction strips an edit of the id of its message, so that is noted beforehand.
         self._edits = EventNotes(host, "edits", MAX_EDITS)
         self._archives = [EventNotes(host, f"edits-{n}", MAX_EDITS) for n in range(ARCHIVES)]
+        self._notes = (self._waiting, self._unreadable, *self._archives, self._edits)
 
     async def read(self, room_id: str, events: Sequence[Json], old: bool = False) -> list[Event]:
         """`old` events precede the bot: no key will come for them, and no command was for it."""
@@ -38,17 +46,31 @@ class Timeline:
                 continue
             clear = decrypt(self._client, room_id, event)
             if clear is not None:
-                results += await self._meaning(room_id, _not_from_the_future(clear))
+                meaning = await self._meaning(room_id, _not_from_the_future(clear))
+                obeyed = not (old or event.get(_FROM_HISTORY))
+                results += [each for each in meaning if obeyed or not isinstance(each, Command)]
             elif not old:
-                await self._waiting.put(room_id, event["event_id"], _envelope(event))
-        return [result for result in results if not (old and isinstance(result, Command))]
+                await self._wait_for_key(room_id, event)
+        return results
+
+    async def read_history(
+        self, room_id: str, before_join: Sequence[Json], after_join: Sequence[Json]
+    ) -> list[Event]:
+        """No command among these events is run, not even when its key comes later."""
+        # A waiting message from before the history would be stored without the joins after it.
+        newest = max(map(time_of, [*before_join, *after_join]), default=clock.at_latest())
+        for event_id, event in list((await self._waiting.entries(room_id)).items()):
+            if time_of(event) <= newest:
+                await self._waiting.remove(room_id, event_id)
+        marked = [{**event, _FROM_HISTORY: True} for event in after_join]
+        return await self.read(room_id, before_join, old=True) + await self.read(room_id, marked)
 
     async def unlock(self, room_id: str) -> list[Event]:
         """The waiting events whose keys have come since."""
         results: list[Event] = []
         for event_id, event in list((await self._waiting.entries(room_id)).items()):
             if has_key(self._client, room_id, event):
-                await self._waiting.remove(room_id, event_id)
+                await self._stop_waiting(room_id, event_id)
                 results += await self.read(room_id, [event])
         # An edit that could be read before its message found nothing to change.
         for message in [result for result in results if isinstance(result, Message)]:
@@ -57,12 +79,27 @@ class Timeline:
 
     async def save(self) -> None:
         """Call once the results are submitted, and before the cursor moves."""
-        for notes in (self._waiting, *self._archives, self._edits):
+        for notes in self._notes:
             await notes.save()
+        for room_id, count in self._unlogged.items():
+            log.warning("Could not decrypt %d more of the messages in %s", count, room_id)
+        self._unlogged.clear()
 
     async def forget(self, room_id: str) -> None:
-        for notes in (self._waiting, *self._archives, self._edits):
+        for notes in self._notes:
             await notes.forget(room_id)
+
+    async def _wait_for_key(self, room_id: str, event: Json) -> None:
+        event_id = event["event_id"]
+        await self._waiting.put(room_id, event_id, _envelope(event))
+        if event_id not in await self._unreadable.entries(room_id):
+            self._unlogged[room_id] += 1
+        sent = _not_from_the_future(event)["origin_server_ts"]
+        await self._unreadable.put(room_id, event_id, sent)
+
+    async def _stop_waiting(self, room_id: str, event_id: str) -> None:
+        await self._waiting.remove(room_id, event_id)
+        await self._unreadable.remove(room_id, event_id)
 
     async def _meaning(self, room_id: str, event: Json) -> list[Event]:
         name_of = partial(display_name, self._client, room_id)
@@ -74,7 +111,7 @@ class Timeline:
                 note = (result.id, result.time.isoformat())
                 await self._note_edit(room_id, event["event_id"], note)
             case Deleted(ids=(target,)):
-                await self._waiting.remove(room_id, target)
+                await self._stop_waiting(room_id, target)
                 if archived := (await self._archive(target).entries(room_id)).get(target):
                     await self._archive(target).remove(room_id, target)
                     await self._note_edit(room_id, target, archived)
@@ -83,7 +120,7 @@ class Timeline:
             case MemberBanned():
                 for event_id, waiting in list((await self._waiting.entries(room_id)).items()):
                     if waiting["sender"] == result.member:
-                        await self._waiting.remove(room_id, event_id)
+                        await self._stop_waiting(room_id, event_id)
         return [result]
 
     async def _note_edit(self, room_id: str, edit_id: str, note: tuple[str, str]) -> None:
@@ -118,6 +155,5 @@ def _not_from_the_future(event: Json) -> Json:
 
 
 def _envelope(event: Json) -> Json:
-    return {
-        key: event[key] for key in ("type", "event_id", "sender", "origin_server_ts", "content")
-    }
+    keys = ("type", "event_id", "sender", "origin_server_ts", "content", _FROM_HISTORY)
+    return {key: event[key] for key in keys if key in event}

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
 
-from adapters.platform import Finding, Host, RetryLater
+from adapters.platform import Finding, Host, Recall, RetryLater, nothing_stored
 from adapters.telegram import checkup, ids, membership, polling, webhook
 from adapters.telegram.buttons import Buttons
 from adapters.telegram.connection import BadToken, Connection, NotFound
@@ -100,7 +100,7 @@ class TelegramPlatform:
     def parse_link(self, text: str) -> MessageRef | None:
         return ids.parse_permalink(text, self._rooms.usernames)
 
-    async def check(self) -> list[Finding]:
+    async def check(self, recall: Recall = nothing_stored) -> list[Finding]:
         return await checkup.check(self._connection, self._settings)
 
     def _stop_spinner(self, post: Post) -> None:

@@ -3,10 +3,12 @@
 import asyncio
 import os
 from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from pathlib import Path
 
 from adapters.clock import clock
-from adapters.platform import Finding
+from adapters.platform import Finding, Recall, nothing_stored
+from bot.core.host import HostBase
 from bot.core.timekeeping import CLOCK_FIX, describe_error
 from bot.operating.databases import check_not_moved, open_configured
 from bot.operating.serving import NO_PLATFORM, configured_platforms
@@ -41,12 +43,31 @@ async def examine(settings: OperatorSettings) -> AsyncIterator[tuple[str, Findin
     elif not platforms:
         yield "platforms", _failure(NO_PLATFORM)
     for platform in platforms:
-        for finding in (findings := await platform.check()):
+        async with _stored_values(settings, opens) as recall:
+            findings = await platform.check(recall)
+        for finding in findings:
             yield platform.name, finding
         if (seconds := clock.errors().get(platform.name)) is not None:
             yield "clock", _clock(platform.name, seconds)
         elif all(finding.ok for finding in findings):
             yield "clock", Finding(True, f"not checked, as {platform.name.title()} sent no time")
+
+
+@asynccontextmanager
+async def _stored_values(settings: OperatorSettings, opens: bool) -> AsyncIterator[Recall]:
+    if opens and await _is_set_up(settings):
+        async with open_configured(settings) as database:
+            yield HostBase(database, {}).recall
+    else:
+        yield nothing_stored
+
+
+async def _is_set_up(settings: OperatorSettings) -> bool:
+    if not settings.database:
+        return (settings.data_dir / FILE_NAME).exists()
+    from storage.postgres import is_empty
+
+    return not await is_empty(settings.database)
 
 
 def _clock(platform: str, seconds: float) -> Finding:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from datetime import datetime
 
-from adapters.platform import Finding, Host
+from adapters.platform import Finding, Host, Recall, nothing_stored
 from engine.views import MessageRef, Post
 
 
@@ -48,5 +48,5 @@ class FilePlatform:
     def parse_link(self, text: str) -> MessageRef | None:
         return None
 
-    async def check(self) -> list[Finding]:
+    async def check(self, recall: Recall = nothing_stored) -> list[Finding]:
         return []

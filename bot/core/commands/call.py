@@ -160,5 +160,10 @@ class Spec:
     @property
     def info(self) -> CommandInfo:
         return CommandInfo(
-            self.name, self.summary, self.argument, self.who is Who.ADMIN, self.personal
+            self.name,
+            self.summary,
+            self.argument,
+            self.who is Who.ADMIN,
+            self.personal,
+            self.admits,
         )

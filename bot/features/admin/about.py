@@ -1,5 +1,6 @@
 """`/help`, `/status` and `/start`."""
 
+from adapters import unreadable
 from bot.core import codes
 from bot.core.commands.call import Call, Effect, Spec, Who
 from bot.core.linking.linking import Linking
@@ -8,7 +9,7 @@ from bot.core.views.reader import HIDDEN, restricts_history
 from bot.core.views.text import bold, code, counted, line, moment
 from engine.errors import UserError
 from engine.views import Paragraph, View
-from storage import listing, outbox, rooms
+from storage import listing, outbox, rooms, values
 
 
 async def _help(call: Call) -> View:
@@ -33,10 +34,13 @@ async def _status(call: Call) -> View:
     stored = f"{counted(totals.messages, 'message')} in {counted(totals.threads, 'thread')}"
     linker = f"{settings.linker}, version {call.core.get(Linking).lanes.version(settings.linker)}"
     whose = "members who opted in" if settings.consent == "opt-in" else "all who did not opt out"
+    record = await values.recall(call.session, unreadable.key_of(call.room.id))
+    missed = unreadable.summary(record, now)
     return View(
         (
             line(bold("Status")),
             line(f"Stored: {stored}{oldest}."),
+            *([line(f"{missed}; ", code("unbraid doctor"), " may tell why.")] if missed else []),
             line(
                 f"Reading {whose}; keeping messages for {counted(settings.retention_days, 'day')}."
             ),

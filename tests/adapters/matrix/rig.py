@@ -5,6 +5,7 @@ from contextlib import asynccontextmanager, suppress
 
 from adapters.matrix.platform import MatrixPlatform
 from adapters.matrix.settings import MatrixSettings
+from adapters.platform import CommandInfo
 from engine.events import RoomSeen
 from engine.messages import Message
 from engine.views import Paragraph, Post, Span, View
@@ -17,12 +18,25 @@ def view(*lines, **fields):
     return View(tuple(Paragraph((Span(line),)) for line in lines), **fields)
 
 
+class Host(RecordingHost):
+    commands = (CommandInfo("start", "Admit this group", "CODE", admits=True),)
+    has_messages = False  # from an earlier run
+    cursor_after_room = False
+
+    async def keep(self, key, value):
+        await super().keep(key, value)
+        self.cursor_after_room |= key.startswith("matrix:cursor:") and bool(self.seen(RoomSeen))
+
+    async def latest_ids(self, room):
+        return {"": "$earlier"} if self.has_messages else await super().latest_ids(room)
+
+
 class Rig:
     def __init__(self, world, relay, state_dir):
         self.world = world
         self.relay = relay
         self.state_dir = state_dir
-        self.host = RecordingHost()
+        self.host = Host()
         self.task = None
         self.configure()
 
@@ -32,6 +46,23 @@ class Rig:
 
     def start(self):
         self.task = asyncio.create_task(self.platform.run(self.host))
+
+    async def join(self):
+        self.start()
+        await self.world.add_bot()
+        await self.host.expect(RoomSeen, room=self.world.room)
+        # The batch that announced the room is done, with its history, once the cursor moves.
+        await until(lambda: self.host.cursor_after_room)
+
+    @property
+    def store(self):
+        (file,) = self.state_dir.glob("*.db")
+        return file
+
+    async def problems(self):
+        """What `doctor` would complain of."""
+        findings = await self.platform.check(self.host.recall)
+        return "\n".join(f"{each.text} {each.fix}" for each in findings if not each.ok)
 
     async def stop(self):
         task, self.task = self.task, None
@@ -46,10 +77,11 @@ class Rig:
         await until(task.done)
         return task.exception()
 
-    async def resume(self):
+    async def resume(self, **settings):
         """Starts again, with no memory but the host's values and the state folder."""
         self.host.events.clear()
-        self.configure()
+        self.host.has_messages = bool(self.host.values)
+        self.configure(**settings)
         self.start()
         await self.host.expect(RoomSeen, room=self.world.room)
 
@@ -80,9 +112,7 @@ async def open_rig(tmp_path, encrypted=False, joined=True):
         rig = Rig(world, relay, tmp_path / "state")
         try:
             if joined:
-                rig.start()
-                await world.add_bot()
-                await rig.host.expect(RoomSeen, room=world.room)
+                await rig.join()
             yield rig
         finally:
             await rig.stop()

@@ -118,18 +118,6 @@ async def test_no_secret_reaches_the_state_folder_or_a_log(encrypted, caplog):
     assert login["token"] not in caplog.text
 
 
-async def test_a_lost_store_means_a_new_device(encrypted):
-    world, before = encrypted.world, await encrypted.devices()
-    await encrypted.stop()
-    for file in encrypted.state_dir.iterdir():
-        file.unlink()
-    await encrypted.resume()
-    (after,) = await encrypted.devices()
-    assert [after] != before
-    world.devices_changed()
-    await encrypted.settle()
-
-
 async def test_one_time_keys_are_renewed_after_all_were_taken(encrypted):
     world = encrypted.world
     device = json.loads(encrypted.host.values[f"matrix:login:{world.bot}"])["id"]

@@ -154,10 +154,12 @@ async def test_rights_are_asked_anew(plain):
 async def test_check_names_each_problem_and_leaves_no_device(plain):
     async def problems(**settings):
         plain.configure(**settings)
-        return [f"{f.text} {f.fix}" for f in await plain.platform.check() if not f.ok]
+        return [
+            f"{f.text} {f.fix}" for f in await plain.platform.check(plain.host.recall) if not f.ok
+        ]
 
     devices = await plain.devices()
-    findings = await plain.platform.check()
+    findings = await plain.platform.check(plain.host.recall)
     assert all(finding.ok for finding in findings)
     assert any(f"Invite {plain.world.bot}" in finding.text for finding in findings)
     await set_levels(plain.world, events_default=50)
