@@ -2,11 +2,13 @@
 
 import hashlib
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core import caching
 from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
@@ -26,7 +28,36 @@ def _cache_folder() -> str:
 numba.config.CACHE_DIR = _cache_folder()  # type: ignore[attr-defined]
 
 
+class _Locator(caching.UserProvidedCacheLocator):
+    """numba would pass over a folder that it cannot write to, however much is in it."""
+
+    def ensure_cache_path(self) -> None:
+        with suppress(OSError):
+            super().ensure_cache_path()  # type: ignore[no-untyped-call]
+
+
+class _Results(caching.CompileResultCacheImpl):
+    _locator_classes = [_Locator]  # noqa: RUF012
+
+
+class _Cache(caching.FunctionCache):
+    """A full or read-only cache only costs the time to compile what it lacks."""
+
+    _impl_class = _Results
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        with suppress(OSError):
+            return super().load_overload(signature, context)  # type: ignore[no-untyped-call]
+        return None
+
+    def save_overload(self, signature: Any, result: Any) -> None:
+        with suppress(OSError):
+            super().save_overload(signature, result)  # type: ignore[no-untyped-call]
+
+
 def compiled(function: _Function) -> _Function:
     """Compile on first use, keep the result on disk, and run without the interpreter lock."""
-    jit = numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
-    return cast(_Function, jit(function))
+    dispatcher: Any = numba.njit(nogil=True, fastmath=True, error_model="numpy")(function)
+    # As `cache=True` does with numba's own class.
+    dispatcher._cache = _Cache(function)  # type: ignore[no-untyped-call]
+    return cast(_Function, dispatcher)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.errors import UserError
+from engine.text.encoder_files import locate
 from engine.text.settings import DEFAULT_ENCODER
 from engine.text.tokenizer import CachedTokenizer
 
@@ -36,10 +36,10 @@ class Tokens(NamedTuple):
 class TokenTable:
     def __init__(self, encoder: str = DEFAULT_ENCODER) -> None:
         """`encoder` is a folder, or a name on the Hugging Face hub."""
-        self.weights = _locate(encoder, "model.safetensors")
+        self.weights = locate(encoder, "model.safetensors")
         self._start = _table_start(self.weights)
         with _LOADING:
-            self.tokenizer = _load_speller(_locate(encoder, "tokenizer.json"))
+            self.tokenizer = _load_speller(locate(encoder, "tokenizer.json"))
 
     def look_up(self, texts: Sequence[str]) -> Tokens:
         return self.read_rows([ids[:MAX_TOKENS] for ids in self.tokenizer.tokenize(texts)])
@@ -55,35 +55,8 @@ class TokenTable:
         return Tokens(table, ids, slots, np.cumsum([0, *map(len, lists)]))
 
 
-def _locate(encoder: str, name: str) -> Path:
-    if Path(encoder).is_dir():
-        if not (path := Path(encoder, name)).is_file():
-            raise UserError(f"{encoder} has no {name}; give a copy of {DEFAULT_ENCODER}")
-        return path
-    import huggingface_hub as hub
-
-    try:
-        # A cached file is used without asking the hub, so that a start needs no network.
-        cached = hub.try_to_load_from_cache(encoder, name)
-        return Path(cached if isinstance(cached, str) else hub.hf_hub_download(encoder, name))
-    except Exception as error:
-        raise UserError(
-            f"cannot download the encoder {encoder} ({type(error).__name__}); connect to "
-            "huggingface.co once, or set UNBRAID_ENCODER to a folder that holds it"
-        ) from error
-
-
 def _table_start(weights: Path) -> int:
     """Where the table lies in a safetensors file: after a length and a JSON header."""
     with weights.open("rb") as file:
         length = int.from_bytes(file.read(8), "little")
-        try:
-            entry = json.loads(file.read(min(length, 1 << 20)))[_TABLE]
-        except (KeyError, ValueError):
-            entry = None
-    if not entry or entry["dtype"] != "F32" or entry["shape"][1] != WIDTH:
-        raise UserError(f"{weights} is another model; give a copy of {DEFAULT_ENCODER}")
-    first, last = (8 + length + int(offset) for offset in entry["data_offsets"])
-    if weights.stat().st_size < last:
-        raise UserError(f"{weights} is cut short; download it again")
-    return first
+        return 8 + length + int(json.loads(file.read(length))[_TABLE]["data_offsets"][0])

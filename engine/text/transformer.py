@@ -10,25 +10,17 @@ from uuid import uuid4
 import numpy as np
 from numpy.typing import NDArray
 from platformdirs import user_cache_path
-from safetensors import SafetensorError, safe_open
-
-from engine.errors import UserError
-from engine.text.settings import DEFAULT_ENCODER
+from safetensors import safe_open
 
 
 class Transformer:
     def __init__(self, weights: Path) -> None:
-        try:
-            with safe_open(weights, "numpy") as stock:
-                self._positions = (
-                    stock.get_tensor("embeddings.position_embeddings.weight")
-                    + stock.get_tensor("embeddings.token_type_embeddings.weight")[0]
-                )
-                self._session = _cached_session(stock, _cache_file(weights))
-        except SafetensorError as error:
-            raise UserError(
-                f"{weights} is another model or damaged; give a copy of {DEFAULT_ENCODER}"
-            ) from error
+        with safe_open(weights, "numpy") as stock:
+            self._positions = (
+                stock.get_tensor("embeddings.position_embeddings.weight")
+                + stock.get_tensor("embeddings.token_type_embeddings.weight")[0]
+            )
+            self._session = _cached_session(stock, _cache_file(weights))
 
     def run(self, tokens: NDArray[np.float32]) -> NDArray[np.float32]:
         """From token embeddings [texts, length, WIDTH], each text's mean output."""
