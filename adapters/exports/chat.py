@@ -11,17 +11,22 @@ from typing import NamedTuple
 from adapters.exports.id_map import IdMap
 from adapters.roots import Roots, lanes_have_roots
 from engine.errors import UserError
-from engine.messages import Message
+from engine.messages import Kind, Message
 
 Note = Callable[[str], None]
 Numbered = tuple[int, Message]  # with its line, or its place in an export, counted from one
 
+DEFAULT_ENCODING = "utf-8-sig"
 _HASH_BITS = 32
 
 
 class BadLine(UserError):
     def __init__(self, path: Path, line: int, cause: str) -> None:
         super().__init__(f"{path}, line {line}: {cause}")
+
+
+class OtherFile(UserError):
+    """Not a chat, or not the one that was asked for. In a folder, such a file is passed over."""
 
 
 class DateOrder(StrEnum):
@@ -33,9 +38,10 @@ class DateOrder(StrEnum):
 class Choices:
     """What a file cannot settle by itself."""
 
-    chat: str | None = None  # the id or name of one chat in a whole account's export
+    chat: str | None = None  # the id or name of one chat among several
     dates: DateOrder | None = None
-    encoding: str = "utf-8-sig"
+    encoding: str = DEFAULT_ENCODING
+    further_files: tuple[Path, ...] = ()  # other exports of the same chat
 
 
 class MemberNotice(NamedTuple):
@@ -69,8 +75,8 @@ class Oddities:
         self._counts: Counter[str] = Counter()
         self._first_lines: dict[str, int] = {}
 
-    def add(self, what: str, line: int) -> None:
-        self._counts[what] += 1
+    def add(self, what: str, line: int, count: int = 1) -> None:
+        self._counts[what] += count
         self._first_lines.setdefault(what, line)
 
     def describe(self) -> Iterator[str]:
@@ -89,6 +95,9 @@ class Reading:
     origin: Origin
     oddities: Oddities = field(default_factory=Oddities)
     skipped: Counter[str] = field(default_factory=Counter)  # by a noun in the singular
+    # What one file tells of messages that may be in another, when several are read as one.
+    lane_roots: dict[str, str] = field(default_factory=dict)  # Telegram's lanes, by root
+    deleted: set[str] = field(default_factory=set)
 
     def is_export(self, format: str, platform: str) -> None:
         self.origin.format, self.origin.platform = format, platform
@@ -106,6 +115,8 @@ def checked(reading: Reading, lines: Iterable[Numbered]) -> Iterator[Message]:
     seen: dict[str, IdMap] = defaultdict(IdMap)
     latest: dict[str, datetime] = {}
     roots: dict[str, Roots] = defaultdict(Roots)
+    notices: set[str] = set()  # a Discord thread without a root has the id of its notice
+    system = Kind.SYSTEM  # an enum is slow to look up
     for line, message in lines:
         room = seen[message.room]
         content = hash(
@@ -124,9 +135,11 @@ def checked(reading: Reading, lines: Iterable[Numbered]) -> Iterator[Message]:
         if is_dangling:
             oddities.add("a reply to no earlier message, read as unmarked", line)
             message = replace(message, reply_to=None)
+        if message.kind is system and reading.origin.platform:
+            notices.add(message.id)
         if message.lane and lanes_have_roots(reading.origin.platform or message.room):
             has_root = message.lane != message.id and room.get(message.lane) is not None
-            message = roots[message.room].joined(message, has_root)
+            message = roots[message.room].joined(message, has_root and message.lane not in notices)
         if message.time < latest.get(message.room, message.time):
             oddities.add("a time before the previous message's, kept in the file's order", line)
         latest[message.room] = message.time

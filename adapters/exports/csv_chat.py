@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
-from adapters.exports import jsonl, tables
+from adapters.exports import discord_csv, jsonl, tables
 from adapters.exports.chat import BadLine, Numbered, Reading
 from adapters.exports.times import read_times
 from engine.errors import UserError
-from engine.spoilers import mark_bars
 
 # The rows are held in memory, since the last of them can change how the first is read.
 MAX_ROWS = 1_048_576  # as many as a spreadsheet holds
@@ -34,13 +34,13 @@ _COLUMNS = {
     "lane": ("lane",),
     "kind": ("kind",),
     "admin": ("admin",),
-    # These two serve only to recognise a table written by DiscordChatExporter.
     "author id": ("author id",),
+    # With "author id", this marks a table written by DiscordChatExporter.
     "attachments": ("attachments",),
 }
 _REQUIRED = ("time", "author", "text")
 _WHOLE_NUMBER = re.compile(r"(\d+)[.,]0+")
-_ROUNDED_NUMBER = re.compile(r"\d[.,]\d+E\+\d\d")
+_ROUNDED_NUMBER = re.compile(r"\d(?:[.,]\d+)?E\+\d\d")
 _TIME_OF_DAY = re.compile(r"\d\d?(?::\d\d|\.\d\d\.\d\d$)")
 
 
@@ -57,17 +57,23 @@ def read(reading: Reading, lines: Iterable[str]) -> Iterator[Numbered]:
             raise UserError(f"{reading.path}: over {MAX_ROWS:,} rows; split it, or use chat JSONL")
         rows.append(row)
     reading.origin.shared_ids = all("id" in cells for _, cells in rows[:1])
+    is_discord = any({"author id", "attachments"} <= cells.keys() for _, cells in rows[:1])
+    if is_discord:
+        discord_csv.describe(reading)
     times = list(read_times(reading, [(line, _time_cell(cells)) for line, cells in rows]))
     numbered = list(enumerate(zip(rows, times, strict=True), 1))
     if times and times[0] > times[-1] and all(a >= b for a, b in pairwise(times)):
         reading.oddities.add("the newest message comes first, so read from the end", rows[0][0])
         numbered.reverse()
     for number, ((line, cells), time) in numbered:
-        if "author id" in cells and "attachments" in cells:
-            cells["text"] = mark_bars(cells["text"])
+        if is_discord:
+            cells |= discord_csv.fields_of(cells, time)
         try:
             ids = {"id": _id(cells.get("id", str(number))), "reply_to": _id(cells.get("reply_to"))}
-            yield line, jsonl.message_of(cells | ids, time)
+            message = jsonl.message_of(cells | ids, time)
+            if author := _id(cells.get("author id")):
+                message = replace(message, author=author)
+            yield line, message
         except ValueError as error:
             raise BadLine(reading.path, line, str(error)) from None
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
-from adapters.discord import ids
+from adapters.discord import ids, proxies
 from adapters.exports.chat import Numbered, Reading
 from adapters.exports.discord import oldest_first, speaker, time_of
 from adapters.exports.json_stream import JsonExport, objects, part, string
@@ -39,14 +39,16 @@ def read(reading: Reading, export: JsonExport) -> Iterator[Numbered]:
         reading.origin.room = ids.room_id(int(guild), int(parent if lane else channel))
     if name:
         reading.origin.title = f"{guild_name} #{name}".strip()
-    return oldest_first(_messages(reading, export, lane))
+    return oldest_first(_messages(reading, export, lane, name))
 
 
-def _messages(reading: Reading, export: JsonExport, lane: str) -> Iterator[Numbered]:
+def _messages(reading: Reading, export: JsonExport, lane: str, name: str) -> Iterator[Numbered]:
     for number, entry in export.entries():
         message_id = string(entry.get("id"))
         if message_id and (time := _time(entry)):
-            yield number, _message(entry, message_id, time, lane)
+            # A forum post's title is the name of its thread, whose id its first message shares.
+            title = name if message_id == lane else ""
+            yield number, _message(entry, message_id, time, lane, title)
         else:
             reading.skipped["unreadable message"] += 1
 
@@ -59,29 +61,37 @@ def _time(entry: dict[str, Any]) -> datetime | None:
     return time_of(string(entry.get("id")))
 
 
-def _message(entry: dict[str, Any], message_id: str, time: datetime, lane: str) -> Message:
+def _message(
+    entry: dict[str, Any], message_id: str, time: datetime, lane: str, title: str
+) -> Message:
     user, what = part(entry.get("author")), string(entry.get("type")) or "Default"
     username, is_bot = string(user.get("name")), user.get("isBot") is True
     name = string(user.get("nickname")) or username
-    content = string(entry.get("content"))
+    content = _written(entry)
     # A real bot keeps a discriminator of its own.
     is_webhook = is_bot and user.get("discriminator") == "0000" and "interaction" not in entry
     author, kind = speaker(string(user.get("id")), username, is_bot, is_webhook)
     lines = [
         _with_inert_names(entry, content),
-        string(part(entry.get("forwardedMessage")).get("content")),
+        _written(part(entry.get("forwardedMessage"))),
     ]
     lines.append(string(part(entry.get("poll")).get("question")))
-    if is_bot and not content:
-        cards = objects(entry.get("embeds"))
-        lines += [string(card.get(key)) for card in cards for key in ("title", "description")]
-        kind = kind if entry.get("attachments") else Kind.BOT
-    text, spoilers = conceal("\n".join(map(mark_bars, filter(None, lines))))
+    cards = objects(entry.get("embeds")) if is_bot else []
+    links = [proxies.parent_in(string(card.get("description"))) for card in cards]
+    parent = next(filter(None, links), "") if is_webhook else ""
+    if is_bot and not entry.get("content"):
+        own = (card for card, link in zip(cards, links, strict=True) if not link)
+        lines += [string(card.get(key)) for card in own for key in ("title", "description")]
+        kind = kind if entry.get("attachments") or parent else Kind.BOT
+    # A thread that was started on a message is named after its first words.
+    title = "" if content.startswith(title) else title
+    text, spoilers = conceal("\n".join(filter(None, [title, *map(mark_bars, lines)])))
     # The placeholder at the top of a thread is of another type, and has no words.
     if what in _NOTICES or (what not in _SPOKEN and not text and not entry.get("attachments")):
         kind, text = Kind.SYSTEM, f"{name}: {text or 'a notice from Discord'}"
     # Pins, crossposts and forwards have a reference too.
-    parent = string(part(entry.get("reference")).get("messageId")) if what in _REPLY else ""
+    if what in _REPLY:
+        parent = string(part(entry.get("reference")).get("messageId")) or parent
     return Message(
         id=message_id,
         time=time,
@@ -94,6 +104,14 @@ def _message(entry: dict[str, Any], message_id: str, time: datetime, lane: str) 
         mentions=tuple(_mentions(entry, content)),
         spoilers=spoilers,
     )
+
+
+def _written(node: dict[str, Any]) -> str:
+    """With Components V2, a message has no content, and its text is nested in its layout."""
+    content = string(node.get("content"))
+    if not node.get("components"):
+        return content
+    return "\n".join(filter(None, [content, *map(_written, objects(node["components"]))]))
 
 
 def _with_inert_names(entry: dict[str, Any], content: str) -> str:

@@ -34,7 +34,7 @@ def read(reading: Reading, export: JsonExport) -> Iterator[Numbered]:
     reading.is_export("Element JSON", "matrix")
     reading.origin.title = string(export.header.get("room_name")) or reading.origin.title
     # Edits, redactions and new names follow the messages that they change, hence two passes.
-    changes = _Changes()
+    changes = _Changes(reading.deleted)
     for _, event in _events(export, progress=False):
         changes.note(event)
         _note_audience(reading.origin, event)
@@ -68,9 +68,9 @@ def _events(export: JsonExport, progress: bool) -> Iterator[tuple[int, Json]]:
 
 
 class _Changes:
-    def __init__(self) -> None:
+    def __init__(self, redacted: set[str]) -> None:
         self._edits: dict[str, dict[str, Edited]] = defaultdict(dict)
-        self._redacted: set[str] = set()
+        self._redacted = redacted
         self._names: dict[str, str] = {}
 
     def note(self, event: Json) -> None:
@@ -95,6 +95,7 @@ class _Changes:
         if _is_edit(event) or kind == "m.room.redaction":
             return None
         if event_id in self._redacted or object_at(event, "unsigned", "redacted_because"):
+            self._redacted.add(event_id)
             return "deleted message"
         if kind == "m.room.encrypted" or text_at(event, "content", "msgtype") == "m.bad.encrypted":
             return "undecrypted message"

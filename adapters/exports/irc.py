@@ -1,88 +1,75 @@
-"""IRC logs: `[12:00] <nick> text`, actions and `===` notices, with or without channel and date."""
+"""IRC logs: `[12:00] <nick> text` with or without channel and date, and irssi's and WeeChat's."""
 
 import re
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from datetime import UTC, datetime, timedelta
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
-from pathlib import Path
 
-from adapters.exports.chat import BadLine, Numbered, Oddities
+from adapters.exports.chat import BadLine, Numbered, Reading
+from adapters.exports.irc_clock import DATE, TIME, Clock
 from engine.messages import Kind, Message
 
-_DATE = r"\d{4}-\d\d-\d\d"
-_LINE = re.compile(
-    rf"(?:(?:\S+ )?(?P<date>{_DATE}) )?"
-    r"(?:===\s*(?P<notice>.*)"
-    r"|\[(?P<clock>(?:[01]?\d|2[0-3]):[0-5]\d(?::[0-5]\d)?)\]\s*"
-    r"(?:<[ @+]?(?P<nick>[^>]*)>|\*\s+(?P<actor>\S+))?\s*(?P<text>.*))"
+_MODE = r"[ @+%&~]?"  # the sign of an operator's or a voiced member's rank
+_SAID = rf"\s*(?:<{_MODE}(?P<nick>[^>]*)>|\*\s+(?P<actor>\S+)|(?P<notice>-!-|\*\*\*))?"
+_BEFORE = rf"(?:(?:\S+ )?(?P<date>{DATE}) )?"
+_BRACKETS = re.compile(rf"{_BEFORE}\[{TIME}\]{_SAID}\s*(?P<text>.*)")
+_NOTICE = re.compile(rf"{_BEFORE}(?P<notice>===)\s*(?P<text>.*)")
+_DATED_BRACKETS = re.compile(rf"\[(?P<date>{DATE})(?:T|,? +){TIME}\]{_SAID}\s*(?P<text>.*)")
+_WEECHAT = re.compile(
+    rf"(?P<date>{DATE}) {TIME}\t(?:(?P<notice><?--?>?|=!=|)(?:\t|$)| ?\*\t(?P<actor>\S+)"
+    rf"|<?{_MODE}(?P<nick>[^\t<>]+)>?(?:\t|$))\s*(?P<text>.*)"
 )
+_IRSSI = re.compile(rf"(?:(?P<date>{DATE})[T ])?{TIME}(?=\s|$){_SAID}\s*(?P<text>.*)")
+_FORMS = (_BRACKETS, _NOTICE, _DATED_BRACKETS, _WEECHAT, _IRSSI)
+# The logger's own lines, which tell the date.
+_HEADING = re.compile(r"--- (?:Log opened|Log closed|Day changed) (.*)")
 _BOT_NICK = re.compile(r"bot(?:t?u)?[\d_]*$", re.IGNORECASE)
-_HALF_DAY = timedelta(hours=12)
-# A clock that steps back by less than this was adjusted; it did not wrap.
-_CLOCK_SLIP = timedelta(minutes=5)
 
 
-def recognises(line: str) -> bool:
-    return _LINE.fullmatch(line.strip()) is not None
+def recognises(opening: Sequence[str]) -> bool:
+    """Many files start with a time or a rule of `=`, so some line must also be IRC's alone."""
+    lines = [line.strip() for line in opening if line.strip()]
+    if _HEADING.fullmatch(lines[0]):
+        return True
+    if lines[0].startswith("====") or not _fields(lines[0]):
+        return False
+    parsed = filter(None, map(_fields, lines))
+    return any(line.get(key) for line in parsed for key in ("nick", "actor", "notice"))
 
 
-def read(path: Path, lines: Iterable[str], oddities: Oddities) -> Iterator[Numbered]:
-    parsed = _parse(path, lines)
+def read(reading: Reading, lines: Iterable[str]) -> Iterator[Numbered]:
+    clock = Clock(reading)
+    parsed = _parse(reading, lines, clock)
     # Notices have no time, so those that open the log take the first one that follows.
     opening = []
     for entry in parsed:
         opening.append(entry)
-        if entry[1]["clock"]:
+        if entry[1].get("clock"):
+            clock.advance(*entry)
             break
-    clock = _Clock(path)
-    clock.advance(*opening[-1])
-    for index, line in chain(opening, parsed):
-        time = clock.advance(index, line)
-        nick, text = line["nick"] or line["actor"], line["text"]
+    for number, line in chain(opening, parsed):
+        time = clock.advance(number, line)
+        nick, text = line.get("nick") or line.get("actor"), line["text"]
         if nick:
             kind = Kind.BOT if _BOT_NICK.search(nick) else Kind.MESSAGE
         else:
-            kind, text = Kind.SYSTEM, line["notice"] or text or ""
-            nick = text.partition(" ")[0]
-        yield index + 1, Message(str(index), time, nick.lower(), nick, text, kind=kind)
+            kind, nick = Kind.SYSTEM, text.partition(" ")[0]
+        yield number, Message(str(number - 1), time, nick.lower(), nick, text, kind=kind)
 
 
-def _parse(path: Path, lines: Iterable[str]) -> Iterator[tuple[int, re.Match[str]]]:
-    for index, line in enumerate(lines):
-        if match := _LINE.fullmatch(line.strip()):
-            yield index, match
-        elif line.strip():
-            raise BadLine(path, index + 1, 'not an IRC line; expected "[12:00] <nick> text"')
+def _parse(
+    reading: Reading, lines: Iterable[str], clock: Clock
+) -> Iterator[tuple[int, dict[str, str]]]:
+    for number, line in enumerate(map(str.strip, lines), 1):
+        if fields := _fields(line):
+            yield number, fields
+        elif heading := _HEADING.fullmatch(line):
+            clock.start_day(number, heading[1])
+        elif line:
+            raise BadLine(reading.path, number, 'not an IRC line; expected "[12:00] <nick> text"')
 
 
-class _Clock:
-    """Turns times of day, which wrap at 12 or 24 hours, into times that run on."""
-
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        self._day = datetime(1970, 1, 1, tzinfo=UTC)
-        if named := re.search(_DATE, path.name):
-            with suppress(ValueError):
-                self._day = _midnight(named[0])
-        self._since_midnight = timedelta()
-
-    def advance(self, index: int, line: re.Match[str]) -> datetime:
-        if line["clock"]:
-            hours, minutes, *seconds = map(int, line["clock"].split(":"))
-            now = timedelta(hours=hours, minutes=minutes, seconds=sum(seconds))
-            if line["date"]:
-                try:
-                    self._day = _midnight(line["date"])
-                except ValueError:
-                    cause = f"{line['date']} is no date; write year-month-day"
-                    raise BadLine(self._path, index + 1, cause) from None
-            elif now < self._since_midnight - _CLOCK_SLIP:
-                twelve_hour_clock = self._since_midnight < _HALF_DAY + timedelta(hours=1)
-                self._day += _HALF_DAY if twelve_hour_clock else 2 * _HALF_DAY
-            self._since_midnight = now
-        return self._day + self._since_midnight
-
-
-def _midnight(date: str) -> datetime:
-    return datetime.fromisoformat(date).replace(tzinfo=UTC)
+def _fields(line: str) -> dict[str, str] | None:
+    for form in _FORMS:
+        if found := form.fullmatch(line):
+            return found.groupdict("")
+    return None

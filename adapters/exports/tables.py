@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from adapters.exports.chat import BadLine
-from adapters.exports.lines import MAX_LINE_CHARACTERS, read_lines
+from adapters.exports.lines import MAX_LINE_CHARACTERS, read_lines, strictly
 from engine.errors import UserError
 
 HEADER_WITHIN_LINES = 50
@@ -31,7 +31,7 @@ def read_table(path: Path, columns: Columns, required: Collection[str]) -> Itera
     """The rows of a file, for example with `{"text": ["text", "message"]}` as its columns."""
     try:
         with path.open("rb") as file:
-            yield from rows(path, read_lines(path, file), columns, required)
+            yield from rows(path, strictly(path, read_lines(path, file)), columns, required)
     except OSError as error:
         raise UserError(f"{path}: {error.strerror}; give the path of a CSV file") from None
 

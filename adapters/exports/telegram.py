@@ -1,58 +1,70 @@
-"""What Telegram Desktop's JSON and HTML exports have in common."""
+"""The lanes of Telegram Desktop's exports: a forum's topics, and a channel's posts with comments.
 
-from collections.abc import Sequence
-from typing import NamedTuple, TypeVar
+An export has no field for them. What answers nothing is written as a reply to its lane's root: the
+topic's notice of creation, or the post.
+"""
 
-from adapters.exports.chat import Reading, counted
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, islice
+
+from adapters.exports.chat import Numbered, Reading
 from adapters.exports.id_map import IdMap
-from engine.errors import UserError
+from adapters.telegram import ids
+from engine.messages import Kind, Message
 
-_LISTED_CHATS = 20
-Place = TypeVar("Place")
-
-
-class Topics:
-    """In a forum, a message that answers nothing is exported as a reply to its topic's notice."""
-
-    def __init__(self) -> None:
-        self._notices = [""]
-        self._topics = IdMap()  # places in that list
-
-    def open(self, notice: str) -> None:
-        self._topics.add(notice, len(self._notices))
-        self._notices.append(notice)
-
-    def place(self, message: str, parent: str) -> tuple[str, str | None]:
-        """The message's lane, and what it really replies to."""
-        if topic := self._topics.get(parent):
-            self._topics.add(message, topic)
-        lane = self._notices[topic or self._topics.get(message) or 0]
-        return lane, None if parent in ("", lane) else parent
+_SAMPLE = 5000  # messages, which decide whether an export from a date has lanes
+_REPLIES_TO_A_ROOT = 5  # an ordinary message from before the export seldom gets this many
 
 
-class Listed(NamedTuple):
-    ids: tuple[str, ...]  # the first is shown
-    name: str
+def in_lanes(reading: Reading, entries: Iterable[Numbered]) -> Iterator[Numbered]:
+    """Gives each message its lane, and what it really replies to."""
+    rest, roots = iter(entries), reading.lane_roots
+    opening = list(islice(rest, _SAMPLE))
+    earlier = _EarlierRoots(reading, [message for _, message in opening])
+    lanes, places = [""], {"": 0}
+    place_of = IdMap()  # of each message that is in a lane
+    for number, message in chain(opening, rest):
+        parent = message.reply_to or ""
+        if parent not in roots and (lane := earlier.lane_of(parent)):
+            roots[parent] = lane
+            reading.oddities.add("a topic or post from before the export, read as a lane", number)
+        lane = roots.get(message.id) or roots.get(parent) or lanes[place_of.get(parent) or 0]
+        if not lane:
+            yield number, message
+            continue
+        if places.setdefault(lane, len(lanes)) == len(lanes):
+            lanes.append(lane)
+        place_of.add(message.id, places[lane])
+        is_link = parent not in roots and message.id not in roots
+        yield number, replace(message, lane=lane, reply_to=message.reply_to if is_link else None)
 
 
-def choose_chat(reading: Reading, chats: Sequence[tuple[Listed, Place]]) -> Place:
-    """The chat that `--chat` names in a whole account's export, or else the only one."""
-    wanted = reading.choices.chat
-    found = list(chats)
-    if wanted is not None:
-        name = wanted.strip().casefold()
-        found = [each for each in chats if name in each[0].ids]
-        found = found or [each for each in chats if name == each[0].name.casefold()]
-    if len(found) == 1:
-        if len(chats) > 1:
-            reading.skipped["other chat"] = len(chats) - 1
-        return found[0][1]
-    if not chats:
-        raise UserError(f"{reading.path}: holds no messages; tick some chats when you export")
-    offered = [f"{chat.ids[0]} {chat.name!r:.60}" for chat, _ in found or chats]
-    more = f" and {len(offered) - _LISTED_CHATS} more" if len(offered) > _LISTED_CHATS else ""
-    called = "" if wanted is None else f" called {wanted!r}"
-    raise UserError(
-        f"{reading.path}: holds {counted(len(found), 'chat')}{called}; choose one with "
-        f"--chat ID-OR-NAME: {', '.join(offered[:_LISTED_CHATS])}{more}"
-    )
+class _EarlierRoots:
+    """An export from a date lacks the older roots, and does not say that it is of a forum."""
+
+    def __init__(self, reading: Reading, sample: Sequence[Message]) -> None:
+        numbers = (_number(message.id) for message in sample)
+        # A basic group, whose ids are not shared, has no lanes.
+        self._first = min(filter(None, numbers), default=0) if reading.origin.shared_ids else 0
+        talk = [message.reply_to or "" for message in sample if message.kind is not Kind.SYSTEM]
+        self._replies = Counter(filter(self._is_earlier, talk))
+        repeated = sum(count for count in self._replies.values() if count > 1)
+        self._has_posts = any(map(ids.post_of, reading.lane_roots.values()))
+        self._has_lanes = bool(reading.lane_roots) or repeated > max(2, talk.count(""))
+
+    def lane_of(self, parent: str) -> str:
+        """Empty unless the parent is a root from before the export."""
+        if not self._is_earlier(parent):
+            return ""
+        if not self._has_lanes and self._replies[parent] < _REPLIES_TO_A_ROOT:
+            return ""
+        return ids.comments_lane(parent) if self._has_posts else parent
+
+    def _is_earlier(self, parent: str) -> bool:
+        return 0 < _number(parent) < self._first
+
+
+def _number(message_id: str) -> int:
+    return int(message_id) if len(message_id) < 20 and ids.is_number(message_id) else 0

@@ -8,8 +8,8 @@ from pathlib import Path
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from adapters.exports.chat import Numbered, Reading
+from adapters.exports.choosing import Listed, choose_chat
 from adapters.exports.html_stream import entries
-from adapters.exports.telegram import Listed, Topics, choose_chat
 from adapters.exports.times import zoned
 from adapters.html_text import attribute, text_of
 from adapters.telegram import ids
@@ -28,7 +28,7 @@ def recognises(head: bytes) -> bool:
 
 
 def pages_in(reading: Reading) -> list[Path]:
-    """The pages of the chat in a folder, in order; none if it holds no export."""
+    """The pages of the chat in a folder, in order."""
     if pages := _pages(reading.path):
         return pages
     chats = []
@@ -36,7 +36,7 @@ def pages_in(reading: Reading) -> list[Path]:
         if pages := _pages(folder):
             title = _title(next(entries(reading, pages[0], _START)))
             chats.append((Listed((folder.name,), title), pages))
-    return choose_chat(reading, chats) if chats else []
+    return choose_chat(reading, chats)
 
 
 def _pages(folder: Path) -> list[Path]:
@@ -51,9 +51,10 @@ def _title(heading: LexborHTMLParser) -> str:
 def read(reading: Reading, pages: Sequence[Path]) -> Iterator[Numbered]:
     reading.is_export("Telegram HTML", ids.NAME)
     reading.origin.member_ids = False
-    if _PAGE.fullmatch(pages[0].name) and (others := len(_pages(pages[0].parent)) - len(pages)):
+    is_alone = _PAGE.fullmatch(pages[0].name) and not reading.choices.further_files
+    if is_alone and (others := len(_pages(pages[0].parent)) - len(pages)):
         reading.skipped["neighbouring page"] = others
-    topics, name, number = Topics(), "Deleted Account", 0
+    name, number = "Deleted Account", 0
     for page in pages:
         for entry in entries(reading, page, _START):
             node = entry.css_first("div.message")
@@ -62,7 +63,7 @@ def read(reading: Reading, pages: Sequence[Path]) -> Iterator[Numbered]:
                 continue
             message_id = attribute(node, "id").removeprefix("message")
             if "service" in attribute(node, "class"):
-                _notice(reading, node, message_id, topics)
+                _notice(reading, node, message_id)
                 continue
             number += 1
             # Messages in a row by one author name them once. A forward's own name lies deeper.
@@ -72,19 +73,16 @@ def read(reading: Reading, pages: Sequence[Path]) -> Iterator[Numbered]:
                 reading.skipped["undated message"] += 1
                 continue
             answered = _PARENT.search(attribute(node.css_first(".reply_to a"), "href"))
-            lane, parent = topics.place(message_id, answered[1] if answered else "")
+            parent = answered[1] if answered else None
             said = node.css_first(".body > .text") or node.css_first(".question")
             text, spoilers = conceal(text_of(said))
-            message = Message(
-                message_id, time, name, name, text, parent, lane=lane, spoilers=spoilers
-            )
-            yield number, message
+            yield number, Message(message_id, time, name, name, text, parent, spoilers=spoilers)
 
 
-def _notice(reading: Reading, node: LexborNode, notice_id: str, topics: Topics) -> None:
+def _notice(reading: Reading, node: LexborNode, notice_id: str) -> None:
     """A notice has no time or author here. One with a negative id only heads a new day."""
     if " created topic «" in node.text():
-        topics.open(notice_id)
+        reading.lane_roots[notice_id] = notice_id
     if not notice_id.startswith("-"):
         reading.skipped["notice"] += 1
 

@@ -8,8 +8,8 @@ from datetime import UTC, datetime
 from typing import Any
 
 from adapters.exports.chat import MemberNotice, Numbered, Reading
+from adapters.exports.choosing import Listed, choose_chat
 from adapters.exports.json_stream import JsonExport, objects, part, string
-from adapters.exports.telegram import Listed, Topics, choose_chat
 from adapters.exports.times import zoned
 from adapters.telegram import ids
 from engine.messages import Kind, Message
@@ -22,8 +22,10 @@ _DETAIL_PATHS = {f"{chat}.{key}" for chat in _CHAT_PATHS for key in ("id", "name
 _MESSAGE_PATHS = {f"{chat}.messages.item" for chat in _CHAT_PATHS}
 # Around 2020, an id had its kind added as a multiple of this: 1 a user, 2 a group or channel.
 _KIND_SHIFT = 1 << 32
-# The fields of a rich message that hold blocks, each of which takes a line.
-_BLOCK_FIELDS = ("blocks", "items", "rows", "cells")
+# The fields of a rich message, at any depth, that hold words or blocks, in the order shown.
+_WORD_FIELDS = ("title", "author", "text", "formula", "source", "description")
+_BLOCK_FIELDS = ("block", "blocks", "items", "rows", "cells", "articles", "caption", "credit")
+_TELEGRAM_ITSELF = "777000"  # older exports name it as the sender of a channel's posts
 
 
 @dataclass
@@ -49,7 +51,8 @@ class _Chat:
 def recognises(export: JsonExport) -> bool:
     if "messages" not in export.header:
         return any(name in export.header for name in _ACCOUNT_LISTS)
-    return not export.first or not export.first.keys().isdisjoint(("date", "date_unixtime"))
+    is_dated = not export.first.keys().isdisjoint(("date", "date_unixtime"))
+    return is_dated or not export.first or export.first.get("type") == "unsupported"
 
 
 def read(reading: Reading, export: JsonExport) -> Iterator[Numbered]:
@@ -60,11 +63,18 @@ def read(reading: Reading, export: JsonExport) -> Iterator[Numbered]:
     origin.title, origin.room = chat.listed().name or origin.title, chat.room
     # Outside supergroups and channels, each account numbers the messages for itself.
     origin.shared_ids = chat.details.get("type") not in ("private_group", "personal_chat")
-    itself, topics = f"channel{chat.details.get('id')}", Topics()
+    itself = f"channel{chat.details.get('id')}"
     for number, entry in export.entries(chat.path, chat.start, chat.stop):
         if time := _time(entry, number, reading):
             origin.member_notices += _member_notices(entry, time)
-            yield number, _message(entry, number, time, itself, topics)
+            message = _message(entry, number, time, itself)
+            if entry.get("action") == "topic_created":
+                reading.lane_roots[message.id] = message.id
+            elif _is_channel_post(entry, itself):
+                reading.lane_roots[message.id] = ids.comments_lane(message.id)
+            yield number, message
+        elif entry.get("type") == "unsupported":
+            reading.skipped["unsupported message"] += 1
         else:
             reading.skipped["undated message"] += 1
 
@@ -93,9 +103,15 @@ def _time(entry: dict[str, Any], number: int, reading: Reading) -> datetime | No
         return None
 
 
-def _message(
-    entry: dict[str, Any], number: int, time: datetime, itself: str, topics: Topics
-) -> Message:
+def _is_channel_post(entry: dict[str, Any], itself: str) -> bool:
+    """Telegram forwards each post to the channel's discussion group, in the channel's name."""
+    if "saved_from" not in entry and entry.get("forwarded_from", False) != entry.get("from"):
+        return False
+    sender = _sender(entry.get("from_id"))
+    return sender != itself and (sender == _TELEGRAM_ITSELF or bool(_CHANNEL.fullmatch(sender)))
+
+
+def _message(entry: dict[str, Any], number: int, time: datetime, itself: str) -> Message:
     message_id = string(entry.get("id")) or str(number)
     is_notice = entry.get("type") == "service"
     who = "actor" if is_notice else "from"
@@ -104,11 +120,8 @@ def _message(
     admin = author == itself
     if _CHANNEL.fullmatch(author):
         author = ids.signed_author(author, string(entry.get("author")), is_the_group=admin)
-    if entry.get("action") == "topic_created":
-        topics.open(message_id)
     is_here = entry.get("reply_to_peer_id", itself) == itself
     answered = string(entry.get("reply_to_message_id")) if is_here else ""
-    lane, parent = topics.place(message_id, answered)
     parts = entry.get("text_entities") or entry.get("text")
     text, spoilers = conceal(
         _words(entry.get("text") or parts)
@@ -126,8 +139,7 @@ def _message(
         author=author,
         name=name,
         text=text,
-        reply_to=parent,
-        lane=lane,
+        reply_to=answered or None,
         kind=Kind.SYSTEM if is_notice else Kind.MESSAGE,
         mentions=tuple(dict.fromkeys(named)),
         admin=admin,
@@ -156,10 +168,10 @@ def _words(node: Any, separator: str = "") -> str:
     if isinstance(node, str):
         return node
     if isinstance(node, list):
-        return separator.join([_words(child) for child in node])
+        return separator.join(filter(None, map(_words, node)))
     if not isinstance(node, dict):
         return ""
-    if "text" in node:
-        words = _words(node["text"])
-        return mark(words) if node.get("type") == "spoiler" else words
-    return "\n".join(_words(node[key], "\n") for key in ("caption", *_BLOCK_FIELDS) if key in node)
+    lines = [_words(node[key]) for key in _WORD_FIELDS if key in node]
+    lines += [_words(node[key], "\n") for key in _BLOCK_FIELDS if key in node]
+    words = "\n".join(filter(None, lines))
+    return mark(words) if node.get("type") == "spoiler" else words

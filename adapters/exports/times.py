@@ -114,7 +114,7 @@ def _number(text: str) -> _Written:
 def _spelled(text: str) -> _Written:
     found = _CLOCK.fullmatch(text)
     if found is None:
-        return _Written(_days(text), timedelta(), None)
+        return _Written(days_of(text), timedelta(), None)
     hour, minute = int(found["hour"]), int(found["minute"])
     second = float((found["second"] or "0").replace(",", "."))
     if hour > 23 or minute > 59 or second >= 61:
@@ -126,11 +126,12 @@ def _spelled(text: str) -> _Written:
         offset = timedelta(hours=int(found["hours"]), minutes=int(found["minutes"] or 0))
         zone = timezone(-offset if found["sign"] == "-" else offset)
     clock = timedelta(seconds=hour * 3600 + minute * 60 + second)
-    return _Written(_days(found["date"]) if found["date"] else None, clock, zone)
+    return _Written(days_of(found["date"]) if found["date"] else None, clock, zone)
 
 
 @lru_cache(maxsize=1024)
-def _days(text: str) -> dict[DateOrder, date]:
+def days_of(text: str) -> dict[DateOrder, date]:
+    """Each way to read a date. Raises ValueError if there is none."""
     days = {}
     if numbers := _NUMERIC_DATE.fullmatch(text):
         first, separator, second, third = numbers.groups()

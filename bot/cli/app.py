@@ -4,6 +4,7 @@ import atexit
 import gc
 import os
 import sys
+from io import TextIOWrapper
 
 import typer
 
@@ -24,6 +25,7 @@ from bot.cli import (
     train_brief,
     train_questions,
 )
+from bot.cli.transcript import printable
 from engine.errors import UserError
 
 app = typer.Typer(
@@ -53,6 +55,11 @@ for command in (
 
 
 def main() -> None:
+    if sys.getfilesystemencoding() == "ascii":
+        # Arguments and file names are already misread, and only a new start can change that.
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # for what a terminal's encoding lacks
     # The commands keep both cores busy themselves; the tokenizer's own threads only get in the way.
     os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
     # Links are many small objects without cycles, which the default would scan over and over.
@@ -70,5 +77,5 @@ def main() -> None:
 
 
 def _fail(cause: str) -> None:
-    typer.echo(f"unbraid: {' '.join(cause.splitlines())}", err=True)
+    typer.echo(f"unbraid: {printable(cause)}", err=True)
     sys.exit(2)

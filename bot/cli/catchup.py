@@ -7,14 +7,13 @@ from datetime import UTC, datetime
 from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
-import orjson
 import typer
 
 from adapters.exports.chat import counted
 from bot.cli.file_links import link_talk
 from bot.cli.options import ChatFile, Encoder, Format, OutputFormat, Threshold, Weights
 from bot.cli.reading import open_chat, reads_chat
-from bot.cli.transcript import printable
+from bot.cli.transcript import json_line, printable
 from engine.errors import UserError
 from engine.links.settings import DEFAULT_THRESHOLD, SHIPPED_WEIGHTS
 from engine.links.threads import place
@@ -95,7 +94,7 @@ def _record(entry: "Entry", room: str) -> bytes:
     }
     if room != "main":
         record["room"] = room
-    return orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE)
+    return json_line(record)
 
 
 def _lines(entries: Sequence["Entry"]) -> Iterator[str]:

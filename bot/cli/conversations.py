@@ -15,7 +15,7 @@ import typer
 from adapters.exports.chat import Origin
 from bot.cli.file_links import link_talk
 from bot.cli.options import CHAT_FILE_HELP
-from bot.cli.reading import open_chat
+from bot.cli.reading import further_files, open_chat
 from engine.errors import UserError
 from engine.links.settings import DEFAULT_THRESHOLD
 from engine.messages import Message
@@ -114,6 +114,7 @@ def _latest(messages: Iterable[Message], count: int) -> tuple[list[Message], int
 @contextmanager
 def replacing(out: Path, *inputs: Path | None) -> Iterator[IO[bytes]]:
     """A file that only its owner can read, and that takes the place of `out` once it is whole."""
+    inputs += further_files()
     if out.exists() and any(each and each.exists() and out.samefile(each) for each in inputs):
         raise UserError(f"{out} is the chat itself, or another input; give -o another name")
     if out.exists() and not out.is_file():

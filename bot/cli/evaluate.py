@@ -182,9 +182,7 @@ def _has_topic_labels(path: Path) -> bool:
 
 def _chat_files(path: Path) -> list[Path]:
     files = sorted([*path.glob("*.jsonl"), *path.glob("*.xml")]) if path.is_dir() else [path]
-    if not files:
-        raise UserError(f"{path}: no labelled logs, .jsonl or .xml chats here; name their folder")
-    return files
+    return files or [path]  # a folder of exports is one chat
 
 
 def _read(files: list[Path]) -> tuple[Rooms, Rooms]:

@@ -5,14 +5,13 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-import orjson
 import typer
 
 from adapters.exports.chat import counted
 from bot.cli.conversations import Room, read_conversation
 from bot.cli.options import Encoder, Format, OutputFormat, Weights
 from bot.cli.reading import reads_chat
-from bot.cli.transcript import printable
+from bot.cli.transcript import json_line, printable
 from engine.errors import UserError
 from engine.links.settings import SHIPPED_WEIGHTS
 from engine.links.threads import Placed
@@ -59,7 +58,7 @@ def find(
     groups = by_thread(hits[:limit], lambda hit: placed[hit.row].thread)
     if output is Format.JSONL:
         records = (_record(hit, placed) for group in groups for hit in group)
-        sys.stdout.buffer.writelines(orjson.dumps(each) + b"\n" for each in records)
+        sys.stdout.buffer.writelines(map(json_line, records))
     else:
         for line in _lines(groups, placed):
             typer.echo(line)

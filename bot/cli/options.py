@@ -35,13 +35,20 @@ def _known_encoding(name: str | None) -> str | None:
     return name
 
 
-CHAT_FILE_HELP = "A Telegram, Discord or Element export, ConcertChat XML, CSV, JSONL or IRC log."
+CHAT_FILE_HELP = (
+    "A Telegram, Discord or Element export or a folder of them, ConcertChat XML, "
+    "CSV, JSONL or IRC log."
+)
 ChatFile = Annotated[Path, typer.Argument(metavar="FILE", help=CHAT_FILE_HELP)]
+FurtherFiles = Annotated[
+    list[Path] | None,
+    typer.Argument(metavar="MORE", help="More exports of the same chat.", show_default=False),
+]
 ChatChoice = Annotated[
     str | None,
-    typer.Option(metavar="ID-OR-NAME", help="One chat of a whole Telegram account's export."),
+    typer.Option(metavar="ID-OR-NAME", help="One chat of an account's export or of a folder."),
 ]
-DatesChoice = Annotated[DateOrder | None, typer.Option(help="How to read 01/02/2026 in a table.")]
+DatesChoice = Annotated[DateOrder | None, typer.Option(help="How to read 01/02/2026.")]
 EncodingChoice = Annotated[
     str | None,
     typer.Option(callback=_known_encoding, help="Of a CSV or a log that is not UTF-8, as cp1252."),

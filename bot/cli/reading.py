@@ -14,7 +14,8 @@ import typer
 
 from adapters.exports.chat import Choices, Origin
 from adapters.exports.files import read_chat
-from bot.cli.options import ChatChoice, DatesChoice, EncodingChoice
+from bot.cli.options import ChatChoice, DatesChoice, EncodingChoice, FurtherFiles
+from bot.cli.transcript import printable
 from engine.messages import Message
 
 # These are read before any model loads, so that a mistake in a small file shows at once.
@@ -25,26 +26,34 @@ _choices = ContextVar("choices", default=Choices())  # noqa: B039  (frozen)
 
 
 def reads_chat(command: Callable[..., None]) -> Callable[..., None]:
-    """Gives a command `--chat`, `--dates` and `--encoding`, which `open_chat` then obeys."""
+    """Gives a command `--chat`, `--dates`, `--encoding` and further files, for `open_chat`."""
 
     @wraps(command)
     def with_choices(*arguments: Any, **options: Any) -> None:
         given = {name: value for name in _CHOICE_OPTIONS if (value := options.pop(name, None))}
-        outer = _choices.set(Choices(**given))
+        further = tuple(options.pop("further", None) or ())
+        outer = _choices.set(Choices(**given, further_files=further))
         try:
             command(*arguments, **options)
         finally:
             _choices.reset(outer)
 
     signature = inspect.signature(command)
+    extras: dict[str, Any] = {"further": FurtherFiles} if "file" in signature.parameters else {}
+    extras |= _CHOICE_OPTIONS
     added = [
         inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=option)
-        for name, option in _CHOICE_OPTIONS.items()
+        for name, option in extras.items()
     ]
     signature = signature.replace(parameters=[*signature.parameters.values(), *added])
     with_choices.__signature__ = signature  # type: ignore[attr-defined]
-    with_choices.__annotations__ = command.__annotations__ | _CHOICE_OPTIONS
+    with_choices.__annotations__ = command.__annotations__ | extras
     return with_choices
+
+
+def further_files() -> tuple[Path, ...]:
+    """Those that the running command was given after its FILE."""
+    return _choices.get().further_files
 
 
 @contextmanager
@@ -68,7 +77,8 @@ def open_chat(
             from rich.progress import Progress
 
             bar = Progress()
-            task = bar.add_task("Reading", total=path.stat().st_size if path.is_file() else None)
+            is_one_file = path.is_file() and not further_files()
+            task = bar.add_task("Reading", total=path.stat().st_size if is_one_file else None)
 
             def draw() -> Progress:
                 bar.update(task, completed=done)
@@ -80,4 +90,4 @@ def open_chat(
             )
         yield chain(first, messages)
     for note in () if quiet else notes:
-        typer.echo(f"unbraid: {note}", err=True)
+        typer.echo(f"unbraid: {printable(note)}", err=True)

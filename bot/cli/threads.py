@@ -7,14 +7,13 @@ from functools import partial
 from tempfile import SpooledTemporaryFile
 from typing import IO, Annotated
 
-import orjson
 import typer
 
 from bot.cli.file_links import link_talk
 from bot.cli.linkers import load_linkers
 from bot.cli.options import ChatFile, Encoder, Format, LinkerName, OutputFormat, Threshold, Weights
 from bot.cli.reading import open_chat, reads_chat
-from bot.cli.transcript import Transcript
+from bot.cli.transcript import Transcript, json_line
 from engine.errors import UserError
 from engine.links.settings import DEFAULT_THRESHOLD, SHIPPED_WEIGHTS
 from engine.links.threads import Placed, place
@@ -75,4 +74,4 @@ def _write_jsonl(placed: Iterable[Placed], out: IO[bytes]) -> None:
         }
         if message.room != "main":
             record["room"] = message.room
-        out.write(orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE))
+        out.write(json_line(record))

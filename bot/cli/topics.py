@@ -7,13 +7,12 @@ from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
-import orjson
 import typer
 
 from bot.cli.file_links import link_talk
 from bot.cli.options import ChatFile, Encoder, Format, OutputFormat, TopicThreshold, Weights
 from bot.cli.reading import open_chat, reads_chat
-from bot.cli.transcript import printable
+from bot.cli.transcript import json_line, printable
 from engine.errors import UserError
 from engine.links.settings import DEFAULT_THRESHOLD, SHIPPED_WEIGHTS
 from engine.links.threads import Placed, place
@@ -104,7 +103,7 @@ def _as_jsonl(message: Message, assigned: Assigned) -> bytes:
     record = {"id": message.id, **assigned._asdict()}
     if message.room != "main":
         record["room"] = message.room
-    return orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE)
+    return json_line(record)
 
 
 def _as_text(results: Sequence[tuple[Message, Assigned]], known: Sequence[Topic]) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """Threads as text for a terminal."""
 
+import json
 import pickle
 import re
 import shutil
@@ -11,6 +12,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from typing import NamedTuple
 
+import orjson
 import typer
 
 from adapters.exports.chat import counted
@@ -26,6 +28,14 @@ _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u206
 
 def printable(text: str) -> str:
     return _CONTROLS.sub(" ", labelled(text))
+
+
+def json_line(record: object) -> bytes:
+    """JSON may hold most control characters unescaped, and it is printed to terminals too."""
+    line = orjson.dumps(record)
+    if not line.isascii():
+        line = _CONTROLS.sub(lambda found: json.dumps(found[0])[1:-1], line.decode()).encode()
+    return line + b"\n"
 
 
 class _Section(NamedTuple):

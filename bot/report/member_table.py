@@ -10,8 +10,8 @@ import numpy as np
 from engine.participation.feedback import Feedback
 
 # A spreadsheet may skip blanks before a formula, take full-width signs for plain ones, or split
-# a cell at a semicolon or a tab.
-_BREAKS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
+# a cell at a semicolon or a tab. A direction override would reorder what follows it.
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 _FORMULA = re.compile(r"(?:^|(?<=[;,]))(?=[\s\"\u200b-\u200f\ufeff]*[-=+@＝＋－＠])")
 
 
@@ -39,4 +39,4 @@ def as_csv(feedback: Feedback) -> bytes:
 
 
 def _inert(text: str) -> str:
-    return _FORMULA.sub("'", _BREAKS.sub(" ", text))
+    return _FORMULA.sub("'", _CONTROLS.sub(" ", text))

@@ -1,10 +1,13 @@
 import json
+import os
+import subprocess
 import sys
 
 import pytest
 
 from bot.cli.app import main
 from engine.links.settings import LINKERS, SHIPPED_WEIGHTS
+from tests.adapters.exports.test_telegram import chat, entry
 
 LINES = [
     ("Mira", "how do I mount my usb disk?", None),
@@ -208,3 +211,55 @@ def test_evaluate_scores_labelled_conversations(unbraid, file, tmp_path):
     assert (ours["conversation_f1"], ours["right_thread"]) == (100, 100)
     assert (baseline["pure"], baseline["whole"], baseline["right_thread"]) == (50, 100, 0)
     assert "Right thread" in unbraid(*arguments)[1]
+
+
+def test_several_exports_are_one_chat_and_none_is_overwritten(unbraid, tmp_path):
+    files = [tmp_path / "a.json", tmp_path / "b.json"]
+    files[0].write_text(json.dumps(chat(entry(1), entry(2))))
+    files[1].write_text(json.dumps(chat(entry(2), entry(3, reply_to_message_id=1))))
+    _, out, _ = unbraid("threads", *files, "--format", "jsonl")
+    links = [json.loads(line) for line in out.splitlines()]
+    assert ([link["id"] for link in links], links[2]["parent"]) == (["1", "2", "3"], "1")
+    code, _, err = unbraid("report", *files, "-o", files[1])
+    assert (code, "another input" in err) == (2, True)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["threads"],
+        ["threads", "--format", "jsonl"],
+        ["find", "disk"],
+        ["find", "disk", "--format", "jsonl"],
+        ["topics"],
+        ["questions"],
+        ["replay"],
+        ["catchup"],
+        ["catchup", "--format", "jsonl"],
+        ["participation"],
+    ],
+    ids=" ".join,
+)
+def test_direction_overrides_are_never_printed(unbraid, tmp_path, command):
+    lines = [*LINES, ("Ines", "/find disk", None)]
+    records = (
+        {"id": f"{n}\u202e", "time": 1772380685 + n, "author": f"\u202e{who}", "room": "\u2067r"}
+        | {"text": f"{text} \u202d\x9b"}
+        for n, (who, text, _) in enumerate(lines)
+    )
+    (path := tmp_path / "\u202e.jsonl").write_text("\n".join(map(json.dumps, records)))
+    code, out, err = unbraid(command[0], path, *command[1:])
+    assert (code, bool(out)) == (0, True)
+    assert not set(out + err) & set("\u202d\u202e\u2067\x9b")
+
+
+@pytest.mark.parametrize(
+    ("locale", "shown"),
+    [({"LC_ALL": "C", "PYTHONUTF8": "0"}, "Zoë"), ({"PYTHONIOENCODING": "ascii"}, r"Zo\xeb")],
+)
+def test_an_ascii_locale(tmp_path, locale, shown):
+    path = tmp_path / "é.json"
+    path.write_text(json.dumps(chat(entry(1, **{"from": "Zoë"}), name="Café")))
+    start = [sys.executable, "-c", "from bot.cli.app import main; main()"]
+    command = [*start, "threads", path, "--chat", "Café"]
+    assert shown in subprocess.check_output(command, env=os.environ | locale).decode()

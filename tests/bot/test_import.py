@@ -254,3 +254,18 @@ async def test_what_matrix_once_hid_stays_hidden_though_it_now_shares(bot, tmp_p
     (path := tmp_path / "room.json").write_text(json.dumps({"room_name": "R", "messages": events}))
     await asyncio.to_thread(import_history, path, room, False)
     assert quoted(await bot.ask("@new:example.org", "/find disk*", room=room)) == ["$3"]
+
+
+async def test_a_folder_of_discord_tables(bot, tmp_path, monkeypatch, capsys):
+    monkeypatch.setenv("UNBRAID_DISCORD__TOKEN", "OTk.time.secret")  # Base64 of its id
+    bot.platform.name = "discord"
+    await bot.join("discord:1/3")
+    talk = [*TALK, said(61, ITSELF, "a digest that quotes Mira")]
+    rows = [f'{m.author},{m.name},{m.time.isoformat()},"{m.text}",,' for m in talk]
+    (folder := tmp_path / "parts").mkdir()
+    for name, part in {"a.csv": rows[:3], "b.csv": rows[1:]}.items():
+        header = "AuthorID,Author,Date,Content,Attachments,Reactions"
+        (folder / name).write_text("\n".join([header, *part]))
+    for expected in ("Imported 4 messages", "Left out 4 already there"):
+        await asyncio.to_thread(import_history, folder, "discord:1/3", False)
+        assert expected in capsys.readouterr().out

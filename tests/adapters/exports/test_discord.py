@@ -121,3 +121,25 @@ def test_an_old_page_names_author_and_parent_above_the_message(load):
     second = reference + AUTHOR + container(1, content("b")) + container(2, content("c"))
     messages = load(page(AUTHOR + container(0, content("a")), second))
     assert [(m.name, m.reply_to) for m in messages[1:]] == [("Mira", snowflake(0)), ("Mira", None)]
+
+
+def test_components_hold_text(load):
+    shown = [{"type": "TextDisplay", "content": words} for words in ("Build", "passed")]
+    section = {"type": "Section", "components": shown[1:], "accessory": {"label": "Open"}}
+    layout = [{"type": "Container", "components": [shown[0], section]}]
+    assert load(channel(entry(0, "", components=layout)))[0].text == "Build\npassed"
+
+
+@pytest.mark.parametrize("words", ["yes", ""])
+def test_a_proxy_bots_embed_is_a_reply(load, words):
+    link = f"**[Reply to:](https://discord.com/channels/1/3/{snowflake(0)})** quoted"
+    proxied = entry(1, words, author=MIRA | {"isBot": True}, embeds=[{"description": link}])
+    reply = load(channel(entry(0), proxied))[1]
+    assert (reply.reply_to, reply.text, reply.kind) == (snowflake(0), words, Kind.MESSAGE)
+
+
+def test_a_table_tells_bots_and_notices(load):
+    rows = ["7,mira,{},Pinned a message.", "8,Dyno#3861,{},hi", "7,mira,{},Pinned a message. Why?"]
+    table = "\n".join(["AuthorID,Author,Date,Content,Attachments", *rows]).replace("{}", str(TIME))
+    kinds = [(message.name, message.kind) for message in load(table)]
+    assert kinds == [("mira", Kind.SYSTEM), ("Dyno", Kind.BOT), ("mira", Kind.MESSAGE)]

@@ -68,7 +68,7 @@ def test_every_kind_of_entry_is_kept_with_its_words(load):
     texts = ["", "lunch?", "from the future", "one line\ntwo", "Kofi: pin message"]
     assert [message.text for message in messages] == texts
     assert (messages[2].name, messages[4].kind) == ("Deleted Account", Kind.SYSTEM)
-    assert "read 4 messages and 1 system line, skipped 1 undated message" in load.notes[0]
+    assert "read 4 messages and 1 system line, skipped 1 unsupported message" in load.notes[0]
 
 
 def test_a_reply_to_a_topics_notice_is_a_lane(load):
@@ -174,3 +174,46 @@ def test_an_accounts_folder(load, tmp_path):
 def test_anonymous_admins_are_told_apart_by_their_signatures(load):
     signed = [entry(n, from_id="channel123", author=name) for n, name in enumerate(("Al", "Bo"), 1)]
     assert [each.author for each in load(chat(*signed))] == ["channel123:Al", "channel123:Bo"]
+
+
+def places(messages):
+    return [(message.lane, message.reply_to) for message in messages]
+
+
+def test_comments_are_a_lane_of_their_post(load):
+    post = {"from": "News", "from_id": "channel5", "forwarded_from": "News", "saved_from": "News"}
+    messages = load(
+        chat(
+            entry(11, **post),
+            entry(12, reply_to_message_id=11),
+            entry(13, reply_to_message_id=12),
+            entry(14, forwarded_from="News", saved_from="News"),
+            entry(15, reply_to_message_id=14),
+            entry(16, reply_to_message_id=3),
+        )
+    )
+    assert places(messages[:3]) == [("post:11", None), ("post:11", None), ("post:11", "12")]
+    assert places(messages[3:]) == [("", None), ("", "14"), ("post:3", None)]
+
+
+def test_one_new_topic_shows_that_absent_parents_are_topics(load):
+    later = [entry(51, reply_to_message_id=7), entry(52, reply_to_message_id=51), entry(53)]
+    messages = load(chat(notice(50, "topic_created"), *later))
+    assert places(messages[1:]) == [("7", None), ("7", "51"), ("", None)]
+
+
+def test_a_group_from_a_date_has_no_topics(load):
+    late = [entry(50 + n, reply_to_message_id=parent) for n, parent in enumerate([49, 49, 12])]
+    assert places(load(chat(*late, entry(53)))) == [("", None)] * 4
+
+
+def test_a_rich_message_keeps_captions_and_formulas(load):
+    sum_ = {"type": "concat", "text": [{"text": "so "}, {"type": "math", "source": "x^2"}]}
+    blocks = [
+        {"type": "quote", "text": sum_, "caption": {"text": "Euler"}},
+        {"type": "photo", "caption": {"text": {"text": "a leek"}, "credit": {"text": "Mira"}}},
+        {"type": "table", "title": {"text": "Sizes"}, "rows": [{"cells": [{"text": "S"}]}]},
+        {"type": "cover", "block": {"type": "video", "caption": {"text": {"text": "film"}}}},
+    ]
+    (message,) = load(chat(entry(1, "", rich_message={"blocks": blocks})))
+    assert message.text.split("\n") == ["so x^2", "Euler", "a leek", "Mira", "Sizes", "S", "film"]
