@@ -154,6 +154,7 @@ class Sync:
             results += await self._history.after_admitting_commands(
                 room_id, late, batch["next_batch"]
             )
+        await self._timeline.report_unreadable()
         await self._submit(results)
 
     async def _read(self, room_id: str, events: Sequence[Json]) -> list[Event]:

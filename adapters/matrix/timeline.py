@@ -81,6 +81,10 @@ class Timeline:
         """Call once the results are submitted, and before the cursor moves."""
         for notes in self._notes:
             await notes.save()
+
+    async def report_unreadable(self) -> None:
+        """Call before the results are submitted, as one of them may ask for the count."""
+        await self._unreadable.save()
         for room_id, count in self._unlogged.items():
             log.warning("Could not decrypt %d more of the messages in %s", count, room_id)
         self._unlogged.clear()

@@ -11,6 +11,7 @@ from adapters.telegram.webhook import SECRET_HEADER
 from tests.adapters import story
 from tests.adapters.discord.payloads import EPHEMERAL
 from tests.adapters.installation import WORLDS
+from tests.adapters.matrix.test_history import talk_before_admission
 from tests.adapters.recording_host import until
 from tests.cluster.cluster import PATIENCE, Cluster, eventually
 from tests.cluster.servers import free_port
@@ -47,6 +48,14 @@ async def test_the_story_on_every_platform_at_once_with_two_matrix_accounts(clus
     async with asyncio.timeout(2 * PATIENCE), asyncio.TaskGroup() as tasks:
         for platform in WORLDS:
             tasks.create_task(play(platform))
+
+
+async def test_matrix_history_and_unreadable_messages_reach_the_worker(cluster, tmp_path):
+    async with WORLDS["matrix-encrypted"](tmp_path) as world, asyncio.timeout(PATIENCE):
+        gateway = cluster.machine("gateway", world.environment)
+        async with gateway.running():
+            _, listed = await gateway.call("rooms")
+            await talk_before_admission(world, listed.split()[-1])
 
 
 async def test_discord_on_two_gateways_with_a_shard_each(cluster, tmp_path):

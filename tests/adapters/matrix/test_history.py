@@ -110,24 +110,29 @@ async def test_a_late_key_runs_no_old_command_and_adds_nothing_older(tmp_path):
         assert not host.seen(Command)
 
 
+async def talk_before_admission(world, code):
+    """Returns what `!status` says of the message that the bot cannot decrypt."""
+    await world.add_bot()
+    question = await world.say("ben", "how do I tune a xylophone?")
+    await rejoin(world, "cy")
+    answer = await world.say("ada", "by filing its bars", reply_to=question)
+    await withhold_keys(world, "cy")
+    await world.say("cy", "unreadable")
+    await world.ask("ada", f"start {code}")
+    thread = await world.ask("ada", "thread", answer)
+    assert "filing its bars" in thread
+    assert "xylophone" not in thread  # cy, who joined after it, would see the answer
+    assert "left out 1 earlier message" in thread
+    count = "1 message of the last 7 days could not be decrypted"
+    assert count in await world.ask("ada", "status")
+    return count
+
+
 async def test_the_running_bot_shows_history_only_to_those_who_were_there(tmp_path):
     async with open_world(tmp_path, encrypted=True) as world, asyncio.timeout(300):
         unbraid = Installation(tmp_path, world.environment)
         async with unbraid.running() as ready:
-            await world.add_bot()
-            question = await world.say("ben", "how do I tune a xylophone?")
-            await rejoin(world, "cy")
-            answer = await world.say("ada", "by filing its bars", reply_to=question)
-            await world.ask("ada", f"start {ready.split()[-1]}")
-            thread = await world.ask("cy", "thread", answer)
-            assert "filing its bars" in thread
-            assert "xylophone" not in thread
-            assert "left out 1 earlier message" in thread
-
-            await withhold_keys(world, "ben")
-            await world.say("ben", "unreadable")
-            count = "1 message of the last 7 days could not be decrypted"
-            assert count in await world.ask("ada", "status")
+            count = await talk_before_admission(world, ready.split()[-1])
         status, output = await unbraid.call("doctor")
         assert status != 0
         assert count in output
