@@ -56,7 +56,7 @@ SETTLED = re.compile(
         r"^(?:fixed|solved|merged)|turn(?:s|ed) out|(?:figured|sorted) it out|works now",
         r"(?:it's|is) (?:now working|working (?:now|again)|back (?:up|online))|got it working",
         r"the (?:problem|issue|cause|culprit) was|will be in the next",
-        r"(?:we|i)(?:'ve| have)? (?:decided|agreed)|(?:let's|we'll|i'll) go with|ended up",
+        r"(?:we|i)(?:'ve| have)? (?:decided|agreed)|(?:let's|we'll) go with",
         r"(?<!не )(?:решили|договорились|исправил[аи]?|починил[аи]?|заработало|помогло)",
         r"оказалось|(?:проблема|дело) был[ао] в|(?<!не )разобрал(?:ся|ась)",
         r"вопрос (?:снят|реш[её]н)",
@@ -74,8 +74,11 @@ SHRUG = re.compile(
         r"neviem|netu[šs][íi]m|nie wiem|não sei|keine ahnung|aucune idée|ni idea|no sé",
     )
 )
-_CONDITION = re.compile(
-    any_of(r"if|unless|when|once|until|hope\w*|maybe|whether|если|когда|ak|ke[ďd]|je[śs]li|wenn")
+_DOUBT = re.compile(
+    any_of(
+        r"not|never|\w+n't",
+        r"if|unless|when|once|until|hope\w*|maybe|whether|если|когда|ak|ke[ďd]|je[śs]li|wenn",
+    )
 )
 
 
@@ -90,9 +93,9 @@ def settles(text: str) -> bool:
 
 
 def _states(cue: re.Pattern[str], text: str) -> bool:
-    """Whether the cue is there, in a sentence that neither asks nor supposes."""
+    """Whether the cue is there, in a sentence that does not ask, suppose or deny."""
     if (found := cue.search(text)) is None:
         return False
     before = re.split(r"[.!?]\s|\n", text[: found.start()])[-1]
     after = re.split(r"[.!]\s|\n|https?:", text[found.end() :])[0]
-    return "?" not in after and not _CONDITION.search(before)
+    return "?" not in after and not _DOUBT.search(before)

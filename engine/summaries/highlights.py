@@ -1,22 +1,24 @@
 """What of a brief is worth posting unasked. Silence beats a line that tells a reader nothing."""
 
+import re
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from engine.answers.questions import Question
 from engine.summaries.brief import SHORTLIST, Item
-from engine.summaries.cues import is_news
-from engine.summaries.outcomes import Ending, Entry, outcome_of
+from engine.summaries.cues import RELEASE, is_news
+from engine.summaries.outcomes import Ending, Entry, is_clearly_open, outcome_of
+from engine.summaries.passages import DANGLING, MACHINERY
 from engine.summaries.shared_links import SharedLink, discussed_links
 from engine.summaries.titles import Title, title_of
 
 MOST_THREADS, MOST_QUESTIONS, MOST_LINKS = 5, 2, 2
-# The clarity that a title needs. A quotation or a long talk behind it lets it be a little lower.
-CLEAR_TITLE, CLEAR_ALONE = -1.2, -0.3
+# The clarity that a title needs, in log odds. An answer below it shows that it was understood.
+CLEAR_TITLE, CLEAR_QUESTION = -0.5, -1.2
 LONE_IMPORTANCE = -1.5  # of a message that nobody took up, and that no cue marks as news
 LEAST_TALK = 3  # messages
-SURE_QUESTION = 0.6
 READ_QUESTIONS = 20  # the likeliest of the open ones
+_VERSION = re.compile(r"[0-9]+(?:\.[0-9]+)+")
 
 
 class OpenQuestion(NamedTuple):
@@ -39,7 +41,7 @@ def highlights_of(
     """`newcomers` are the members who first spoke in the period."""
     by_id = {each.message.id: each for each in questions}
     candidates = (Entry(item, outcome_of(item, by_id)) for item in items[:SHORTLIST])
-    threads = list(filter(_is_worth_telling, candidates))[:MOST_THREADS]
+    threads = _without_older_releases(list(filter(_is_worth_telling, candidates)))[:MOST_THREADS]
     listed = {each.item.thread for each in threads}
     new = {message.id for item in items for message in item.new}
     still_open = [each for each in questions if each.open and each.message.id in new]
@@ -55,15 +57,44 @@ def highlights_of(
 
 def _is_worth_telling(entry: Entry) -> bool:
     item, outcome = entry
-    if item.score.small_talk or (outcome and outcome.ending is Ending.OPEN):
+    title, ending = item.title, outcome and outcome.ending
+    if item.score.small_talk or ending is Ending.OPEN:
         return False
-    if item.score.pinned or (is_news(item.title.text) and item.title.message in item.new):
+    if item.score.pinned or (is_news(title.text) and title.message in item.new):
         return True
-    if item.continued:
-        return outcome is not None and item.title.clarity >= CLEAR_ALONE
-    if len(item.new) < LEAST_TALK and not outcome and item.score.importance < LONE_IMPORTANCE:
+    if MACHINERY.search(title.text) or DANGLING.match(title.in_full()):
         return False
-    return item.title.clarity >= (CLEAR_TITLE if outcome else CLEAR_ALONE)
+    if ending is Ending.ANSWERED:
+        return title.clarity >= CLEAR_QUESTION
+    if item.continued:
+        return ending is Ending.SETTLED and title.clarity >= CLEAR_TITLE
+    if len(item.new) < LEAST_TALK and item.score.importance < LONE_IMPORTANCE:
+        return False
+    # Anything but the opening words answers something that the reader does not see.
+    first = item.new[0]
+    opens = title.message.author == first.author and title.message in item.new[:LEAST_TALK]
+    return opens and first.reply_to is None and title.clarity >= CLEAR_TITLE
+
+
+def _without_older_releases(entries: Sequence[Entry]) -> list[Entry]:
+    """Of one member's releases, only the best ranked of those that name the newest version."""
+    versions = {each.item.thread: _version(each.item.title) for each in entries}
+    newest: dict[str, tuple[int, ...]] = {}
+    for item, _ in entries:
+        author = item.title.message.author
+        newest[author] = max(newest.get(author, ()), versions[item.thread])
+    kept: dict[str, Entry] = {}
+    for entry in entries:
+        version, author = versions[entry.item.thread], entry.item.title.message.author
+        if not version or version == newest[author]:
+            kept.setdefault(f"by {author}" if version else entry.item.thread, entry)
+    return list(kept.values())
+
+
+def _version(title: Title) -> tuple[int, ...]:
+    """Empty unless the title announces a numbered release."""
+    number = _VERSION.search(title.text) if RELEASE.search(title.text.lower()) else None
+    return tuple(map(int, number[0].split("."))) if number else ()
 
 
 def _open_questions(
@@ -71,15 +102,14 @@ def _open_questions(
 ) -> list[OpenQuestion]:
     """Newcomers' first, since they are the likeliest to leave over a silence."""
     item_of = {message.id: item for item in items for message in item.new}
-    sure = [each for each in questions if each.chance >= SURE_QUESTION]
     found: dict[str, OpenQuestion] = {}
-    for question in sorted(sure, key=lambda each: -each.chance)[:READ_QUESTIONS]:
+    for question in sorted(questions, key=lambda each: -each.chance)[:READ_QUESTIONS]:
         message = question.message
-        if (item := item_of.get(message.id)) is None:
+        if (item := item_of.get(message.id)) is None or not is_clearly_open(question, item):
             continue
         title = (
             item.title if item.title.message.id == message.id else title_of([message], item.model)
         )
-        if title.clarity >= CLEAR_ALONE:
+        if title.clarity >= CLEAR_TITLE and not DANGLING.match(title.in_full()):
             found.setdefault(message.author, OpenQuestion(item, title, message.author in newcomers))
     return sorted(found.values(), key=lambda each: not each.by_newcomer)[:MOST_QUESTIONS]

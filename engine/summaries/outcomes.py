@@ -16,13 +16,11 @@ from engine.summaries.cues import SHRUG, is_news, settles
 from engine.summaries.keywords import Keywords, keywords, stems
 from engine.summaries.model import BriefModel
 from engine.summaries.passages import (
-    ADDRESS,
     DANGLING,
     MACHINERY,
     QUOTE_CHARACTERS,
     Extract,
     Passage,
-    bare_address,
     own_sentences,
     passages,
 )
@@ -31,7 +29,10 @@ from engine.topics.terms import name_words
 READ_REPLIES = 60  # below a title: the first half of these, and the last half
 TURN = 3  # messages; a question may be put a few lines from the title, by the same member
 TURN_PAUSE = timedelta(minutes=5)
-LIKELY_ANSWER, CHANCE_WEIGHT = 0.4, 3.0
+# Chances. A report of a problem has no question mark to vouch for it, so it needs a higher one.
+SURE_QUESTION, SURE_PROBLEM, LIKELY_ANSWER, POSSIBLE_ANSWER = 0.4, 0.8, 0.45, 0.25
+NEAR_ANSWER = 3  # changes of speaker from the question
+CHANCE_WEIGHT = 5.0  # of an answer, against how well its passage reads
 KEY = 0.08  # the least chance of a word that ties a quotation to its title
 SHARED_PER_STEP = 0.1
 LEAST_WORDS = 4
@@ -91,9 +92,9 @@ def brief_of_chat(
 
 def outcome_of(item: Item, questions: Mapping[str, Question]) -> Outcome | None:
     """`questions` holds at least those of this thread, by their messages' ids."""
-    turn = own_turn(item)
-    asked = next((questions[each.id] for each in turn if each.id in questions), None)
-    if asked and asked.open:
+    turn = _own_turn(item)
+    asked = _question_shown(item, turn, questions)
+    if asked and is_clearly_open(asked, item):
         return Outcome(Ending.OPEN)
     depths = _depths(item.placed, turn)
     new = {each.id for each in item.new}
@@ -105,15 +106,35 @@ def outcome_of(item: Item, questions: Mapping[str, Question]) -> Outcome | None:
     news = is_news(item.title.text)
     if not news and (settled := _settling(replies, depths)):
         return Outcome(Ending.SETTLED, settled)
-    if asked and (answer := _answer(asked, reader, new)):
+    if asked and (answer := _answer(asked, reader, depths, new)):
         return Outcome(Ending.ANSWERED, answer)
-    if news and item.title.message.id in new and (detail := _detail(item)):
-        return Outcome(Ending.ANNOUNCED, detail)
+    if news and item.title.message.id in new:
+        return Outcome(Ending.ANNOUNCED, detail) if (detail := _detail(item)) else None
     reply = _key_reply(item, below, replies, depths)
     return Outcome(Ending.DISCUSSED, reply) if reply else None
 
 
-def own_turn(item: Item) -> list[Message]:
+def is_clearly_open(question: Question, item: Item) -> bool:
+    """To call a question open when members did reply is worse than to say nothing."""
+    depths, asker = _depths(item.placed, [question.message]), question.message.author
+    replies = [m for m, _, _ in item.placed if m.id in depths and m.author != asker]
+    doubtful = any(each.chance >= POSSIBLE_ANSWER for each in question.answers)
+    return question.open and question.chance >= SURE_QUESTION and len(replies) < 2 and not doubtful
+
+
+def _question_shown(
+    item: Item, turn: Sequence[Message], questions: Mapping[str, Question]
+) -> Question | None:
+    """Only under a title that reads as a question or a problem does an answer make sense."""
+    asked = next((questions[each.id] for each in turn if each.id in questions), None)
+    if asked is None or asked.chance < SURE_QUESTION:
+        return None
+    own = asked.message.id == item.title.message.id
+    asks = QUESTION_MARK.search(item.title.in_full()) is not None
+    return asked if asks or (own and asked.chance >= SURE_PROBLEM) else None
+
+
+def _own_turn(item: Item) -> list[Message]:
     """The title's message, then those that its author sent right around it."""
     messages, title = [each.message for each in item.placed], item.title.message
     at, turn = messages.index(title), [title]
@@ -138,7 +159,11 @@ class _Reader:
         found = []
         for passage in passages(message.text, QUOTE_CHARACTERS, self._names):
             text, own = passage.text, stems(passage.text)
-            if len(own) < least_words or QUESTION_MARK.search(text) or MACHINERY.search(text):
+            if (
+                len(own - self._title) < least_words
+                or QUESTION_MARK.search(text)
+                or MACHINERY.search(text)
+            ):
                 continue
             if _thanks(own_sentences(text)[0]) or SHRUG.search(text.lower()):
                 continue
@@ -162,7 +187,7 @@ def _thanks(text: str) -> bool:
 def _settling(replies: Mapping[str, Sequence[_Quote]], depths: Mapping[str, int]) -> Extract | None:
     """The last report of a fix or a decision. The further down, the more words it must share."""
     for name, quotes in list(replies.items())[::-1]:
-        least = SHARED_PER_STEP * (depths[name] - 1)
+        least = SHARED_PER_STEP * depths[name]
         if found := [
             each for each in quotes if each.shared >= least and settles(each.passage.text)
         ]:
@@ -170,21 +195,24 @@ def _settling(replies: Mapping[str, Sequence[_Quote]], depths: Mapping[str, int]
     return None
 
 
-def _answer(asked: Question, reader: _Reader, new: Collection[str]) -> Extract | None:
-    """Of the likely answers, the passage that says most by itself."""
-    likely = [a for a in asked.answers if a.chance >= LIKELY_ANSWER and a.message.id in new]
+def _answer(
+    asked: Question, reader: _Reader, depths: Mapping[str, int], new: Collection[str]
+) -> Extract | None:
+    """Of the likely answers that follow the question closely, the passage that says most."""
+    likely = [
+        each
+        for each in asked.answers
+        if each.chance >= LIKELY_ANSWER and each.message.id in new
+        if each.chance == 1 or depths.get(each.message.id, 1) <= NEAR_ANSWER
+    ]
     if likely and likely[0].chance == 1:
         del likely[1:]  # the asker marked it as the solution
     scored = [
         (quote.merit + CHANCE_WEIGHT * answer.chance, quote.extract)
         for answer in likely
-        for quote in reader.quotes(answer.message, least_words=2)
+        for quote in reader.quotes(answer.message, least_words=1)
     ]
-    if scored:
-        return max(scored, key=lambda each: each[0])[1]
-    if likely and (address := ADDRESS.search(likely[0].message.text)):
-        return Extract(likely[0].message, bare_address(address[0], QUOTE_CHARACTERS))
-    return None
+    return max(scored, key=lambda each: each[0])[1] if scored else None
 
 
 def _depths(placed: Sequence[Placed], turn: Sequence[Message]) -> dict[str, int]:
@@ -214,7 +242,7 @@ def _key_reply(
     replies: Mapping[str, Sequence[_Quote]],
     depths: Mapping[str, int],
 ) -> Extract | None:
-    """Another member's statement that shares the title's key words, or was sent as its reply."""
+    """Another member's statement that shares the title's key words."""
     author = item.title.message.author
     answered = Counter(each.link.parent for each in below)
     thanked = {each.link.parent for each in below if _thanks(each.message.text)}
@@ -223,7 +251,8 @@ def _key_reply(
         direct = link.source is not Source.INFERRED and depths.get(link.parent or "") == 0
         if message.author == author or _thanks(message.text):
             continue
+        least = SHARED_PER_STEP * 2 * (depths[message.id] + (not direct))
         standing = 0.3 * min(answered[message.id], 2) + 0.7 * (message.id in thanked)
         standing += 0.4 * direct - 0.6 * math.log(depths[message.id])
-        scored += [(q.merit + standing, q) for q in replies[message.id] if q.shared or direct]
+        scored += [(q.merit + standing, q) for q in replies[message.id] if q.shared >= least]
     return max(scored, key=lambda each: each[0])[1].extract if scored else None

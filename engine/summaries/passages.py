@@ -22,8 +22,10 @@ MACHINERY = re.compile(
 # A sentence that leans on the one before it.
 DANGLING = re.compile(
     r"(?:\(|(?:it|its|this|that|thats|those|they|he|she|then|also|and|but|or|not|so|because|which"
+    r"|there(?! (?:is|are|was|were))|mostly"
     r"|yes|yeah?|yep|no|nope|ok|okay|oh|ah|well|lol|haha|true|right|same"
-    r"|и|или|но|а|он[аио]?|это|там|да|ну|нет|не|ага|то|тогда|потому|просто|тоже"
+    r"|и|или|но|а|он[аио]?|это|там|тут(?! есть| кто)|вот|да|ну|нет"
+    r"|не|ага|то|тогда|потому|просто|тоже"
     r"|ale|alebo|lebo|ano|áno|nie|tak|to|bo|mas|sim|isso|então|mais|oui|aber|ja|pero)\b)",
     re.I,
 )
@@ -117,22 +119,33 @@ def passages(text: str, limit: int, names: Collection[str] = ()) -> list[Passage
 
 
 def completed(text: str, passage: str, limit: int) -> str:
-    """The passage, with the rest of its sentence and any question that follows, as far as fits."""
-    start = passage.removesuffix("…")
-    lines = ADDRESS.sub(r"[\1]", _paragraphs(labelled(_NOT_THEIR_OWN.sub("\n\n", readable(text)))))
-    if (at := lines.find(start)) < 0:
+    """The passage in its setting, as far as that fits the limit.
+
+    First comes the rest of its sentence, then a question after it, then the sentences before it.
+    """
+    own = _NOT_THEIR_OWN.sub("\n\n", readable(text))
+    lines = ADDRESS.sub(_short_address, _paragraphs(labelled(own)))
+    before, found, after = lines.partition(passage.removesuffix("…") or passage)
+    if not found:
         return passage
-    rest = lines[at + len(start) :].partition("\n")[0]
-    ends = [*(each.start() for each in _SENTENCE_BREAK.finditer(rest)), len(rest)]
-    fitting = [end for end in ends if len(start) + end <= limit]
-    asking = [end for end in fitting if QUESTION_MARK.search(rest[:end])]
-    if asking and not QUESTION_MARK.search(start):
-        end = asking[0]
-    else:
-        end = 0 if start == passage else ends[0]
-    if not end or MACHINERY.search(rest[:end]):
-        return passage
-    return clip(start + _without_ending(rest[:end]), limit)
+    before, after = before.rpartition("\n")[2], after.partition("\n")[0]
+    ends = [*(each.start() for each in _SENTENCE_BREAK.finditer(after)), len(after)]
+    end = 0 if found == passage else ends[0]
+    if not QUESTION_MARK.search(found):
+        fitting = (each for each in ends if len(found) + each <= limit)
+        end = next((each for each in fitting if QUESTION_MARK.search(after[:each])), end)
+    whole = passage
+    if end and not MACHINERY.search(after[:end]):
+        whole = clip(found + _without_ending(after[:end]), limit)
+    for start in (0, *(each.end() for each in _SENTENCE_BREAK.finditer(before))):
+        longer = trimmed(before[start:] + whole)
+        if len(longer) <= limit and whole in longer and not MACHINERY.search(before[start:]):
+            return longer
+    return whole
+
+
+def _short_address(address: re.Match[str]) -> str:
+    return f"[{address[1]}]"
 
 
 def trimmed(sentence: str, names: Collection[str] = ()) -> str:
@@ -142,7 +155,7 @@ def trimmed(sentence: str, names: Collection[str] = ()) -> str:
         longer, rest = rest, _LEADING.sub("", rest)
         if (word := _FIRST_WORD.match(rest)) and word[1].lower() in names:
             rest = rest[word.end() :]
-    return ADDRESS.sub(r"[\1]", _without_ending(rest))
+    return ADDRESS.sub(_short_address, _without_ending(rest))
 
 
 def _without_ending(text: str) -> str:

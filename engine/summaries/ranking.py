@@ -52,7 +52,7 @@ def score_threads(
     scores = []
     for thread, odds, idle_odds in zip(threads, notable, idle, strict=True):
         leads = [each for each in thread[:LEADS] if each.kind is not Kind.SYSTEM]
-        news = any(is_news(each.text) for each in leads)
+        news = any(is_news(each.text) for each in leads if each is thread[0] or not each.reply_to)
         pinned = any(each.id in attention.pinned for each in thread)
         fans = max(attention.reactions.get(each.id, 0) for each in thread)
         odds += NEWS_BONUS * news + PIN_BONUS * pinned + REACTION_BONUS * math.log2(max(1, fans))

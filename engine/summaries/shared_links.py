@@ -14,11 +14,12 @@ from engine.summaries.titles import Title
 LINK_CHARACTERS = 60
 NEAR = 3  # replies from a link's message, after which the talk has moved on
 OPENING = 3  # messages; a link further down is an aside, and the talk below it is not about it
-LEAST_PEOPLE = 2  # besides the sharer, so that the bot does not pass on an advert that was ignored
-# Pictures, pasted logs, invitations, and links to the chat itself.
+LEAST_PEOPLE = 3  # besides the sharer, so that the bot does not pass on an advert that was ignored
+# Pictures, pasted code, invitations, and links to the chat itself.
 _NOT_READING = re.compile(
     r"\.(?:png|jpe?g|gif|webp|mp4)\b|^(?:localhost|[\d.]+(?:[:/]|$))|[\[@█]|(?:^|\.)(?:tenor|giphy"
-    r"|klipy|imgur|gyazo|prnt|prntscr|pastebin|discord|discordapp|gitter|t|matrix)\.\w+(?:/|$)",
+    r"|klipy|imgur|gyazo|prnt|prntscr|pastebin|codepen|jsfiddle"
+    r"|discord|discordapp|gitter|t|matrix)\.\w+(?:/|$)",
     re.I,
 )
 
@@ -37,7 +38,8 @@ def discussed_links(items: Sequence[Item], shown: Sequence[Title] = ()) -> list[
         for place, message in enumerate(item.new):
             if address := next(_addresses(message), None):
                 people[address].add(message.author)
-                if place < OPENING:
+                # Under a question, the talk is about the question.
+                if place < OPENING and "?" not in ADDRESS.sub("", message.text):
                     first.setdefault(address, message)
                     people[address] |= _repliers(item, message)
     found = [

@@ -28,6 +28,7 @@ from engine.topics.terms import name_words
 
 TITLE_CHARACTERS, FULL_CHARACTERS = 100, 190
 TITLE_MESSAGES = 20  # a title depends on these alone, so it is the same wherever it is shown
+QUOTED_MESSAGES = 10  # of those, the first that have words; the rest only show which words matter
 NEARBY = 6  # messages on either side, which show whether a passage's words were taken up
 UNCLEAR = -4.0  # the clarity of a title that no model chose
 NO_TEXT = "(no text)"
@@ -41,7 +42,7 @@ class Title(NamedTuple):
     clarity: float = UNCLEAR  # the log odds that it raises the subject, and names it
 
     def in_full(self) -> str:
-        """For where there is room: it starts with the title, and ends the sentence if it can."""
+        """For where there is room: the title, with the words around it that it needs."""
         return completed(self.message.text, self.text, FULL_CHARACTERS)
 
 
@@ -78,6 +79,8 @@ def title_choices(opening: Sequence[Message], key: Keywords) -> Iterator[Choice]
     seen: set[str] = set()
     place = 0  # among the messages that have something to quote
     for at, message in enumerate(opening):
+        if place == QUOTED_MESSAGES:
+            return
         found = passages(message.text, TITLE_CHARACTERS, names)
         before = set().union(*words[max(0, at - NEARBY) : at])
         after = set().union(*words[at + 1 : at + 1 + NEARBY])

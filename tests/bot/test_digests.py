@@ -84,13 +84,13 @@ async def test_a_newcomers_question_is_marked_once_the_bot_knows_the_room(bot):
 
 async def test_a_busy_week_fits_a_phone_screen_and_is_compared_with_the_last(bot):
     await bot.ask("ada", "/config digest off")
-    await converse(bot)
+    await bot.submit(*(bot.message("ben", "ok") for _ in range(30)))
     bot.clock.now += timedelta(days=8)
     for machine in ("band saw", "drill press", "wood lathe", "belt sander", "router table") * 2:
         bot.clock.now += timedelta(hours=5)
         await converse(bot, f"big old {machine} that stands in the corner of the back room")
     post = await bot.ask("ben", "/digest")
-    assert "50 messages (was 5)" in text(post)
+    assert "50 messages (up from 30)" in text(post)
     assert text(post).count("Answer from") >= 3 and "more threads in /catchup 7d" in text(post)
     assert rows_of(post.view.paragraphs) <= SCREEN_ROWS
 

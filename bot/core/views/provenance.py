@@ -34,6 +34,7 @@ _OWN_WORDS = frozenset(
     part people per person previous question questions recap replies reply rest right room seems
     shortened shown since small solved someone spoke still summary talk text the this thread
     threads took topic topics unanswered utc was were with wrong you your
+    down
     mon tue wed thu fri sat sun jan feb mar apr jun jul aug sep oct nov dec
     """.split()  # noqa: SIM905
 )

@@ -32,12 +32,9 @@ def item_line(item: Item, note: str = "") -> Paragraph:
 
 
 def title_line(item: Item, title: Title, *facts: str) -> Paragraph:
-    start, whole = one_line(title.text).removesuffix("…"), one_line(title.in_full())
-    words = Span(start, link=reference(title.message))
+    words = Span(one_line(title.in_full()), link=reference(title.message))
     after = italic(f" · {' · '.join(facts)}") if facts else ""
-    return line(
-        bold(f"#{item.thread}"), f" {name_of(title.message)}: ", words, whole[len(start) :], after
-    )
+    return line(bold(f"#{item.thread}"), f" {name_of(title.message)}: ", words, after)
 
 
 def quote_line(lead: str, extract: Extract) -> Paragraph:

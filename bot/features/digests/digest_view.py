@@ -15,6 +15,7 @@ from engine.summaries.highlights import Highlights
 from engine.views import Paragraph, Span, View
 
 SCREEN_COLUMNS, SCREEN_ROWS = 42, 34
+LEAST_COMPARED, MARKED_CHANGE = 30, 1.5  # a smaller change in the number of messages is noise
 # The order in which parts get their place on the screen.
 _TURNS = "thread thread thread question topics thread link question thread link"
 
@@ -69,7 +70,10 @@ def _heading(period: Period) -> Iterator[Paragraph]:
     if end - start > timedelta(days=3):
         dates = f"{day(start, end)} to {day(end, end)}"
     yield line(bold("Digest"), f" · {dates}")
-    change = f" (was {period.messages_before:,})" if period.messages_before else ""
+    fewer, more = sorted((period.messages, period.messages_before))
+    marked = fewer >= LEAST_COMPARED and more >= MARKED_CHANGE * fewer
+    way = "up" if period.messages == more else "down"
+    change = f" ({way} from {period.messages_before:,})" if marked else ""
     people = f"{period.people:,} {'person' if period.people == 1 else 'people'}"
     yield line(f"{counted(period.messages, 'message')}{change} from {people}")
     if period.sampled:

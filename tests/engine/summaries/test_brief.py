@@ -84,18 +84,26 @@ def test_a_listed_thread_is_never_among_the_open_questions(briefer):
     ]
 
 
+def test_of_one_members_releases_a_digest_tells_the_newest(briefer):
+    releases = [(f"Version {n} of the app is out.", None, "ada") for n in ("0.9.2", "0.10.0")]
+    [told] = highlights_of(make_brief(talk(*releases), briefer), []).threads
+    assert told.item.thread == "1"
+
+
 def test_a_link_counts_once_members_talk_about_it(briefer):
     placed = talk(
         "A thorough guide to kiln firing schedules: https://example.org/kilns?utm=1",
         ("The table of cones in that guide is useful", 0),
         ("I fired by that schedule last week", 1),
+        ("So did I", 1),
         "Cheap watches and sunglasses for sale at https://example.net/watches",
         "The crack in my bowl after the glaze firing https://example.org/bowl.jpg",
-        ("That bowl cooled too fast", 4),
-        ("Or the glaze does not fit the clay", 4),
+        ("That bowl cooled too fast", 5),
+        ("Or the glaze does not fit the clay", 5),
+        ("Or both", 5),
     )
     [link] = discussed_links(make_brief(placed, briefer))
-    assert (link.message.id, link.address, link.people) == ("0", "example.org/kilns", 2)
+    assert (link.message.id, link.address, link.people) == ("0", "example.org/kilns", 3)
 
 
 def test_the_measures_count_a_conversation_once_and_skip_the_untitled():

@@ -71,6 +71,7 @@ def test_news_is_stated_and_not_asked_for(text, news):
 
 def test_a_hope_settles_nothing():
     assert settles("It turned out to be the fuse")
+    assert not settles("It hasn't been fixed")
     assert not settles("I hope it is fixed soon")
 
 
@@ -94,4 +95,5 @@ def test_a_cut_title_is_completed_with_its_sentence_and_its_question():
     said = "Hi! The kiln trips the fuse at about 600 degrees. Is the element worn? I am away now."
     assert completed(said, "The kiln trips the…", 60) == said[4:49]
     assert completed(said, "The kiln trips the…", 90) == said[4:70]
-    assert completed(said, "Is the element worn?", 90) == "Is the element worn?"
+    assert completed(said, "Is the element worn?", 90) == said[4:70]
+    assert completed(said, "Is the element worn?", 40) == "Is the element worn?"
