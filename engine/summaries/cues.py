@@ -62,7 +62,7 @@ SETTLED = re.compile(
         r"вопрос (?:снят|реш[её]н)",
         r"u[žz] (?:to )?(?:funguje|ide)|vyrie[šs]en\w+|opraven[ée]|dohodnut[ée]",
         r"już działa|naprawi[łl]\w*|okazało się|ustalili\w*",
-        r"resolvi(?:do)?|(?<!não )(?:consegui|funcionou)|decidimos|c'est (?:réglé|corrigé)|gelöst",
+        r"resolvi(?:do)?|(?<!não )funcionou|decidimos|c'est (?:réglé|corrigé)|gelöst",
     )
 )
 # A reply that only shares the problem, or promises an answer.

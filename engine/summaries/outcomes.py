@@ -106,8 +106,10 @@ def outcome_of(item: Item, questions: Mapping[str, Question]) -> Outcome | None:
     news = is_news(item.title.text)
     if not news and (settled := _settling(replies, depths)):
         return Outcome(Ending.SETTLED, settled)
-    if asked and (answer := _answer(asked, reader, depths, new)):
+    if asked and (answer := _answer(asked, reader, depths, new, LIKELY_ANSWER)):
         return Outcome(Ending.ANSWERED, answer)
+    if asked and (answer := _answer(asked, reader, depths, new, POSSIBLE_ANSWER)):
+        return Outcome(Ending.DISCUSSED, answer)  # quoted, but not called the answer
     if news and item.title.message.id in new:
         return Outcome(Ending.ANNOUNCED, detail) if (detail := _detail(item)) else None
     reply = _key_reply(item, below, replies, depths)
@@ -196,13 +198,13 @@ def _settling(replies: Mapping[str, Sequence[_Quote]], depths: Mapping[str, int]
 
 
 def _answer(
-    asked: Question, reader: _Reader, depths: Mapping[str, int], new: Collection[str]
+    asked: Question, reader: _Reader, depths: Mapping[str, int], new: Collection[str], least: float
 ) -> Extract | None:
-    """Of the likely answers that follow the question closely, the passage that says most."""
+    """Of the answers that are likely enough and follow closely, the passage that says most."""
     likely = [
         each
         for each in asked.answers
-        if each.chance >= LIKELY_ANSWER and each.message.id in new
+        if each.chance >= least and each.message.id in new
         if each.chance == 1 or depths.get(each.message.id, 1) <= NEAR_ANSWER
     ]
     if likely and likely[0].chance == 1:

@@ -135,7 +135,10 @@ def completed(text: str, passage: str, limit: int) -> str:
         fitting = (each for each in ends if len(found) + each <= limit)
         end = next((each for each in fitting if QUESTION_MARK.search(after[:each])), end)
     whole = passage
-    if end and not MACHINERY.search(after[:end]):
+    if machinery := MACHINERY.search(after[:end]):
+        shorter = min(limit, len(found) + machinery.start() + 1)
+        whole = passage if found == passage else max(passage, clip(found + after, shorter), key=len)
+    elif end:
         whole = clip(found + _without_ending(after[:end]), limit)
     for start in (0, *(each.end() for each in _SENTENCE_BREAK.finditer(before))):
         longer = trimmed(before[start:] + whole)

@@ -131,11 +131,16 @@ def test_the_slider_cuts_inferred_links_only(page, threshold, sizes):
     assert [int(line.split()[0]) for line in listed] == sizes
 
 
+def test_a_title_in_the_brief_opens_its_thread(page):
+    page.locator("#brief button", has_text="Who is driving to the fair").click()
+    assert shown(page) == texts(1, 3)
+
+
 def test_the_keyboard_reaches_everything(page):
     keys = page.keyboard
     keys.press("/")
     keys.type("driving")
-    for _ in range(5):
+    for _ in range(5 + page.locator("#brief button").count()):
         keys.press("Tab")
     expect(page.locator("#messages")).to_be_focused()
     keys.press("ArrowDown")
