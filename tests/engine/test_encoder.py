@@ -2,7 +2,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from tokenizers import Tokenizer
 
-from engine.text import spelling
+from engine.text import tokenizer
 from tests.engine.chats import TEXTS
 
 # Spaces beside marks, joiners and other white space are where splitting by word could go wrong.
@@ -12,8 +12,8 @@ PIECES = st.sampled_from([" ", "  ", "\n", "\u00a0", "\u200d", "\u0301", "▁", 
 def test_remembered_words_give_the_tokenizers_own_tokens(model, monkeypatch):
     plain = Tokenizer.from_file(str(model.tokens.weights.with_name("tokenizer.json")))
     plain.no_padding()
-    plain.enable_truncation(spelling.MAX_SENTENCE_TOKENS)
-    monkeypatch.setattr(spelling, "_REMEMBERED_LETTERS", 200)
+    plain.enable_truncation(tokenizer.MAX_SENTENCE_TOKENS)
+    monkeypatch.setattr(tokenizer, "_REMEMBERED_LETTERS", 200)
 
     @settings(max_examples=200)
     @example(["a b " * 200])
