@@ -21,6 +21,7 @@ from engine.text.settings import DEFAULT_ENCODER
 from engine.topics.topic import DEFAULT_TOPIC_THRESHOLD, MAX_TOPICS, Assigned, Topic, name_key
 
 if TYPE_CHECKING:
+    from engine.text.encoder import TokenTable
     from engine.topics.meanings import Meanings
 
 NO_TOPIC = "(none)"
@@ -51,7 +52,8 @@ def topics(
         from engine.text.sentences import ALL_CORES, SentenceEncoder
         from engine.topics.meanings import Meanings
 
-        linked = link_talk(messages, partial(link_chat, load_model(encoder, weights)))
+        model = load_model(encoder, weights)
+        linked = link_talk(messages, partial(link_chat, model))
         placed = list(place(linked, DEFAULT_THRESHOLD))
     sentences = SentenceEncoder(encoder, threads=ALL_CORES)
     rooms = defaultdict(list)
@@ -59,7 +61,7 @@ def topics(
         rooms[each.message.room].append(each)
     with _waiting_note(len(placed)):
         found = {
-            room: iter(_topics_in(talk, known, Meanings(sentences), threshold))
+            room: iter(_topics_in(talk, known, Meanings(sentences), model.tokens, threshold))
             for room, talk in rooms.items()
         }
     results = [(each.message, next(found[each.message.room])) for each in placed]
@@ -88,15 +90,20 @@ def _waiting_note(count: int) -> AbstractContextManager[object]:
 
 
 def _topics_in(
-    room: Sequence[Placed], known: Sequence[Topic], meanings: "Meanings", threshold: float
+    room: Sequence[Placed],
+    known: Sequence[Topic],
+    meanings: "Meanings",
+    tokens: "TokenTable",
+    threshold: float,
 ) -> list[Assigned]:
-    from engine.topics.assignment import assign_topics
-
     if known:
+        from engine.topics.assignment import assign_topics
+
         return assign_topics(room, known, meanings, threshold)
+    from engine.summaries.model import load_brief_model
     from engine.topics.discovery import assign_discovered
 
-    return assign_discovered(room, meanings)
+    return assign_discovered(room, meanings, load_brief_model(tokens))
 
 
 def _as_jsonl(message: Message, assigned: Assigned) -> bytes:

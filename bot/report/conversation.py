@@ -100,7 +100,7 @@ class Conversation:
         if self.stated_topics:
             found = assign_topics(self.placed, self.stated_topics, meanings, self.topic_threshold)
         else:
-            found = assign_discovered(self.placed, meanings)
+            found = assign_discovered(self.placed, meanings, load_brief_model(self.model.tokens))
         return [assigned.topic for assigned in found]
 
     @cached_property

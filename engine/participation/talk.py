@@ -15,7 +15,7 @@ from engine.messages import Kind, Message
 from engine.text.encoder import TokenTable
 from engine.text.numbered import NumberedTexts, Rows
 from engine.text.vocabulary import Flags
-from engine.topics.naming import PhraseReader
+from engine.topics.phrases import PhraseReader
 from engine.topics.terms import Sparse
 
 Values = NDArray[np.float64]

@@ -150,3 +150,56 @@ that level of the game is too hard
 racism and inequality are still a problem in society
 climate change is making the summers hotter
 I need a visa and have to fill in the tax forms""".splitlines()
+
+# Worded as an admin words a topic. A message on a topic is nearer to it than to these.
+RIVALS = """\
+chat: small talk, jokes and banter
+welcome: introductions, greetings and thanks
+group: rules, moderation and announcements
+meetings: plans, schedules and decisions
+events: parties, meetups and conferences
+family: children, friends and relationships
+health: illness, sleep and fitness
+food: cooking, drinks and restaurants
+travel: holidays, cities and places
+transport: cars, bikes and trains
+weather: seasons and climate
+home: housing, repairs and tools
+nature: gardens, pets and animals
+sport: matches and teams
+films: series, videos and streaming
+music: songs, bands and concerts
+art: drawing, design and photography
+books: reading and writing
+games: video games and board games
+shopping: prices, orders and delivery
+money: banks, payments and investing
+business: companies, customers and marketing
+work: jobs, careers and colleagues
+school: studying, courses and exams
+languages: words, speech and translation
+politics: news, law and society
+religion: history and philosophy
+science: research and experiments
+maths: numbers, data and statistics
+social media: Facebook, Twitter and posts
+email: Gmail, inboxes and calendars
+office: documents, spreadsheets and online tools
+search: Google, websites and browsers
+accounts: logins, passwords and privacy
+messengers: chat apps, channels and bots
+phones: Android, iPhone and apps
+computers: laptops, screens and hardware
+operating systems: Windows, macOS and Linux
+networks: wifi, routers and protocols
+electronics: circuits, batteries and firmware
+radio: antennas and signals
+audio: microphones and recordings
+programming: code, functions and errors
+web development: HTML, CSS and JavaScript
+open source: repositories, issues and releases
+databases: tables and queries
+servers: hosting, cloud and deployment
+testing: bugs, performance and monitoring
+security: attacks and encryption
+artificial intelligence: models and chatbots""".splitlines()

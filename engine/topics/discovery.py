@@ -1,121 +1,153 @@
-"""Finds the topics of a room that has set none, by clustering its threads."""
+"""Finds the topics of a room that has set none: the phrases that its threads dwell on.
 
-from collections import defaultdict
-from collections.abc import Sequence
-from itertools import chain, islice
-from math import ceil, isqrt
+A topic holds only talk that uses its name, so whatever fits no good name is left out.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from math import log
 from typing import NamedTuple
-
-import numpy as np
-from numpy.typing import NDArray
-from scipy.cluster.hierarchy import fcluster, linkage
-from scipy.spatial.distance import pdist
 
 from engine.links.threads import Placed
 from engine.messages import Message
-from engine.text.encoder import WIDTH
-from engine.topics.meanings import Meanings, Vectors, unit
-from engine.topics.naming import name_groups
-from engine.topics.terms import Sparse, is_chatter, message_terms, term_matrix
-from engine.topics.topic import Assigned
+from engine.summaries.model import BriefModel
+from engine.topics.filler import is_vague, subject_scores
+from engine.topics.meanings import Meanings
+from engine.topics.parts import Part, parts_of
+from engine.topics.phrases import Phrase, PhraseReader
+from engine.topics.topic import Assigned, TopicShare
 
 MOST_TOPICS = 6
-CLUSTERED = 400  # the threads with the most to say; the others join by the terms they share
-READ_MESSAGES = 16  # spread over each thread
-SAMPLED = 2  # messages encoded from each of them
-LEAST_TERMS = 4  # a thread with fewer is chatter
-LEAST_MESSAGES, LEAST_SHARE = 3, 0.04  # of a topic
-JOINING = 0.04  # the cosine of terms from which a small thread joins a topic
+CANDIDATES = 120  # phrases that the encoder reads
+LEAST_MESSAGES, LEAST_SHARE, LEAST_SPEAKERS, LEAST_USES = 5, 0.03, 2, 3  # of a topic
+# Added to a name's subject score. The encoder knows little jargon, but jargon has capitals, and
+# stands in titles.
+PROPER_BONUS, TITLE_BONUS, PAIR_BONUS = 0.5, 0.8, 0.2
+LONE_SCORE = 0.5  # a topic of one thread needs a name with this score, from that thread's title
+SYNONYMS = 0.85  # the cosine from which two phrases name one topic
 
 
-class Discovered(NamedTuple):
-    name: str
-    threads: list[int]  # positions in the list that was given
+class _Name(NamedTuple):
+    phrase: Phrase
+    score: float  # by its meaning alone
+    claims: Mapping[int, float]  # how strongly each part is about it or a synonym, by position
+    worth: float
 
 
 def assign_discovered(
-    placed: Sequence[Placed], meanings: Meanings, most: int = MOST_TOPICS
+    placed: Sequence[Placed], meanings: Meanings, model: BriefModel
 ) -> list[Assigned]:
-    """Each message with its thread's topic. A cluster has no degrees, so a score is 1 or 0."""
-    threads = defaultdict(list)
-    for message, _, thread in placed:
-        threads[thread].append(message)
-    ids = list(threads)
-    found = discover_topics(list(threads.values()), meanings, most)
-    names = {ids[row]: topic.name for topic in found for row in topic.threads}
-    return [
-        Assigned(names[thread], 1.0)
-        if thread in names and not is_chatter(message)
-        else Assigned(None, 0.0)
-        for message, _, thread in placed
-    ]
+    """Each message with its topic. There are no degrees, so a score is 1 or 0."""
+    found = discover_topics(placed, meanings, model)
+    names = {message.id: topic.name for topic in found for message in topic.messages}
+    return [Assigned(names.get(m.id), float(m.id in names)) for m, _, _ in placed]
 
 
 def discover_topics(
-    threads: Sequence[Sequence[Message]], meanings: Meanings, most: int = MOST_TOPICS
-) -> list[Discovered]:
-    """The topics of one room, largest first. Threads that fit none are left out.
-
-    The encoder reads at most `CLUSTERED * SAMPLED` messages, however large the room.
-    """
-    room = list(chain(*threads))
-    samples = [thread[:: ceil(len(thread) / READ_MESSAGES) or 1] for thread in threads]
-    flat = iter(message_terms(list(chain(*samples)), among=room))
-    terms = [list(islice(flat, len(sample))) for sample in samples]
-    documents = [list(chain(*each)) for each in terms]
-    matrix = term_matrix(documents)
-    telling = [row for row, each in enumerate(documents) if len(set(each)) >= LEAST_TERMS]
-    telling.sort(key=lambda row: -len(documents[row]) * len(threads[row]) / len(samples[row]))
-    core = telling[:CLUSTERED]
-    if not core:
-        return []
-    vectors = _thread_vectors([(samples[row], terms[row]) for row in core], meanings)
-    labels = np.full(len(threads), -1)
-    labels[core] = _cluster(vectors, matrix[core], min(most, isqrt(len(core)) + 2))
-    _attach(labels, telling[CLUSTERED:], matrix)
-
-    groups = [np.flatnonzero(labels == label).tolist() for label in range(labels.max() + 1)]
-    centres = unit(np.stack([vectors[labels[core] == n].sum(axis=0) for n in range(len(groups))]))
-    sampled = [[samples[row] for row in core if labels[row] == n] for n in range(len(groups))]
-    names = name_groups(sampled, centres, room, meanings)
-    sizes = [sum(len(threads[row]) for row in group) for group in groups]
-    least = min(max(sizes), max(LEAST_MESSAGES, LEAST_SHARE * sum(sizes)))
-    found = sorted(zip(sizes, names, groups, strict=True), reverse=True)
-    return [Discovered(name, group) for size, name, group in found if name and size >= least]
+    placed: Sequence[Placed], meanings: Meanings, model: BriefModel
+) -> list[TopicShare]:
+    """The topics of one room, largest first. The encoder reads only phrases, and no message."""
+    reader = PhraseReader([each.message for each in placed])
+    parts = list(parts_of(placed, reader, model))
+    least = max(LEAST_MESSAGES, LEAST_SHARE * sum(len(part.messages) for part in parts))
+    chosen = _choose(_names(parts, reader, meanings, least), parts, least)
+    groups: list[list[Part]] = [[] for _ in chosen]
+    for row, part in enumerate(parts):
+        if any(claims := [name.claims.get(row, 0) for name in chosen]):
+            groups[claims.index(max(claims))].append(part)
+    taken = {root for name in chosen for root in name.phrase}
+    found = [
+        _topic(_fuller(name.phrase, group, reader, taken), group, reader)
+        for name, group in zip(chosen, groups, strict=True)
+        if _is_topic(name, group, least)
+    ]
+    return sorted(found, key=lambda topic: -len(topic.messages))
 
 
-def _thread_vectors(
-    threads: Sequence[tuple[Sequence[Message], Sequence[Sequence[str]]]], meanings: Meanings
-) -> Vectors:
-    wanted = []
-    for row, (messages, terms) in enumerate(threads):
-        # The earliest messages that are long enough to show the subject.
-        ranked = sorted(range(len(terms)), key=lambda n: -min(len(terms[n]), 8))
-        wanted += [(turn, row, messages[n]) for turn, n in enumerate(ranked[:SAMPLED]) if terms[n]]
-    wanted.sort(key=lambda each: each[:2])
-    sums = np.zeros((len(threads), WIDTH), np.float32)
-    encoded = meanings.of_messages([message for _, _, message in wanted])
-    np.add.at(sums, [row for _, row, _ in wanted], encoded)
-    return unit(sums)
+def _names(
+    parts: Sequence[Part], reader: PhraseReader, meanings: Meanings, least: float
+) -> list[_Name]:
+    """The phrases that enough talk is about, without filler and words too vague to tell much."""
+    holders = defaultdict(list)
+    for row, part in enumerate(parts):
+        for phrase in part.about:
+            holders[phrase].append(row)
+    sizes = Counter({p: sum(len(parts[n].messages) for n in rows) for p, rows in holders.items()})
+    common = [phrase for phrase, size in sizes.most_common(CANDIDATES) if 2 * size >= least]
+    headings = {phrase: heading for phrase in common if (heading := reader.heading(phrase))}
+    phrases, vectors = list(headings), meanings.of_phrases(list(headings.values()))
+    scores, vague = subject_scores(vectors, meanings).tolist(), is_vague(vectors, meanings)
+    spread = Counter(phrase for part in parts for phrase in part.users)
+    names = []
+    for n, phrase in enumerate(phrases):
+        titled = sum(phrase in parts[row].titled for row in holders[phrase]) / (3 + spread[phrase])
+        quality = scores[n] + TITLE_BONUS * titled + PROPER_BONUS * reader.is_proper(phrase)
+        quality += PAIR_BONUS * (len(phrase) > 1)
+        if quality < 0 or vague[n]:
+            continue
+        # A word that the room uses everywhere says little about any one part.
+        worth = min(0.3 + quality, 1) * log(2 + len(parts) / spread[phrase])
+        claims: defaultdict[int, float] = defaultdict(float)
+        for other, likeness in zip(phrases, vectors @ vectors[n], strict=True):
+            if likeness >= SYNONYMS and len(other) == len(phrase):
+                for row in holders[other]:
+                    claims[row] += worth * parts[row].about[other]
+        names.append(_Name(phrase, scores[n], dict(claims), worth))
+    return names
 
 
-def _cluster(vectors: Vectors, matrix: Sparse, count: int) -> NDArray[np.intp]:
-    """Ward's method on meaning and wording together. Labels count up from zero."""
-    if len(vectors) == 1:
-        return np.zeros(1, np.intp)
-    # What all of a room's threads have in common tells none of them apart.
-    centred = unit(vectors - vectors.mean(axis=0)) * vectors.any(axis=1, keepdims=True)
-    likeness = 0.3 * centred @ centred.T + (matrix @ matrix.T).toarray()
-    # Two threads are alike when they resemble the same others, even with no word in common.
-    np.fill_diagonal(likeness, 0)
-    np.fill_diagonal(likeness, np.maximum(likeness.max(axis=1), 0.3))
-    profiles = unit(np.maximum(likeness - likeness.mean(axis=1, keepdims=True), 0))
-    tree = linkage(pdist(profiles), "ward")
-    return np.asarray(fcluster(tree, count, "maxclust") - 1)
+def _choose(names: Sequence[_Name], parts: Sequence[Part], least: float) -> list[_Name]:
+    """Greedily: the name that best stands for the most talk that has none yet."""
+    strongest = [
+        max((name.claims.get(n, 0) for name in names), default=0) for n in range(len(parts))
+    ]
+    free = set(range(len(parts)))
+
+    def gain(name: _Name) -> float:
+        rows = sorted(free & name.claims.keys())
+        if not _is_topic(name, [parts[row] for row in rows], least):
+            return 0
+        return name.worth * sum(
+            len(parts[n].messages) * name.claims[n] / strongest[n] for n in rows
+        )
+
+    chosen: list[_Name] = []
+    while names and len(chosen) < MOST_TOPICS and gain(best := max(names, key=gain)):
+        chosen.append(best)
+        free -= best.claims.keys()
+        names = [name for name in names if set(name.phrase).isdisjoint(best.phrase)]
+    return chosen
 
 
-def _attach(labels: NDArray[np.intp], rest: Sequence[int], matrix: Sparse) -> None:
-    if rest:
-        centres = [matrix[labels == label].sum(axis=0) for label in range(labels.max() + 1)]
-        likeness = matrix[rest] @ unit(np.stack(centres)).T
-        labels[rest] = np.where(likeness.max(axis=1) >= JOINING, likeness.argmax(axis=1), -1)
+def _is_topic(name: _Name, parts: Sequence[Part], least: float) -> bool:
+    uses = _uses(name.phrase, parts)
+    recurs = len({part.thread for part in parts}) > 1
+    return (
+        sum(len(part.messages) for part in parts) >= least
+        and len(uses) >= LEAST_USES
+        and len({message.author for message in uses}) >= LEAST_SPEAKERS
+        and (recurs or (name.score >= LONE_SCORE and name.phrase in parts[0].titled))
+    )
+
+
+def _fuller(phrase: Phrase, parts: Sequence[Part], reader: PhraseReader, taken: set[str]) -> Phrase:
+    """A word that mostly stands in a longer phrase, as "noise" may in "noise floor", gives way."""
+    half = len(_uses(phrase, parts)) / 2
+    longer = {p for part in parts for p in part.users if set(phrase) < set(p)}
+    usual = [
+        p
+        for p in sorted(longer)
+        if len(_uses(p, parts)) > half and taken & set(p) <= set(phrase) and reader.heading(p)
+    ]
+    return max(usual, key=len, default=phrase)
+
+
+def _topic(phrase: Phrase, parts: Sequence[Part], reader: PhraseReader) -> TopicShare:
+    uses, name = _uses(phrase, parts), reader.heading(phrase) or ""
+    verbatim = next((each for each in uses if name.lower() in each.text.lower()), None)
+    messages = [message for part in parts for message in part.messages]
+    return TopicShare(name, messages, [verbatim] if verbatim else [uses[0], uses[-1]])
+
+
+def _uses(phrase: Phrase, parts: Sequence[Part]) -> list[Message]:
+    return [message for part in parts for message in part.users.get(phrase, [])]

@@ -22,7 +22,11 @@ _LAUGHTER = re.compile(r"\W*(?:lol+|lmao|rofl|a?(?:ha|he|ja){2,}h?|а?(?:ха){2
 
 
 def stem(word: str) -> str:
-    return _ENDING.sub("", word)[:STEM_LETTERS]
+    return without_ending(word)[:STEM_LETTERS]
+
+
+def without_ending(word: str) -> str:
+    return _ENDING.sub("", word)
 
 
 def name_words(messages: Iterable[Message]) -> set[str]:

@@ -1,9 +1,11 @@
 """A topic as an admin states it. Importing this costs nothing."""
 
 import unicodedata
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from engine.errors import UserError
+from engine.messages import Message
 
 DEFAULT_TOPIC_THRESHOLD = 0.5
 MAX_TOPICS = 20
@@ -35,6 +37,12 @@ class Topic(NamedTuple):
 class Assigned(NamedTuple):
     topic: str | None
     score: float  # of the likeliest topic, from 0 to 1
+
+
+class TopicShare(NamedTuple):
+    name: str
+    messages: list[Message]
+    sources: Sequence[Message] = ()  # what a discovered name was taken from
 
 
 def name_key(name: str) -> str:

@@ -1,32 +1,37 @@
-"""A digest's topics: their shares on one line, and a chart."""
+"""A digest's topics: their shares on one line, and a chart.
 
-from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
-from datetime import datetime, timedelta
-from math import ceil
+Nothing is compared with the period before, whose topics and scores came from other messages.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import datetime
 from typing import NamedTuple
 
 from bot.core.analysis import analyse
 from bot.core.core import Core
 from bot.core.views.reader import Reader
-from bot.core.views.text import bold, day, line, one_line
+from bot.core.views.text import bold, line, one_line, reference
 from bot.features.digests.briefing import as_placed
+from bot.features.digests.topic_chart import topic_chart
 from bot.features.digests.topic_models import learn_topics
-from engine.messages import Kind
+from engine.messages import Kind, Message
 from engine.text.backlog import Urgency
-from engine.text.words import plain_words
 from engine.topics.assignment import assign_topics
-from engine.topics.discovery import assign_discovered
+from engine.topics.discovery import discover_topics
 from engine.topics.meanings import Meanings
-from engine.topics.terms import stem
-from engine.views import Image, Paragraph
+from engine.topics.topic import Assigned, TopicShare
+from engine.views import Image, Paragraph, Span
 from storage import topics
 from storage.messages import Stored
 
-SHOWN_TOPICS = 3
+SHOWN_TOPICS = 4
+LEAST_MESSAGES = 20  # of a period; shares of fewer say nothing
+LEAST_STATED = 0.02  # the share from which a stated topic is named
+# Discovered topics must tell more than the list of threads does.
+LEAST_DISCOVERED, LEAST_COVERED = 2, 0.2
 # Newly encoded messages. Reading a long period takes seconds by itself, which leaves less time.
 MOST_ENCODED, LEAST_ENCODED = 300, 100
-_HOUR = timedelta(hours=1)
 
 
 class TopicSection(NamedTuple):
@@ -42,60 +47,67 @@ async def topic_section(
     end: datetime,
     urgency: Urgency,
 ) -> TopicSection:
+    """Empty when there is nothing worth saying."""
     session, room, settings = reader.session, reader.room, core.policy.settings(reader.room)
+    spoken = [each.message for each in chat if each.message.kind is Kind.MESSAGE]
+    if len(spoken) < LEAST_MESSAGES:
+        return TopicSection()
     stated = await topics.of_room(session, room)
     judged = await learn_topics(core, session, room, stated, urgency)
     learnt = {name: each.learnt for name, each in judged.items() if each.learnt}
-    spoken = [each for each in chat if each.message.kind is Kind.MESSAGE]
 
-    def work(meanings: Meanings) -> tuple[TopicSection, list[str]]:
-        placed = as_placed(spoken, settings.link_threshold)
+    def work(meanings: Meanings) -> tuple[TopicSection, set[str]]:
+        placed = as_placed(chat, settings.link_threshold)
         if stated:
             assigned = assign_topics(placed, stated, meanings, settings.topic_threshold, learnt)
+            found = _gathered([each.message for each in placed], assigned)
+            shown = [each for each in found if len(each.messages) >= LEAST_STATED * len(spoken)]
+            shown = shown[:SHOWN_TOPICS]
+            told = _stated_line(shown, _size(found), len(spoken))
         else:
-            assigned = assign_discovered(placed, meanings, SHOWN_TOPICS)
-        sizes = Counter(each.topic for each in assigned if each.topic)
-        names = [name for name, _ in sizes.most_common(SHOWN_TOPICS)]
-        times: dict[str | None, list[datetime]] = defaultdict(list, {name: [] for name in names})
-        for stored, each in zip(spoken, assigned, strict=True):
-            times[each.topic if each.topic in names else None].append(stored.message.time)
-        shares = [f"{one_line(name)} {sizes[name] / len(spoken):.0%}" for name in names]
-        lines = (line(bold("Topics"), ": ", " · ".join(shares)),) if names else ()
-        return TopicSection(lines, _picture(reader, times, start, end)), names
+            shown = discover_topics(placed, meanings, core.models.briefer)[:SHOWN_TOPICS]
+            if len(shown) < LEAST_DISCOVERED or _size(shown) < LEAST_COVERED * len(spoken):
+                return TopicSection(), set()
+            told = _discovered_line(shown, len(spoken))
+        image = topic_chart(shown, spoken, start, end, reader.now.tzinfo)
+        return TopicSection((told,), image), {m.id for each in shown for m in each.sources}
 
     limit = max(LEAST_ENCODED, MOST_ENCODED - len(chat) // 40)
-    section, names = await analyse(core, session, room, chat, work, urgency, limit)
-    if not stated:
-        # A discovered name is members' words, so the post must follow a message that holds each.
-        texts = [(each.number, each.message.text.lower()) for each in spoken]
-        roots = {stem(word) for name in names for word in plain_words(name).split()}
-        await reader.numbered({next((n for n, text in texts if r in text), 0) for r in roots})
+    read = chat if stated else []
+    section, sources = await analyse(core, session, room, read, work, urgency, limit)
+    # A discovered name is members' words, so the post follows the messages that it came from.
+    await reader.numbered([each.number for each in chat if each.message.id in sources])
     return section
 
 
-def _picture(
-    reader: Reader, times: Mapping[str | None, Sequence[datetime]], start: datetime, end: datetime
-) -> Image:
-    from engine.summaries.chart import Series, draw_chart  # matplotlib takes half a second
+def _gathered(messages: Sequence[Message], assigned: Sequence[Assigned]) -> list[TopicShare]:
+    """Largest first."""
+    groups = defaultdict(list)
+    for message, (name, _) in zip(messages, assigned, strict=True):
+        if name and message.kind is Kind.MESSAGE:
+            groups[name].append(message)
+    return sorted(map(TopicShare, groups, groups.values()), key=lambda each: -len(each.messages))
 
-    zone = reader.now.tzinfo
-    start = start.astimezone(zone)
-    last = (end - timedelta.resolution).astimezone(zone)
-    # Differences within one zone are by the wall clock, so a day is a day across summer time.
-    start = start.replace(minute=0, second=0, microsecond=0)
-    unit, step = "hour", _HOUR
-    if last - start > 36 * _HOUR:
-        start, unit, step = start.replace(hour=0), "day", 24 * _HOUR
-    bars = [start + n * step for n in range(max(0, (last - start) // step) + 1)]
-    every = ceil(len(bars) / (8 if unit == "day" and len(bars) <= 8 else 5))
-    form = "%H:00" if unit == "hour" else "%a" if len(bars) <= 8 else "%d %b"
-    ticks = [f"{bar:{form}}" * (n % every == every // 2) for n, bar in enumerate(bars)]
-    rows, total = [], sum(map(len, times.values()))
-    for name, own in times.items():
-        counts = Counter((time.astimezone(zone) - start) // step for time in own)
-        label = one_line(name or ("everything else" if len(times) > 1 else "all messages"))
-        heights = [counts[n] for n in range(len(bars))]
-        rows.append(Series(label, f"{len(own) / total:.0%}", heights, rest=name is None))
-    title = f"Messages per {unit}, by topic"
-    png = draw_chart(title, f"{day(start, last)} to {day(last, last)}", ticks, rows)
-    return Image(png, f"{title}: {'; '.join(f'{row.label} {row.note}' for row in rows)}")
+
+def _stated_line(shown: Sequence[TopicShare], on_topic: int, total: int) -> Paragraph:
+    if not shown:
+        return line(bold("Topics"), ": those set here hardly came up")
+    whole = f" · {on_topic / total:.0%} on topic in all" * (len(shown[0].messages) < on_topic)
+    return line(bold("Topics"), *_shares(shown, total), whole)
+
+
+def _discovered_line(shown: Sequence[TopicShare], total: int) -> Paragraph:
+    rest = f" · other {1 - _size(shown) / total:.0%}" * (_size(shown) < total)
+    return line(bold("Topics"), *_shares(shown, total), rest)
+
+
+def _shares(shown: Sequence[TopicShare], total: int) -> list[Span | str]:
+    parts: list[Span | str] = []
+    for name, messages, sources in shown:
+        label = Span(one_line(name), link=reference(sources[0]) if sources else None)
+        parts += [" · " if parts else ": ", label, f" {len(messages) / total:.0%}"]
+    return parts
+
+
+def _size(found: Sequence[TopicShare]) -> int:
+    return sum(len(each.messages) for each in found)

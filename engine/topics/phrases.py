@@ -1,35 +1,37 @@
-"""Names groups of threads by the phrases that set each apart."""
+"""The words, and pairs of words, that may name a topic."""
 
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import chain, islice, pairwise
-from math import log
+from itertools import chain, pairwise
 
 import stopwordsiso
 
 from engine.answers.phrases import subject_words
-from engine.messages import Kind, Message
+from engine.messages import Message
 from engine.summaries.passages import own_sentences
 from engine.topics import russian
-from engine.topics.meanings import Meanings, Vectors
-from engine.topics.terms import name_words, stem
+from engine.topics.terms import name_words, stem, without_ending
 
 Thread = Sequence[Message]
-Phrase = tuple[str, ...]  # one or two stems
+Phrase = tuple[str, ...]  # one or two roots, or three of a name
 
 READ_CHARACTERS = 300
-CANDIDATES = 12
-PHRASES_IN_NAME = 3
-NAME_CHARACTERS = 32
+NAME_CHARACTERS = 24
+ROOT_LETTERS = 7  # with fewer, "internet" and "interview" would be one word
 
 # Anything with a dot or slash inside is an address, a path or a version, and is taken whole.
 _TOKEN = re.compile(r"@\S+|[\w-]+[./\\:=_]+\w\S*|[^\W_]+(?:['’-][^\W_]+)*|[^\w\s]")
-_WORDLIKE = re.compile(r"(?=(?:.*[^\W\d]){2})[^\W_]+(?:-[^\W_]+)?")
+_WORDLIKE = re.compile(r"(?!\d\d|\d[GMKk])(?=(?:.*[^\W\d]){2})[^\W_]+(?:-[^\W_]+)?")
 _UNSPACED = re.compile("[\u3040-\u9fff]")
 # In Chinese and Japanese, the nouns are runs of katakana and pairs of ideographs.
 _UNSPACED_WORD = re.compile(r"[\u30a1-\u30fc]{2,}|[\u4e00-\u9fff]{2}|[a-zA-Z]{3,}")
+_ACCENTS = re.compile("(?<=[a-z])[\u0300-\u036f]+")
+_CASE_ENDING = re.compile(r"(?<=[a-z]{4})(?:[aiouy]|o[mvuw]|ami|ach)$")  # mostly Slavic
+_OBLIQUE = re.compile(r"(?:[uyęą]|o[mvu]|ów|ami|ach)$")
+_MARKED = re.compile("[A-ZА-Я0-9]")
 _CYRILLIC = re.compile("[а-яё]", re.I)
 # Words that a list of stop words lacks, yet which name nothing.
 _EMPTY_WORD = re.compile(
@@ -41,53 +43,8 @@ _EMPTY_WORD = re.compile(
 )
 
 
-def name_groups(
-    groups: Sequence[Sequence[Thread]], centres: Vectors, room: Thread, meanings: Meanings
-) -> list[str]:
-    """A different name for each group, or an empty one where its words give none."""
-    reader = PhraseReader(room)
-    uses = [[reader.count(thread) for thread in group] for group in groups]
-    weights = [_weigh(group) for group in uses]
-    overall: Counter[Phrase] = sum(weights, Counter())
-    names = []
-    taken: set[str] = set()
-    for weight, centre in zip(weights, centres, strict=True):
-        # A pair says more than a word, and is always the rarer.
-        scores = {p: len(p) * own * own / overall[p] for p, own in weight.items()}
-        ranked = ((p, reader.heading(p)) for p in sorted(scores, key=lambda p: -scores[p]))
-        best = list(islice(((p, heading) for p, heading in ranked if heading), CANDIDATES))
-        aptness = meanings.of_phrases([heading for _, heading in best]) @ centre
-        for (phrase, heading), apt in zip(best, aptness.clip(0.1, 1).tolist(), strict=True):
-            scores[phrase] *= apt * (0.4 if heading.endswith("ing") else 1)  # most often a verb
-        names.append(_join([(scores[p], p, heading) for p, heading in best], taken))
-    return names
-
-
-def _weigh(threads: Sequence[Counter[Phrase]]) -> Counter[Phrase]:
-    """Use in many threads counts for more than repetition in one. A pair must recur to count."""
-    weight: defaultdict[Phrase, float] = defaultdict(float)
-    total: Counter[Phrase] = Counter()
-    for counts in threads:
-        total.update(counts)
-        for phrase, count in counts.items():
-            weight[phrase] += 1 + log(count)
-    return Counter({p: w for p, w in weight.items() if len(p) == 1 or total[p] > 1})
-
-
-def _join(candidates: list[tuple[float, Phrase, str]], taken: set[str]) -> str:
-    parts: list[str] = []
-    least = 0.0
-    for score, phrase, heading in sorted(candidates, reverse=True):
-        longer = [*parts, heading]
-        fits = len(longer) <= PHRASES_IN_NAME and len(", ".join(longer)) <= NAME_CHARACTERS
-        if fits and score >= least and taken.isdisjoint(phrase):
-            parts, least = longer, max(least, score / 3)
-            taken.update(phrase)
-    return ", ".join(parts)
-
-
 class PhraseReader:
-    """Finds the phrases that may stand in a name, and remembers how the room spells them."""
+    """Finds the phrases in a room's texts, and remembers how the room spells them."""
 
     def __init__(self, room: Thread) -> None:
         self._names = set(map(stem, name_words(room)))
@@ -95,35 +52,43 @@ class PhraseReader:
         self._stop_words = set(chain(*(_stop_lists()[each] for each in self._languages)))
         self._stems: dict[str, str | None] = {}
         self._spellings: defaultdict[Phrase, Counter[str]] = defaultdict(Counter)
+        self._marked: Counter[Phrase] = Counter()
 
-    def count(self, thread: Thread) -> Counter[Phrase]:
-        """In how many of the thread's messages each phrase stands."""
-        spoken = [message for message in thread if message.kind is Kind.MESSAGE]
-        return Counter(chain(*(dict.fromkeys(self._phrases(message.text)) for message in spoken)))
+    def phrases(self, text: str) -> list[Phrase]:
+        """Each once, in the order written."""
+        return list(dict.fromkeys(self._phrases(text)))
+
+    def is_proper(self, phrase: Phrase) -> bool:
+        """Whether the room often spells it with a digit, or a capital inside a sentence."""
+        return self._marked[phrase] >= max(2, self._spellings[phrase].total() / 4)
 
     def heading(self, phrase: Phrase) -> str | None:
         """The commonest spelling, as a heading would have it; None if it cannot be one."""
         forms = self._spellings[phrase]
-        # A capital may only mark a sentence's start.
-        form = max(
-            forms,
-            key=lambda form: forms[form] * (0.3 if form[1:].islower() and form[0].isupper() else 1),
-        )
+        form = max(forms, key=lambda form: forms[form] * _plainness(form))
         if "ru" in self._languages and _CYRILLIC.search(form):
             return russian.as_heading(form.split())
         return form
 
     def _phrases(self, text: str) -> Iterator[Phrase]:
         words = [(word, self.stem_of(word)) for word in _words(text)]
+        inside = False  # a sentence
         for word, root in words:
             if root:
                 self._spellings[root,][word] += 1
+                self._marked[root,] += bool(_MARKED.search(word, 0 if inside else 1))
                 yield (root,)
+            inside = word.isalpha()
         for (word, root), (next_word, next_root) in pairwise(words):
             if root and next_root and root != next_root:
                 space = "" if _UNSPACED.match(word) else " "
                 self._spellings[root, next_root][f"{word}{space}{next_word}"] += 1
                 yield root, next_root
+        for run in zip(words, words[1:], words[2:], strict=False):
+            if all(word.istitle() for word, _ in run) and run[1][1] and run[2][1]:
+                name = tuple(root or word.lower() for word, root in run)
+                self._spellings[name][" ".join(word for word, _ in run)] += 1
+                yield name
 
     def stem_of(self, word: str) -> str | None:
         if word not in self._stems:
@@ -136,8 +101,21 @@ class PhraseReader:
                 and not _EMPTY_WORD.fullmatch(plain)
                 and self._names.isdisjoint(map(stem, plain.split("-")))
             )
-            self._stems[word] = stem(plain) if usable else None
+            self._stems[word] = _root(plain) if usable else None
         return self._stems[word]
+
+
+def _plainness(form: str) -> float:
+    """A capital may only mark a sentence's start, and an ending a case."""
+    return (0.3 if form[1:].islower() and form[0].isupper() else 1) * (
+        0.2 if _OBLIQUE.search(form) else 1
+    )
+
+
+def _root(word: str) -> str:
+    """Without accents, which people in a hurry leave out."""
+    bare = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFD", word)))
+    return _CASE_ENDING.sub("", without_ending(bare))[:ROOT_LETTERS]
 
 
 def _words(text: str) -> Iterator[str]:

@@ -1,0 +1,63 @@
+"""The picture of when each of a digest's topics was talked about."""
+
+from collections import Counter
+from collections.abc import Sequence
+from datetime import datetime, timedelta, tzinfo
+from math import ceil
+
+from bot.core.views.text import day, one_line
+from engine.messages import Message
+from engine.topics.topic import TopicShare
+from engine.views import Image
+
+_HOUR, _DAY = timedelta(hours=1), timedelta(days=1)
+
+
+def topic_chart(
+    shown: Sequence[TopicShare],
+    spoken: Sequence[Message],
+    start: datetime,
+    end: datetime,
+    zone: tzinfo | None,
+) -> Image | None:
+    """None if the topics all fall in one bar, where the picture would only repeat the shares."""
+    first, last = start.astimezone(zone), (end - timedelta.resolution).astimezone(zone)
+    # Differences within one zone are by the wall clock, so a day is a day across summer time.
+    first = first.replace(minute=0, second=0, microsecond=0)
+    unit, step = "hour", _HOUR
+    if last - first > 36 * _HOUR:
+        first, unit, step = first.replace(hour=0), "day", _DAY
+
+    def bar_of(message: Message) -> int:
+        return (message.time.astimezone(zone) - first) // step
+
+    if len({bar_of(message) for each in shown for message in each.messages}) < 2:
+        return None
+    from engine.summaries.chart import Series, draw_chart  # matplotlib takes half a second
+
+    # A week from Monday morning touches eight days, of which the last is often still empty.
+    used = set(map(bar_of, spoken))
+    count = (last - first) // step + 1
+    places = range(min(min(used), 1) if count < 9 else min(used), max(max(used) + 1, count - 1))
+    named = {message.id for each in shown for message in each.messages}
+    rest = TopicShare("other", [message for message in spoken if message.id not in named])
+    rows = []
+    for each in [*shown, rest] if rest.messages else shown:
+        counts = Counter(map(bar_of, each.messages))
+        people = len({message.author for message in each.messages})
+        note = f"{len(each.messages) / len(spoken):.0%} · {people:,} "
+        note += "person" if people == 1 else "people"
+        rows.append(Series(one_line(each.name), note, [counts[n] for n in places], each is rest))
+    title, ticks = (
+        f"Messages per {unit}, by topic",
+        _ticks([first + n * step for n in places], step),
+    )
+    png = draw_chart(title, f"{day(first, last)} to {day(last, last)}", ticks, rows)
+    return Image(png, f"{title}: {'; '.join(f'{row.label} {row.note}' for row in rows)}")
+
+
+def _ticks(bars: Sequence[datetime], step: timedelta) -> list[str]:
+    week = step == _DAY and len(bars) <= 8
+    form = "%a" if week else "%d %b" if step == _DAY else "%H:00"
+    every = 1 if week else ceil(len(bars) / 5)
+    return [f"{bar:{form}}" * (n % every == every // 2) for n, bar in enumerate(bars)]
