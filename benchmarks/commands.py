@@ -73,6 +73,7 @@ CALLS = {
     "/recap": "/recap #{n}",
     "/recap TEXT": "/recap #{n} {words}. Someone suggested an upgrade, and that solved it.",
     "/me": "/me",
+    "/me scores": "/me scores",
     "/solved": "/solved {n}",
     "/vote": "/vote {n} yes",
     "/link": "/link {n}",

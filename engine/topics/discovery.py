@@ -81,9 +81,10 @@ def _names(
     names = []
     for n, phrase in enumerate(phrases):
         titled = sum(phrase in parts[row].titled for row in holders[phrase]) / (3 + spread[phrase])
-        quality = scores[n] + TITLE_BONUS * titled + PROPER_BONUS * reader.is_proper(phrase)
-        quality += PAIR_BONUS * (len(phrase) > 1)
-        if quality < 0 or vague[n]:
+        proper, pair = reader.is_proper(phrase), len(phrase) > 1
+        quality = scores[n] + TITLE_BONUS * titled + PROPER_BONUS * proper + PAIR_BONUS * pair
+        jargon = proper and scores[n] < 0  # which the encoder may mistake for any word
+        if quality < 0 or (vague[n] and not pair and not jargon):
             continue
         # A word that the room uses everywhere says little about any one part.
         worth = min(0.3 + quality, 1) * log(2 + len(parts) / spread[phrase])

@@ -58,4 +58,6 @@ def subject_scores(vectors: Vectors, meanings: Meanings) -> Vectors:
 
 
 def is_vague(vectors: Vectors, meanings: Meanings) -> NDArray[np.bool_]:
-    return np.asarray((vectors @ meanings.of_constants(VAGUE).T).max(axis=1) >= SAME_WORD)
+    """Whether each word is one of the vague ones or of the examples of filler."""
+    listed = np.vstack([meanings.of_constants(VAGUE), meanings.of_constants(FILLER)])
+    return np.asarray((vectors @ listed.T).max(axis=1) >= SAME_WORD)

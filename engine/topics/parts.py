@@ -15,7 +15,7 @@ from engine.topics.terms import is_chatter
 PART_MESSAGES = 20
 TITLED = 150  # the longest threads; for the others, the first message stands in for a title
 TITLE_USES = 1.5  # what a place in the title adds to a phrase's uses
-LEAST_USES, LEAST_DENSITY = 2, 0.15  # of a phrase that a part is about; the second is per message
+LEAST_USES, LEAST_DENSITY = 2, 0.2  # of a phrase that a part is about; the second is per message
 
 
 class Part(NamedTuple):

@@ -86,7 +86,7 @@ async def test_quick_commands_pass_model_work_in_many_rooms_and_repeats_are_merg
         await bot.say("ben", "Which port does the printer use?", room=room)
     before = len(bot.platform.sent)
     try:
-        asked = call(bot, "ben", "/me")
+        asked = call(bot, "ben", "/me scores")
         await bot.service.submit([replace(asked, room=r, id=n) for r in rooms for n in "abc"])
         await bot.service.submit([quick := call(bot, "cy", "/threads", room=rooms[0])])
         await answered(bot, quick)

@@ -59,7 +59,11 @@ async def test_recap_says_what_it_needs(bot):
 
 async def test_me_is_private_and_names_nobody_else(bot):
     ids = await converse(bot)
-    post = await bot.ask("ines", "/me")
+    first = await bot.ask("ines", "/me")
+    assert first.private_to == "ines" and "score" not in text(first)
+    assert not re.search("mira|omar", text(first), re.I)
+    assert [each.command for each in first.view.buttons] == ["me scores"]
+    post = await bot.press("ines", first, "Scores")
     assert post.private_to == "ines" and quoted(post) == [ids[1]]
     assert "gave 1 answer" in text(post) and "You replied to others 1 time" in text(post)
     assert not re.search("mira|omar|rank", text(post), re.I)
@@ -70,15 +74,39 @@ async def test_me_is_private_and_names_nobody_else(bot):
     assert "80 degrees" not in bot.platform.visible_text()
 
 
+async def test_me_leads_with_threads_open_questions_and_thanked_answers(bot):
+    asked = await bot.say(*THREAD[0])
+    answer = await bot.say(*THREAD[1], asked)
+    await bot.say(*THREAD[2], asked)
+    await bot.say("mira", "Thanks, that worked!", answer)
+    await bot.wait(hours=3)
+    waiting = await bot.say("ines", "Does anyone know where the pottery kiln manual is?")
+    post = await bot.ask("ines", "/me 2d")
+    assert re.search(
+        r"2 messages in 2 threads.*\n\nYour threads\n#5 Does anyone know.*\n"
+        r"#1 My 3D prints keep peeling.* · 2 messages since yours\n\n"
+        r"Your open questions\n• Does anyone know where the pottery kiln manual is\?.*\n\n"
+        r"Your answers that were thanked\n• My 3D prints.*\nYou: Raise the bed temperature",
+        text(post),
+    )
+    assert set(quoted(post)) == {asked, answer, waiting}
+    assert [each.command for each in post.view.buttons] == ["me scores 2d"]
+    others = text(await bot.ask("omar", "/me"))
+    assert "Your threads" in others and "thanked" not in others and "open" not in others
+    assert "Usage" in text(await bot.ask("ines", "/me marks"))
+    await bot.submit(Deleted(ROOM, (asked,)))
+    assert "peeling" not in bot.platform.visible_text()
+
+
 async def test_me_follows_the_rooms_topics_and_weights(bot):
     await converse(bot)
     await bot.ask("ada", "/topic add printing: 3D prints, filament and the bed")
     await bot.ask("ada", "/topic add cooking: recipes and food")
-    before = text(await bot.ask("mira", "/me"))
-    assert "1 of the room's 2 topics. Not yet on: cooking." in before
+    before = text(await bot.ask("mira", "/me scores"))
+    assert "Topics that you spoke on: printing." in before and "cooking" not in before
     assert "must be" in text(await bot.ask("ada", "/config score_weights charm=3"))
     await bot.ask("ada", "/config score_weights in_degree_by_count=100, pagerank_by_count=100")
-    after = text(await bot.ask("mira", "/me"))
+    after = text(await bot.ask("mira", "/me scores"))
     old, new = (float(re.search(r"score: ([\d.]+)", each)[1]) for each in (before, after))
     assert new > old
 
@@ -88,7 +116,7 @@ async def test_me_on_discord_says_nothing_of_who_answers_whom(bot):
     await bot.start()
     await bot.join("discord:1")
     await converse(bot, "discord:1")
-    told = text(await bot.ask("mira", "/me", room="discord:1"))
+    told = text(await bot.ask("mira", "/me scores", room="discord:1"))
     assert "Your score" in told and "replied" not in told
 
 

@@ -1,31 +1,41 @@
 """`/me`: a member's own part in the room's talk."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from datetime import timedelta
 
 from adapters.catalog import traits_of
 from bot.core.analysis import analyse
 from bot.core.commands.call import Call, Spec
-from bot.core.views.reader import with_withheld
+from bot.core.compute import allow_model_work
+from bot.core.views.paging import button
+from bot.core.views.reader import Reader, with_withheld
 from bot.core.views.text import say
 from bot.features.answers.questions import questions_among
-from engine.links.threads import Placed
+from bot.features.digests.briefing import as_placed
+from bot.features.participation.overview import overview
+from engine.answers.questions import Question
 from engine.messages import Kind
 from engine.text.backlog import Urgency
 from engine.topics.meanings import Meanings
 from engine.views import View
 from storage import digests, topics
+from storage.messages import Stored
 
+SCORES = "scores"
 MOST_MESSAGES = 3_000
 MOST_ENCODED = 60  # to tell the stated topics; other messages are judged by words and threads
 
 
 async def _me(call: Call) -> View:
-    core, settings, reader = call.core, call.settings, await call.reader()
+    core, reader, words = call.core, await call.reader(), call.command.argument.lower().split()
+    period = " ".join(word for word in words if word != SCORES)
     # A platform's clock may run a little ahead of ours.
     end = max(core.clock(), call.command.time) + timedelta.resolution
     start = reader.cutoff
-    if call.command.argument:
-        start = end - min(call.period(call.command.argument)[1], end - start)
+    if period:
+        period, length = call.period(period)
+        start = end - min(length, end - start)
     start, withheld = max(start, reader.since), await reader.withheld(start)
     chat = await digests.latest_between(call.session, call.room, start, end, MOST_MESSAGES)
     author = call.command.author
@@ -33,24 +43,36 @@ async def _me(call: Call) -> View:
         if withheld:
             return with_withheld(say("No message of yours is among those I may show."), withheld)
         among = f"among the latest {MOST_MESSAGES:,}" if len(chat) == MOST_MESSAGES else "here"
-        when = " from that time" if call.command.argument else ""
+        when = " from that time" if period else ""
         return say(f"I have no message of yours {among}{when}, so there is nothing to tell yet.")
+    allow_model_work()
     asked = await questions_among(call.session, call.room, core.models.finder, chat)
+    questions = [each.found for each in asked]
+    if SCORES in words:
+        view, other = await _scores(call, reader, chat, questions), ("Your threads", "me")
+    else:
+        view, other = await overview(call, reader, chat, questions), ("Scores", f"me {SCORES}")
+    switch = button(other[0], f"{other[1]} {period}".strip())
+    return with_withheld(replace(view, buttons=(switch,)), withheld)
+
+
+async def _scores(
+    call: Call, reader: Reader, chat: Sequence[Stored], questions: Sequence[Question]
+) -> View:
+    core, settings, author = call.core, call.settings, call.command.author
     stated = await topics.of_room(call.session, call.room)
 
     def work(meanings: Meanings) -> tuple[View, set[str]]:
-        from bot.features.participation.view import own_feedback
+        from bot.features.participation.scores_view import own_feedback
         from engine.participation.feedback import give_feedback
         from engine.topics.assignment import assign_topics
 
-        placed = [
-            Placed(s.message, s.link.at(settings.link_threshold), str(s.thread)) for s in chat
-        ]
+        placed = as_placed(chat, settings.link_threshold)
         found = assign_topics(placed, stated, meanings, settings.topic_threshold) if stated else []
         feedback = give_feedback(
             placed,
             core.models.tagger.tag([s.message.text for s in chat]),
-            [each.found for each in asked],
+            questions,
             core.models.linker.tokens,
             meanings.of_phrases,
             relations=traits_of(call.room.id).shows_relations,
@@ -67,14 +89,14 @@ async def _me(call: Call) -> View:
     )
     # Handing these out is what makes the post follow their erasures and edits.
     await reader.numbered([each.number for each in chat if each.message.id in used])
-    return with_withheld(view, withheld)
+    return view
 
 
 ME = Spec(
     "me",
-    "See your own part in the talk here",
+    "See your threads, open questions and thanked answers",
     _me,
-    argument="[7d]",
-    hint="alone, or with a period such as 12h, 2d or 4w",
+    argument="[scores] [7d]",
+    hint="alone, or with the word scores, or with a period such as 12h, 2d or 4w",
     personal=True,
 )

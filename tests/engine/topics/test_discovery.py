@@ -1,61 +1,84 @@
-from engine.topics.discovery import CLUSTERED, SAMPLED, discover_topics
+import pytest
+
+from engine.summaries.model import load_brief_model
+from engine.topics.discovery import assign_discovered, discover_topics
+from engine.topics.filler import is_vague, subject_scores
 from engine.topics.meanings import Meanings
 from engine.topics.russian import as_heading
-from tests.engine.topics.talk import messages
+from tests.engine.topics.talk import talk
 
 LINK = "https://example.org/wiki/page"
+BREAD = [
+    ["Zebulon, why is my sourdough so flat?", f"feed the sourdough first {LINK}", "ok", "will do"],
+    ["Can sourdough be frozen, Zebulon?", f"sourdough freezes well {LINK}", "good to know"],
+]
+RADIO = [
+    ["Which antenna reaches furthest?", "a taller antenna, Zebulon", "thanks"],
+    ["Our antennas fell off in the storm", "bolt the antennas down", "lol", "yes"],
+]
+STRAYS = [["Who has lost a green scarf?", "me"], ["The lift is stuck", "again?"], ["hi"]]
 
 
-def thread(*texts):
-    return messages(*((text, None, "Zebulon") for text in texts))
+@pytest.fixture(scope="module")
+def briefer(model):
+    return load_brief_model(model.tokens)
 
 
-def threads(*groups):
-    """Ids must differ across threads."""
-    flat = iter(thread(*(text for group in groups for text in group)))
-    return [[next(flat) for _ in group] for group in groups]
+def chat(*threads):
+    lines = []
+    for thread in threads:
+        first = len(lines)
+        for n, text in enumerate(thread):
+            lines.append((text, first if n else None, ("Mira", "Zebulon")[n % 2]))
+    return talk(*lines)
 
 
-def test_threads_are_grouped_and_named_without_stop_words_addresses_or_people(meanings):
-    subjects = {
-        "sourdough": "Zebulon, the sourdough starter needs {} flour before baking bread",
-        "antenna": "Zebulon, the antenna cable loses {} signal near the radio mast",
-    }
-    groups = [
-        [f"{text.format(word)} {LINK}", f"thanks Zebulon, that is about the {name} then", "yes"]
-        for name, text in subjects.items()
-        for word in ("white", "coarse", "extra")
+def test_a_topic_holds_the_threads_that_use_its_name_and_no_others(meanings, briefer):
+    assigned = assign_discovered(chat(*BREAD, *RADIO, *STRAYS), meanings, briefer)
+    names = [each.topic and each.topic.removesuffix("s") for each in assigned]
+    assert names == ["sourdough"] * 7 + ["antenna"] * 5 + [None, "antenna"] + [None] * 5
+
+
+def test_a_long_thread_counts_only_while_it_keeps_to_the_subject(meanings, briefer):
+    wandering = RADIO[0] * 6 + ["so", "yes"] + ["it may rain", "so they say"] * 10
+    [topic] = discover_topics(chat(wandering, RADIO[1]), meanings, briefer)
+    assert topic.name == "antenna" and not any("rain" in each.text for each in topic.messages)
+
+
+def test_a_name_is_the_whole_phrase_and_in_russian_the_nominative(meanings, briefer):
+    threads = [
+        ["кто занимался нагрузочным тестированием?", "для нагрузочного тестирования нужен стенд"],
+        ["мы говорили о нагрузочном тестировании", "да", "нагрузочного тестирования не будет"],
     ]
-    found = discover_topics(threads(*groups, ["hi"]), meanings, most=2)
-    assert sorted(topic.threads for topic in found) == [[0, 1, 2], [3, 4, 5]]
-    for topic in found:
-        assert list(subjects)[topic.threads[0] // 3] in topic.name
-        assert not {"zebulon", "the", "thanks", "example", "https"} & set(
-            topic.name.lower().replace(",", "").split()
-        )
-
-
-def test_russian_names_are_in_the_nominative(meanings):
-    texts = [
-        "кто занимался нагрузочным тестированием в банке?",
-        "для нагрузочного тестирования нужен стенд",
-        "мы говорили о нагрузочном тестировании",
-    ]
-    [topic] = discover_topics(threads(texts), meanings)
-    assert topic.name.startswith("нагрузочное тестирование")
+    [topic] = discover_topics(chat(*threads), meanings, briefer)
+    assert topic.name == "нагрузочное тестирование" and topic.sources
     assert as_heading(["запускать"]) is None
     assert as_heading(["Сергея"]) is None
     assert as_heading(["сервере", "приложений"]) == "сервер приложений"
 
 
-def test_small_talk_has_no_topics(meanings):
-    assert discover_topics([], meanings) == []
-    assert discover_topics(threads(["hi"], ["", "lol"]), meanings) == []
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["chyba trzeba zrobić", "pewnie, trzeba zrobić", "chyba niestety, pewnie"],
+        ["ensuite je trouve", "ouais, ensuite faut vérifier", "ouais je trouve"],
+        ["check the file", "I will check the file and watch", "watch that file"],
+        ["hi", "lol", ""],
+    ],
+)
+def test_filler_and_vague_words_name_no_topic_however_often_they_come(meanings, briefer, lines):
+    assert discover_topics(chat(lines, lines, lines), meanings, briefer) == []
 
 
-def test_a_large_room_costs_bounded_encoder_work(encoder):
+def test_filler_is_known_in_languages_that_have_no_examples(meanings):
+    subjects = meanings.of_phrases(["przeglądarka", "imprimante", "Drucker", "certificado"])
+    filler = meanings.of_phrases(["zrobić", "ensuite", "vielleicht", "conseguir"])
+    assert subject_scores(filler, meanings).max() < 0 < subject_scores(subjects, meanings).min()
+    assert is_vague(meanings.of_phrases(["файл", "принтер"]), meanings).tolist() == [True, False]
+
+
+def test_no_message_is_encoded(encoder, briefer):
     asked = []
-    groups = [[f"printer toner tray model{n} jams"] * 4 for n in range(CLUSTERED + 50)]
-    found = discover_topics(threads(*groups), Meanings(encoder, encode_messages=asked.extend))
-    assert len(asked) == CLUSTERED * SAMPLED
-    assert max(row for topic in found for row in topic.threads) >= CLUSTERED
+    meanings = Meanings(encoder, encode_messages=asked.extend)
+    assert discover_topics(chat(*BREAD), meanings, briefer) and not asked
+    assert discover_topics([], meanings, briefer) == []

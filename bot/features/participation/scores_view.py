@@ -1,4 +1,4 @@
-"""One member's feedback in plain words. It names nobody else, and gives no rank."""
+"""`/me scores`: one member's feedback in plain words. It names nobody else, and gives no rank."""
 
 import math
 from collections.abc import Iterator
@@ -25,7 +25,7 @@ def own_feedback(
     talk = feedback.talk
     since = moment(talk.messages[0].time, now)
     lines = [
-        line(bold("Your part"), f" in {counted(len(talk.messages), 'message')} since {since}"),
+        line(bold("Your scores"), f" in {counted(len(talk.messages), 'message')} since {since}"),
         *teller.activity(),
         *teller.subjects(stated_topics),
         *teller.writing(),
@@ -68,15 +68,8 @@ class _Teller:
 
     def subjects(self, stated: bool) -> Iterator[Paragraph]:
         feedback = self._feedback
-        if subjects := feedback.subjects:
-            joined = [bool(self._own[subject.rows].any()) for subject in subjects]
-            kind = "topic" if stated else "main subject"
-            told = f"You spoke on {sum(joined)} of the room's {counted(len(subjects), kind)}."
-            missed = [n for n, spoke in enumerate(joined) if not spoke][:LISTED]
-            names = [subjects[n].name if stated else subjects[n].words[0] for n in missed]
-            if not stated:
-                self.sources += [subjects[n].rows[0] for n in missed]
-            yield line(told, f" Not yet on: {', '.join(names)}." if names else "")
+        if stated and (own := [s.name for s in feedback.subjects if self._own[s.rows].any()]):
+            yield line(f"Topics that you spoke on: {', '.join(own)}.")
         started = [v for v in feedback.voices if v.members > 1 and self._own[v.rows[0]]][:LISTED]
         if started:
             self.sources += [voice.rows[0] for voice in started]
