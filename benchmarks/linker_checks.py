@@ -1,4 +1,4 @@
-"""How many true parents pruning keeps, how honest confidences are, and how big threads get.
+"""How many true parents pruning keeps, how honest their chances are, and how big threads get.
 
 python benchmarks/linker_checks.py IRC_DEV_FOLDER ROOMS_FOLDER
 """
@@ -14,9 +14,9 @@ import typer
 from adapters.exports.files import read_chat
 from adapters.exports.irc_labels import labelled_logs, read_labelled
 from engine.links.chat import link_chat
+from engine.links.features import empty_features
 from engine.links.linker import Linker
 from engine.links.model import LinkModel, load_model
-from engine.links.scene import empty_scenes
 from engine.links.settings import DEFAULT_THRESHOLD, SHIPPED_WEIGHTS
 from engine.links.threads import place
 from engine.messages import Message
@@ -27,13 +27,13 @@ Parents = dict[str, list[str]]
 def pruning(model: LinkModel, messages: list[Message], parents: Parents) -> list[list[int]]:
     """For each true link: kept, the candidates' count, and kept by a plain window of that size."""
     places = {message.id: at for at, message in enumerate(messages)}
-    linker, scenes, results = Linker(model), empty_scenes(1), []
+    linker, features, results = Linker(model), empty_features(1), []
     for at, message in enumerate(messages):
         unmarked = [replace(message, reply_to=None)]
-        linker.link_encoded(unmarked, model.encode(unmarked), scenes)
-        count = scenes.counts[0] - 1
+        linker.link_encoded(unmarked, model.encode(unmarked), features)
+        count = features.counts[0] - 1
         for back in {at - places[parent] for parent in parents.get(message.id, ())} - {0}:
-            results.append([back in scenes.distances[0], count, back <= count])
+            results.append([back in features.distances[0], count, back <= count])
     return results
 
 
@@ -45,7 +45,7 @@ def print_pruning(name: str, results: list[list[int]]) -> None:
 def print_calibration(model: LinkModel, logs: list[tuple[list[Message], Parents]]) -> None:
     confidence, right = np.transpose(
         [
-            (link.confidence, link.parent in labels[link.id])
+            (dict(link.candidates)[link.parent], link.parent in labels[link.id])
             for messages, labels in logs
             for _, link in link_chat(model, messages)
             if link.parent and link.id in labels

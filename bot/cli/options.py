@@ -55,7 +55,7 @@ EncodingChoice = Annotated[
 ]
 OutputFormat = Annotated[Format, typer.Option("--format", case_sensitive=False)]
 LinkerName = Annotated[str, typer.Option(callback=_known_linker, help=", ".join(LINKERS))]
-_THRESHOLD_HELP = "Least confidence for an inferred link, 0 to 1."
+_THRESHOLD_HELP = "Least confidence for an inferred link to join a thread, 0 to 1."
 Threshold = Annotated[float, typer.Option(callback=_probability, help=_THRESHOLD_HELP)]
 OptionalThreshold = Annotated[
     float | None, typer.Option(callback=_probability, help=_THRESHOLD_HELP)

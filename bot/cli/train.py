@@ -14,7 +14,7 @@ from bot.cli.options import Encoder, LinkerName
 from engine.errors import UserError
 from engine.text.settings import DEFAULT_ENCODER
 
-EPOCHS = 18
+EPOCHS, REVIEW_EPOCHS = 18, 12
 
 
 class Part(StrEnum):
@@ -27,24 +27,35 @@ class Part(StrEnum):
 
 def train(
     corpus: Annotated[Path, typer.Argument(help="Labelled IRC logs, or their parent of `train`.")],
+    gitter: Annotated[
+        Path | None,
+        typer.Option(help="The Gitter rooms, as ROOM.jsonl.gz, to train the review on."),
+    ] = None,
+    first_pass: Annotated[
+        Path | None, typer.Option(help="Keep these weights' first pass, and train only the review.")
+    ] = None,
     out: Annotated[
         Path | None, typer.Option("--out", "-o", help="By default, named as the shipped file is.")
     ] = None,
     epochs: Annotated[
-        int | None, typer.Option(min=1, help=f"Of the default linker; {EPOCHS} if not given.")
+        int | None,
+        typer.Option(min=1, help=f"If not given, {EPOCHS} and for the review {REVIEW_EPOCHS}."),
     ] = None,
     seed: Annotated[int, typer.Option(min=0, max=2**32)] = 0,
     without: Annotated[
-        list[Part] | None, typer.Option(help="Leave a part out, to measure what it adds.")
+        list[Part] | None,
+        typer.Option(help="Leave a part of the first pass out, to measure what it adds."),
     ] = None,
     encoder: Encoder = DEFAULT_ENCODER,
     linker: LinkerName = "default",
 ) -> None:
-    """Train a linker on labelled IRC logs, on the CPU."""
+    """Train a linker on labelled IRC logs and Gitter rooms, on the CPU."""
     if linker == "poslan":
         raise UserError("poslan's LSTM is trained with the default linker; leave out --linker")
-    if linker != "default" and (without or epochs):
-        raise UserError(f"{linker} has no --epochs and no --without; leave them out")
+    if linker != "default" and (without or epochs or gitter or first_pass):
+        raise UserError(f"{linker} has no --epochs, --without, --gitter or --first-pass; omit them")
+    if first_pass and without:
+        raise UserError("--without trains a new first pass; leave out --first-pass")
     out = out or Path(f"{'linker' if linker == 'default' else linker}.safetensors")
     logs = labelled_logs(corpus) or labelled_logs(corpus / "train")
     if not logs:
@@ -55,8 +66,10 @@ def train(
     from engine.links.model import LinkModel, load_model
     from engine.links.published.supervised import Supervised
     from engine.text.encoder import TokenTable
-    from engine.training.lessons import from_labels
+    from engine.training.gitter import read_labelled as read_gitter
+    from engine.training.lessons import from_labels, from_stretch
     from engine.training.linker import train_linker
+    from engine.training.review import train_review
 
     started = time.monotonic()
 
@@ -66,8 +79,14 @@ def train(
     lessons = [from_labels(*read_labelled(log)) for log in logs]
     model: LinkModel | Supervised
     if linker == "default":
-        tokens, use = TokenTable(encoder), ""
-        model = train_linker(tokens, lessons, epochs or EPOCHS, seed, without or (), report)
+        use = ""
+        chats = list(map(from_stretch, read_gitter(gitter))) if gitter else []
+        if first_pass:
+            model = load_model(encoder, first_pass)
+        else:
+            tokens = TokenTable(encoder)
+            model = train_linker(tokens, lessons, epochs or EPOCHS, seed, without or (), report)
+        model = train_review(model, lessons, chats, epochs or REVIEW_EPOCHS, seed, report)
     else:
         from engine.training.published import train_published
 

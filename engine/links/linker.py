@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from engine.compiled import Array
+from engine.links.features import Features, empty_features
 from engine.links.model import LinkModel
 from engine.links.review.reviewer import Arrival, Reviewer
 from engine.links.rows import CERTAIN, joined, note_link
-from engine.links.scene import Scenes, empty_scenes
 from engine.links.scoring import score_rows
 from engine.links.settings import WINDOW
 from engine.messages import Candidate, Link, Message, Source
@@ -34,11 +34,11 @@ class Linker:
         return self.link_encoded(messages, self.model.encode(messages))
 
     def link_encoded(
-        self, messages: Sequence[Message], encoded: Array, scenes: Scenes | None = None
+        self, messages: Sequence[Message], encoded: Array, features: Features | None = None
     ) -> list[Link]:
         """Link messages whose rows are ready, and note the links in those rows.
 
-        Training passes `scenes` to keep their features.
+        Training passes `features`, to keep what the network saw.
         """
         first = len(self._ids)
         ids = self._ids + [message.id for message in messages]
@@ -49,7 +49,7 @@ class Linker:
             if message.reply_to is not None:
                 given[at] = Link.given(message.id, message.reply_to, Source.NATIVE)
                 note_link(rows, at, given[at], places)
-        score_rows(rows, first, self.model.network, scenes or empty_scenes(1))
+        score_rows(rows, first, self.model.network, features or empty_features(1))
         self._ids, self._rows = ids[-WINDOW:], joined(rows[-WINDOW:])
         for field in ("given", "parents", "chances"):
             encoded[field] = rows[field][first:]

@@ -12,11 +12,11 @@ from threadpoolctl import threadpool_limits
 
 from engine.compiled import Array, Floats
 from engine.errors import UserError
+from engine.links.features import MESSAGE_WIDTH, PAIR_WIDTH
 from engine.links.network import NetworkWeights
-from engine.links.review import scene
+from engine.links.review import features
 from engine.links.review.network import ReviewWeights
 from engine.links.rows import encode
-from engine.links.scene import MESSAGE_WIDTH, PAIR_WIDTH
 from engine.links.settings import SHIPPED_WEIGHTS
 from engine.messages import Message
 from engine.text.encoder import TokenTable
@@ -74,6 +74,6 @@ def _unpack(
     if "review.pair" not in arrays:
         return poslan, network, None
     review = ReviewWeights(*(arrays[f"review.{name}"] for name in ReviewWeights._fields))
-    if (len(review.pair), len(review.message)) != (scene.PAIR_WIDTH, scene.MESSAGE_WIDTH):
+    if (len(review.pair), len(review.message)) != (features.PAIR_WIDTH, features.MESSAGE_WIDTH):
         raise KeyError("trained on other features")
     return poslan, network, review

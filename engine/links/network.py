@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.compiled import Array, Floats, compiled
+from engine.links.features import SHORTLIST, Features
 from engine.links.rows import GIST
-from engine.links.scene import SHORTLIST, Scenes
 from engine.text.vectors import add_product, add_scaled, dot
 
 
@@ -85,12 +85,12 @@ def shortlist(chances: Floats) -> Array:
 
 @compiled
 def second_stage(
-    scenes: Scenes, scene: int, judged: Floats, first: Floats, weights: NetworkWeights
+    features: Features, slot: int, judged: Floats, first: Floats, weights: NetworkWeights
 ) -> Floats:
-    """The chance of each option in the scene's shortlist."""
+    """The chance of each option in the slot's shortlist."""
     count, width = judged.shape
-    listed = scenes.shortlist[scene, :count]
-    together, speakers = scenes.together[scene], scenes.speakers[scene]
+    listed = features.shortlist[slot, :count]
+    together, speakers = features.together[slot], features.speakers[slot]
     seen = np.zeros((len(listed), len(weights.second)), np.float32)
     thread = np.empty((len(listed), count), np.float32)
     person = np.empty((len(listed), count), np.float32)
@@ -106,8 +106,8 @@ def second_stage(
         rest = write(rest, judged[min(option + 1, count - 1)], 1.0)
         rest = write(rest, in_thread[place], 1 / (masses[1] + 0.01))
         rest = write(rest, by_person[place], 1 / (masses[2] + 0.01))
-        rest = write(rest, scenes.pair_matrix[scene, option], 1.0)
-        rest = write(rest, scenes.kernels[scene, place], 1.0)
+        rest = write(rest, features.pair_matrix[slot, option], 1.0)
+        rest = write(rest, features.kernels[slot, place], 1.0)
         for k in range(3):
             rest[k], rest[3 + k] = masses[k], math.log(masses[k] + 1e-4) / 4
     field = np.zeros(2 * width, np.float32)

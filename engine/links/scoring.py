@@ -4,51 +4,51 @@ import numpy as np
 
 from engine.compiled import Array, Floats, compiled
 from engine.links import conversation, hawkes, network, pruning, thread_state, wording
+from engine.links.features import Features
 from engine.links.network import NetworkWeights
 from engine.links.rows import CANDIDATES_SHOWN, CERTAIN
-from engine.links.scene import Scenes
 from engine.links.settings import WINDOW
 from engine.links.window import survey
 
 
 @compiled
-def score_rows(rows: Array, first: int, weights: NetworkWeights, scenes: Scenes) -> None:
+def score_rows(rows: Array, first: int, weights: NetworkWeights, features: Features) -> None:
     """Link `rows[first:]` in place, strictly one at a time, so that batching changes nothing."""
     for at in range(first, len(rows)):
         if rows[at].given:
             continue
         window = rows[max(0, at - WINDOW) : at + 1]
-        scene = (at - first) % len(scenes.counts)
-        options = _describe(window, scenes, scene)
+        slot = (at - first) % len(features.counts)
+        options = _describe(window, features, slot)
         judged, rough = network.first_stage(
-            scenes.pair_matrix[scene, : len(options)],
-            scenes.message_matrix[scene],
+            features.pair_matrix[slot, : len(options)],
+            features.message_matrix[slot],
             network.gather_gists(window, options),
             weights,
         )
         listed = network.shortlist(rough)
         for place, option in enumerate(listed):
-            scenes.shortlist[scene, place] = option
-        wording.describe_kernels(scenes.kernels[scene], options[listed], window)
-        chances = network.second_stage(scenes, scene, judged, rough, weights)
-        _note_best(rows[at], chances, scenes.distances[scene][listed])
+            features.shortlist[slot, place] = option
+        wording.describe_kernels(features.kernels[slot], options[listed], window)
+        chances = network.second_stage(features, slot, judged, rough, weights)
+        _note_best(rows[at], chances, features.distances[slot][listed])
 
 
 @compiled
-def _describe(window: Array, scenes: Scenes, scene: int) -> Array:
-    """Fill in a scene, and return each option's row in the window."""
+def _describe(window: Array, features: Features, slot: int) -> Array:
+    """Fill in a slot, and return each option's row in the window."""
     facts = survey(window)
     process, rates = pruning.fit_room(facts)
     burst = hawkes.burst_length(rates, process)
     overlap = wording.rare_overlap(window)
-    count = pruning.choose(scenes.distances[scene], window, facts, burst, overlap)
-    scenes.counts[scene] = count
-    options = len(window) - 1 - scenes.distances[scene, :count]
+    count = pruning.choose(features.distances[slot], window, facts, burst, overlap)
+    features.counts[slot] = count
+    options = len(window) - 1 - features.distances[slot, :count]
     for option in range(count):
-        scenes.speakers[scene, option] = facts.speaker[options[option]] if option else -1
-    scenes.pair_matrix[scene].fill(0)
-    scenes.message_matrix[scene].fill(0)
-    pairs, message = scenes.pairs[scene], scenes.messages[scene]
+        features.speakers[slot, option] = facts.speaker[options[option]] if option else -1
+    features.pair_matrix[slot].fill(0)
+    features.message_matrix[slot].fill(0)
+    pairs, message = features.pairs[slot], features.messages[slot]
 
     pruning.describe_bursts(pairs, message, options, facts, process, rates)
     wording.describe_poslan(pairs, message, options, window)
@@ -61,7 +61,7 @@ def _describe(window: Array, scenes: Scenes, scene: int) -> Array:
     together = thread_state.soft_threads(window)
     thread_state.describe_answers(pairs, message, options, window, facts)
     thread_state.describe_threads(pairs, options, window, facts, together)
-    thread_state.describe_thread_wording(pairs, options, together, scenes.together[scene])
+    thread_state.describe_thread_wording(pairs, options, together, features.together[slot])
     return options
 
 

@@ -11,10 +11,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from engine.links.features import OPTIONS, empty_features
 from engine.links.linker import Linker
 from engine.links.measures import threads
 from engine.links.model import LinkModel
-from engine.links.scene import OPTIONS, empty_scenes
 from engine.messages import Kind
 from engine.training.lessons import Lesson
 from engine.training.network import Batch
@@ -68,10 +68,10 @@ def gather(model: LinkModel, lessons: Sequence[Lesson]) -> Examples:
 
 def _observe(model: LinkModel, lesson: Lesson, first_row: int) -> Examples:
     messages, answers = lesson
-    rows, scenes = model.encode(messages), empty_scenes(len(messages))
-    Linker(model).link_encoded(messages, rows, scenes)
-    places = np.arange(len(messages))[:, None] - scenes.distances
-    present = np.arange(OPTIONS) < scenes.counts[:, None]
+    rows, features = model.encode(messages), empty_features(len(messages))
+    Linker(model).link_encoded(messages, rows, features)
+    places = np.arange(len(messages))[:, None] - features.distances
+    present = np.arange(OPTIONS) < features.counts[:, None]
     place_of = {message.id: at for at, message in enumerate(messages)}
     targets = np.zeros((len(messages), OPTIONS), np.float32)
     for at, message in enumerate(messages):
@@ -86,15 +86,15 @@ def _observe(model: LinkModel, lesson: Lesson, first_row: int) -> Examples:
     numbers = np.array([thread_of.get(message.id, -1) for message in messages])
     in_thread = (numbers[places] == numbers[:, None]) & present
     in_thread[:, 0] = False
-    listed = kept[:, None], scenes.shortlist[kept]
+    listed = kept[:, None], features.shortlist[kept]
     return Examples(
-        torch.from_numpy(scenes.pair_matrix[kept]).half(),
-        torch.from_numpy(scenes.message_matrix[kept]),
-        torch.from_numpy(scenes.shortlist[kept]),
-        torch.from_numpy(scenes.kernels[kept]),
-        torch.from_numpy(scenes.together[listed]).half(),
-        torch.from_numpy(scenes.speakers[listed][..., None] == scenes.speakers[kept, None]),
-        torch.from_numpy(scenes.counts[kept]),
+        torch.from_numpy(features.pair_matrix[kept]).half(),
+        torch.from_numpy(features.message_matrix[kept]),
+        torch.from_numpy(features.shortlist[kept]),
+        torch.from_numpy(features.kernels[kept]),
+        torch.from_numpy(features.together[listed]).half(),
+        torch.from_numpy(features.speakers[listed][..., None] == features.speakers[kept, None]),
+        torch.from_numpy(features.counts[kept]),
         torch.from_numpy(places[kept] + first_row),
         torch.from_numpy(targets[kept]),
         torch.from_numpy((in_thread | (targets > 0.3))[kept]),

@@ -4,6 +4,7 @@ import copy
 from typing import Generic, TypeVar
 
 import torch
+from threadpoolctl import threadpool_limits
 from torch import Tensor, nn
 
 LEARNING_RATE, WEIGHT_DECAY = 4e-3, 0.25
@@ -11,6 +12,14 @@ MATRIX_RATE, MATRIX_DECAY, MOMENTUM = 0.01, 0.12, 0.95
 AVERAGING = 0.005  # each step's share in the averaged weights, which are the ones kept
 
 _Network = TypeVar("_Network", bound=nn.Module)
+
+
+def use_one_thread(seed: int) -> None:
+    """Seed torch, and keep to one thread so that the weights do not depend on the cores."""
+    torch.manual_seed(seed)
+    torch.set_num_threads(1)
+    torch.set_flush_denormal(True)
+    threadpool_limits(1, user_api="blas")
 
 
 class Learner(Generic[_Network]):

@@ -6,7 +6,10 @@ from typing import NamedTuple
 from engine.links.linker import Linker
 from engine.links.measures import Labels
 from engine.links.model import LinkModel
+from engine.links.stretches import Stretch
 from engine.messages import Message
+
+LEAD_IN = 70  # unlabelled lines kept before the labelled ones
 
 # A message's parents with weights that add up to one. Its own id stands for a new thread.
 Answer = Mapping[str, float]
@@ -25,6 +28,18 @@ class Lesson(NamedTuple):
         """The parents that are as likely as the likeliest."""
         answer = self.answers[message_id]
         return [parent for parent, weight in answer.items() if weight == max(answer.values())]
+
+    def labelled_only(self) -> "Lesson":
+        return Lesson([m for m in self.messages if m.id in self.answers], self.answers)
+
+    def with_lead_in(self) -> "Lesson":
+        """The labelled messages, and a few before them."""
+        places = [at for at, message in enumerate(self.messages) if message.id in self.answers]
+        return Lesson(self.messages[max(0, places[0] - LEAD_IN) : places[-1] + 1], self.answers)
+
+
+def from_stretch(stretch: Stretch) -> Lesson:
+    return Lesson(stretch.messages, {m: {p or m: 1.0} for m, p in stretch.parents.items()})
 
 
 def from_labels(messages: Sequence[Message], labels: Labels) -> Lesson:

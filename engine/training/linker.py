@@ -1,11 +1,8 @@
-"""Trains the default linker: POSLAN first, then the network on freshly rewritten logs."""
+"""Trains the default linker's first pass: POSLAN, then the network on freshly rewritten logs."""
 
 import math
 from collections.abc import Callable, Collection, Iterator, Sequence
 from random import Random
-
-import torch
-from threadpoolctl import threadpool_limits
 
 from engine.links.model import LinkModel
 from engine.messages import Kind
@@ -13,7 +10,7 @@ from engine.text.encoder import TokenTable
 from engine.text.vectors import PoslanWeights
 from engine.training import rewriting
 from engine.training.examples import gather
-from engine.training.learner import Learner
+from engine.training.learner import Learner, use_one_thread
 from engine.training.lessons import Lesson, self_labelled
 from engine.training.network import Network, loss
 from engine.training.poslan import train_poslan
@@ -22,7 +19,6 @@ from engine.training.turns import without_address
 POSLAN_EPOCHS = 3
 BATCH = 96
 LOGS_AT_ONCE = 32
-LEAD_IN = 70  # unlabelled lines kept before the labelled ones
 SELF_LABEL_AT = 0.25  # of the way through
 
 
@@ -34,9 +30,7 @@ def train_linker(
     without: Collection[str] = (),
     report: Callable[[str], None] = lambda _: None,
 ) -> LinkModel:
-    # One thread, so that the weights do not depend on how many cores there are.
-    torch.set_num_threads(1)
-    torch.manual_seed(seed)
+    use_one_thread(seed)
     report("POSLAN")
     poslan = train_poslan(tokens, list(_posts(lessons)), POSLAN_EPOCHS)
     return train_network(tokens, poslan, lessons, epochs, seed, without, report)
@@ -51,15 +45,13 @@ def train_network(
     without: Collection[str],
     report: Callable[[str], None],
 ) -> LinkModel:
-    torch.manual_seed(seed)
-    torch.set_flush_denormal(True)
-    threadpool_limits(1, user_api="blas")
+    use_one_thread(seed)
     random, learner = Random(seed), Learner(Network(without))
 
     def model() -> LinkModel:
         return LinkModel(tokens, poslan, learner.averaged.export())
 
-    labelled = [_labelled_part(lesson) for lesson in lessons]
+    labelled = [lesson.with_lead_in() for lesson in lessons]
     whole: list[Lesson] = []
     for epoch in range(epochs):
         report(f"epoch {epoch + 1} of {epochs}")
@@ -75,7 +67,8 @@ def train_network(
             examples = gather(model(), [lesson for lesson in chosen if lesson.messages])
             progress = (epoch + start / len(order)) / epochs
             for batch, targets, in_thread in examples.batches(BATCH):
-                learner.learn(loss(*learner.network(batch), targets, in_thread), progress)
+                first, second = learner.network(batch)
+                learner.learn(loss(first, second, targets, in_thread), progress)
     return model()
 
 
@@ -83,7 +76,7 @@ def _variant(labelled: Lesson, whole: Lesson | None, random: Random) -> Lesson:
     draw = random.random()
     if draw < 0.4:
         return labelled
-    known = Lesson([m for m in labelled.messages if m.id in labelled.answers], labelled.answers)
+    known = labelled.labelled_only()
     if draw < 0.5:
         return rewriting.as_slower_irc(known, random)
     if whole is None or draw < 0.7:
@@ -92,11 +85,6 @@ def _variant(labelled: Lesson, whole: Lesson | None, random: Random) -> Lesson:
     return rewriting.as_messenger(
         Lesson(whole.messages[start : start + 700], whole.answers), random
     )
-
-
-def _labelled_part(lesson: Lesson) -> Lesson:
-    places = [at for at, message in enumerate(lesson.messages) if message.id in lesson.answers]
-    return Lesson(lesson.messages[max(0, places[0] - LEAD_IN) : places[-1] + 1], lesson.answers)
 
 
 def _posts(lessons: Sequence[Lesson]) -> Iterator[str]:

@@ -8,9 +8,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import dropout, embedding, relu
 
+from engine.links.features import MESSAGE_PARTS, MESSAGE_WIDTH, PAIR_PARTS, PAIR_WIDTH, columns
 from engine.links.network import NetworkWeights
 from engine.links.rows import GIST
-from engine.links.scene import MESSAGE_PARTS, MESSAGE_WIDTH, PAIR_PARTS, PAIR_WIDTH, columns
 from engine.text.encoder import WIDTH
 from engine.text.kernels import KERNELS
 from engine.text.vectors import POSLAN_WIDTH

@@ -13,16 +13,24 @@ from engine.links.linker import Linker
 from engine.links.measures import threads
 from engine.links.model import LinkModel
 from engine.links.review.blocks import SPAN
-from engine.links.review.features import describe
-from engine.links.review.scene import OPTIONS, Scene
+from engine.links.review.extraction import describe
+from engine.links.review.features import OPTIONS, Features
 from engine.training.lessons import Lesson
 
 SHORT_SHARE = 0.05  # of windows, cut short as at the start of a lane
 SYSTEM_WEIGHT = 0.3  # most system lines are the same easy lesson
 
 
+class LabelWeights(NamedTuple):
+    """How much each kind of label counts in the loss."""
+
+    thread: float
+    previous_parent: float  # a parent that is the message just before
+    other_parent: float
+
+
 class Windows(NamedTuple):
-    """A `Scene` and its answers for each window, padded to `SPAN` rows."""
+    """Each window's `Features` and answers, padded to `SPAN` rows."""
 
     message_matrix: Tensor
     pair_matrix: Tensor
@@ -34,7 +42,6 @@ class Windows(NamedTuple):
     above: Tensor
     parents: Tensor  # each candidate's weight in the answer
     in_thread: Tensor  # which options would put the message in the right thread
-    conversations: Tensor  # a number for each; -1 without a label
     weights: Tensor  # how much each message's thread counts
 
     @classmethod
@@ -43,16 +50,15 @@ class Windows(NamedTuple):
 
 
 def cut_windows(
-    model: LinkModel, lesson: Lesson, random: Random, parent_weights: tuple[float, float]
+    model: LinkModel, lesson: Lesson, weights: LabelWeights, random: Random
 ) -> Iterator[Windows]:
-    """About enough windows to cover the labelled messages once.
-
-    `parent_weights` say how much a parent's label counts: the previous message, and any other.
-    """
+    """About enough windows to cover the labelled messages once."""
+    if not lesson.messages:
+        return
     rows = model.encode(lesson.messages)
     Linker(model).link_encoded(lesson.messages, rows)
-    answers = _answers(lesson, rows, parent_weights)
-    labelled = np.flatnonzero(answers[2] >= 0)
+    answers = _answers(lesson, rows, weights)
+    labelled = [at for at, message in enumerate(lesson.messages) if message.id in lesson.answers]
     if len(labelled) < 2:
         return
     first, end = labelled[0], labelled[-1] + 1
@@ -65,32 +71,34 @@ def cut_windows(
         yield as_window(describe(rows[window]), [answer[window] for answer in answers])
 
 
-def _answers(lesson: Lesson, rows: Array, parent_weights: tuple[float, float]) -> list[Array]:
-    """The last four fields of `Windows`, for a whole lesson."""
+def _answers(lesson: Lesson, rows: Array, weights: LabelWeights) -> list[Array]:
+    """The last three fields of `Windows`, for a whole lesson."""
     messages, answers = lesson
     place_of = {message.id: at for at, message in enumerate(messages)}
     sure = {child: lesson.sure_parents(child) for child in answers if child in place_of}
-    number_of = {member: n for n, thread in enumerate(threads(sure)) for member in thread}
+    # A parent without a label of its own is still known to be in its reply's thread.
+    unlabelled = {p: [p] for parents in sure.values() for p in parents if p not in sure}
+    number_of = {m: n for n, thread in enumerate(threads(sure | unlabelled)) for m in thread}
     numbers = np.array([number_of.get(message.id, -1) for message in messages])
-    back = rows["parents"]
-    places, guessed = np.arange(len(rows))[:, None] - back, (numbers >= 0) & ~rows["given"]
+    labelled, back = np.array([message.id in sure for message in messages]), rows["parents"]
+    places, guessed = np.arange(len(rows))[:, None] - back, labelled & ~rows["given"]
     parents = np.zeros(back.shape, np.float32)
-    for at in np.flatnonzero(guessed):
+    for at in np.flatnonzero(guessed).tolist():
         for parent, weight in answers[messages[at].id].items():
             parents[at] += weight * (places[at] == place_of.get(parent, -1))
     # A candidate without any chance is no option once it lies outside the window.
     listed = (back > 0) & (rows["chances"] > 0)
-    parents *= listed * np.where(back == 1, *parent_weights)
+    parents *= listed * np.where(back == 1, weights.previous_parent, weights.other_parent)
     in_thread = np.zeros((len(rows), OPTIONS), np.bool_)
     in_thread[:, 1:] = listed & (numbers[places] == numbers[:, None])
     in_thread[:, 0] = ~in_thread.any(1)
-    weights = guessed * np.where(rows["system"], SYSTEM_WEIGHT, 1).astype(np.float32)
-    return [parents, in_thread, numbers, weights]
+    counts = weights.thread * guessed * np.where(rows["system"], SYSTEM_WEIGHT, 1)
+    return [parents, in_thread, counts.astype(np.float32)]
 
 
-def as_window(scene: Scene, answers: list[Array]) -> Windows:
-    spare, tensors = SPAN - len(scene.targets), {}
-    for name, array in zip(Windows._fields, [*scene, *answers], strict=True):
+def as_window(features: Features, answers: list[Array]) -> Windows:
+    spare, tensors = SPAN - len(features.targets), {}
+    for name, array in zip(Windows._fields, [*features, *answers], strict=True):
         square = name in ("below", "above")
         widths = [(0, spare), (0, spare * square), (0, 0)][: array.ndim]
         padded = np.pad(array, widths, constant_values=-1 if array.dtype.kind == "i" else 0)

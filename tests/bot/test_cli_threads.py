@@ -106,6 +106,7 @@ def test_text_goes_thread_by_thread_and_cannot_steer_the_terminal(unbraid, file)
         (["evaluate", "x", "--linker", "magic"], "choose from default"),
         (["train", "x", "--linker", "poslan"], "leave out --linker"),
         (["train", "x", "--linker", "kernel-mlp", "--epochs", "2"], "no --epochs"),
+        (["train", "x", "--first-pass", "y", "--without", "hawkes"], "leave out --first-pass"),
         (["train", "nowhere"], "no labelled logs"),
         (["thread"], "No such command"),
     ],

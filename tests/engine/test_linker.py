@@ -8,9 +8,9 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from engine.links import chat as whole_chats
+from engine.links.features import empty_features
 from engine.links.linker import Linker, link_lanes
 from engine.links.model import LinkModel
-from engine.links.scene import empty_scenes
 from engine.links.settings import WINDOW
 from engine.messages import Kind, Link, Source
 from engine.training.network import Network
@@ -86,10 +86,10 @@ def test_no_text_or_time_makes_a_feature_infinite_or_undefined(model, lines):
         replace(message, text=text, time=plain[0].time + timedelta(seconds=seconds), kind=kind)
         for message, (text, seconds, kind) in zip(plain, lines, strict=True)
     ]
-    scenes = empty_scenes(len(messages))
-    Linker(model).link_encoded(messages, model.encode(messages), scenes)
-    for features in (scenes.pair_matrix, scenes.message_matrix, scenes.kernels):
-        assert np.isfinite(features).all()
+    features = empty_features(len(messages))
+    Linker(model).link_encoded(messages, model.encode(messages), features)
+    for matrix in (features.pair_matrix, features.message_matrix, features.kernels):
+        assert np.isfinite(matrix).all()
 
 
 def test_a_native_reply_far_outside_the_window_is_taken_as_given(model):
@@ -151,9 +151,9 @@ def test_a_platform_mention_counts_as_an_address(model):
 def test_pruning_keeps_the_author_and_the_addressee_however_long_the_lull(model):
     others = [f"visitor{n}: hello" for n in range(100)]
     messages = chat("Mira: hi", "Tomas: hi", "Ines: hi", *others, "Mira: Ines, hello", gap=86_400)
-    scenes = empty_scenes(len(messages))
-    Linker(model).link_encoded(messages, model.encode(messages), scenes)
-    kept = {len(messages) - 1 - back for back in scenes.distances[-1]}
+    features = empty_features(len(messages))
+    Linker(model).link_encoded(messages, model.encode(messages), features)
+    kept = {len(messages) - 1 - back for back in features.distances[-1]}
     assert kept & {0, 1, 2} == {0, 2}
 
 

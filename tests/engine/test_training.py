@@ -4,15 +4,20 @@ import numpy as np
 import pytest
 import torch
 
+from engine.links.chat import link_chat
 from engine.links.linker import Linker
 from engine.links.model import LinkModel, load_model
+from engine.links.review.extraction import describe
+from engine.links.review.network import rescore
 from engine.messages import Message
-from engine.training import rewriting, turns
+from engine.training import reply_button, review_network, rewriting, turns
 from engine.training.examples import gather
 from engine.training.lessons import Lesson, from_labels
 from engine.training.linker import train_linker
 from engine.training.network import Network
 from engine.training.poslan import Poslan, padded_tokens
+from engine.training.review import train_review
+from engine.training.review_examples import as_window
 from engine.training.visits import by_visits
 from tests.engine.chats import TEXTS, chat, random_chat
 
@@ -95,3 +100,47 @@ def test_visits_lose_no_message_and_put_no_reply_before_its_parent():
         assert [m.time for m in timed] == sorted(m.time for m in timed)
         for parity, thread in enumerate(threads):
             assert [m.id for m in timed if int(m.id) % 2 == parity] == [m.id for m in thread]
+
+
+def test_the_compiled_review_equals_torchs(model):
+    torch.manual_seed(0)
+    network, messages = review_network.ReviewNetwork().eval(), random_chat(130, 4)
+    rows = model.encode(messages)
+    Linker(model).link_encoded(messages, rows)
+    features = describe(rows[40:])  # so that some candidates lie outside the window
+    window = as_window(features, [np.zeros(90)] * 3)
+    with torch.no_grad():
+        for weight in network.parameters():
+            weight *= 2  # spreads the probabilities, so that a difference shows
+        expected = network(window).exp()
+    chances = rescore(features, network.export())
+    np.testing.assert_allclose(chances, expected[0, :90], atol=0.005)
+
+
+def test_the_review_learns_where_to_cut_repeats_with_its_seed_and_saves(model, tmp_path):
+    """Here a subject opens with each question, although two people talk on without a pause."""
+    texts = ["is it there?", "it is there", "thanks", "good"]
+    messages = chat(*(f"user{n % 2}: {texts[n % 4]}" for n in range(60)), gap=5)
+    lesson = from_labels(messages, {str(n): [str(n - 1 if n % 4 else n)] for n in range(60)})
+    short, again = (train_review(model, [lesson], [lesson], 3, seed=7) for _ in range(2))
+    assert short.version == again.version
+    train_review(model, [], [lesson] * 60, 20, seed=7).save(tmp_path / "weights.safetensors")
+    loaded = load_model(weights=tmp_path / "weights.safetensors")
+
+    def openers(model):
+        return [int(m.id) for m, link in link_chat(model, messages) if link.parent is None]
+
+    assert openers(loaded) == list(range(0, 60, 4)) != openers(model)
+
+
+def test_gitter_mentions_turn_into_native_replies_to_the_labelled_parent():
+    messages = chat(*(f"user{n % 5}: @user{(n - 2) % 5} see a@b.org" for n in range(60)))
+    lesson, natives = Lesson(messages, two_back_lesson().answers), 0
+    for seed in range(10):
+        rewritten = reply_button.with_reply_button(lesson, Random(seed)).messages
+        assert [m.time for m in rewritten] == sorted(m.time for m in rewritten)
+        for message in (m for m in rewritten if m.reply_to):
+            assert message.reply_to == lesson.parent(message.id)
+            assert message.text in ("see a@b.org", "")
+            natives += 1
+    assert 100 < natives < 500

@@ -9,10 +9,10 @@ import numpy as np
 from engine.acts.act import Act
 from engine.acts.tagger import ActTagger
 from engine.compiled import Array
+from engine.links.features import Features
 from engine.links.linker import Linker
 from engine.links.model import LinkModel
 from engine.links.rows import CANDIDATES_SHOWN, CERTAIN, joined
-from engine.links.scene import Scenes
 from engine.links.settings import WINDOW
 from engine.messages import Candidate, Kind, Link, Message, Source
 from engine.text.encoder import TokenTable
@@ -49,7 +49,7 @@ class PublishedLinker(Linker):
         self._acts = self._tag([message for message, _ in history[-WINDOW:]])
 
     def link_encoded(
-        self, messages: Sequence[Message], encoded: Array, scenes: Scenes | None = None
+        self, messages: Sequence[Message], encoded: Array, features: Features | None = None
     ) -> list[Link]:
         ids = self._ids + [message.id for message in messages]
         rows = joined(self._rows, encoded)

@@ -7,8 +7,8 @@ import numpy as np
 from engine.acts.act import Act
 from engine.compiled import Array, Floats
 from engine.links import conversation, wording
+from engine.links.features import MESSAGE, PAIR
 from engine.links.published.linker import ACTS
-from engine.links.scene import MESSAGE, PAIR
 from engine.links.settings import WINDOW
 from engine.links.window import survey
 from engine.text.kernels import KERNELS, RANGES

@@ -8,12 +8,17 @@ fragments, by how likely their messages are to be in one conversation.
 import numpy as np
 
 from engine.compiled import Array, Floats, compiled
-from engine.links.review.scene import OPTIONS
+from engine.links.review.features import OPTIONS
 from engine.links.review.soft_threads import same_thread
 from engine.links.settings import DEFAULT_THRESHOLD
 
 # Fragments with an affinity below this stay apart at any threshold. Confidence counts from here.
-LEAST_AFFINITY = 0.3
+LEAST_AFFINITY = 0.45
+# Small doubts add up along a thread, so its two ends seem unrelated. An affinity is therefore taken
+# against each fragment's own cohesion, raised to this power.
+COHESION_POWER = 0.8
+LEAST_CHANCE = 0.003  # a candidate below it is no way into a fragment
+MOST_CONFIDENCE = 0.99  # only a member's own link is certain
 
 
 @compiled
@@ -23,18 +28,20 @@ def decode(targets: Array, chances: Floats, given: Array) -> tuple[Array, Floats
     together = same_thread(targets, chances)  # rows and columns are summed as fragments join
     fragment, sizes = np.arange(size), np.ones(size)
     choices, confidences = np.zeros(size, np.int64), np.zeros(size, np.float32)
-    for at in np.argsort(_doubts(targets, chances, given), kind="mergesort"):
-        affinity = 0.0
+    for at in np.argsort(_doubts(chances, given), kind="mergesort"):
+        best = 0.0
         for option in range(1, OPTIONS):
-            share = _share(targets[at], chances[at], fragment, option)
             other = targets[at, option]
-            if other >= 0 and share > 0:
-                joined = fragment[other]
-                share = (share + together[at, joined] / (sizes[at] * sizes[joined])) / 2
-            if share > affinity:
-                affinity, choices[at] = share, option
-        confidence = (affinity - LEAST_AFFINITY) / (1 - LEAST_AFFINITY)
-        confidences[at] = 1.0 if given[at] else min(confidence, 1.0)
+            if chances[at, option] < LEAST_CHANCE:
+                continue
+            if other < 0:
+                affinity = _chance_outside(targets[at], chances[at])
+            else:
+                affinity = _affinity(together, sizes, at, fragment[other])
+            if affinity > best:
+                best, choices[at] = affinity, option
+        confidence = (best - LEAST_AFFINITY) / (1 - LEAST_AFFINITY)
+        confidences[at] = 1.0 if given[at] else min(confidence, MOST_CONFIDENCE)
         parent = targets[at, choices[at]]
         if confidences[at] >= DEFAULT_THRESHOLD and parent >= 0:
             _join(together, fragment, sizes, at, fragment[parent])
@@ -47,10 +54,17 @@ def decode(targets: Array, chances: Floats, given: Array) -> tuple[Array, Floats
 
 
 @compiled
-def _doubts(targets: Array, chances: Floats, given: Array) -> Array:
+def _affinity(together: Floats, sizes: Array, one: int, other: int) -> float:
+    """The mean chance that a message of each fragment is in one conversation."""
+    cohesion = together[one, one] * together[other, other] / (sizes[one] * sizes[other]) ** 2
+    return float(together[one, other] / (sizes[one] * sizes[other]) / cohesion**COHESION_POWER)
+
+
+@compiled
+def _doubts(chances: Floats, given: Array) -> Array:
     """The chance of a new thread, and a little of the doubt between candidates."""
-    doubts = np.zeros(len(targets))
-    for at in range(len(targets)):
+    doubts = np.zeros(len(chances))
+    for at in range(len(chances)):
         best = 0.0
         for option in range(1, OPTIONS):
             best = max(best, chances[at, option])
@@ -59,26 +73,20 @@ def _doubts(targets: Array, chances: Floats, given: Array) -> Array:
 
 
 @compiled
-def _together(targets: Array, fragment: Array, option: int, other: int) -> bool:
-    """Whether two options lie in one fragment. All that is outside the window counts as one."""
-    if targets[option] < 0 or targets[other] < 0:
-        return bool(targets[option] == targets[other])
-    return bool(fragment[targets[option]] == fragment[targets[other]])
-
-
-@compiled
-def _share(targets: Array, chances: Floats, fragment: Array, option: int) -> float:
-    """The chance that the parent is in this option's fragment."""
+def _chance_outside(targets: Array, chances: Floats) -> float:
     total = 0.0
-    for other in range(1, OPTIONS):
-        total += chances[other] * _together(targets, fragment, option, other)
+    for option in range(1, OPTIONS):
+        total += chances[option] * (targets[option] < 0)
     return total
 
 
 @compiled
 def _likeliest_beside(targets: Array, chances: Floats, fragment: Array, option: int) -> int:
+    """The likeliest option in this one's fragment. All that is outside the window counts as one."""
+    wanted = fragment[targets[option]] if targets[option] >= 0 else -1
     for other in range(1, OPTIONS):
-        if chances[other] > chances[option] and _together(targets, fragment, option, other):
+        found = fragment[targets[other]] if targets[other] >= 0 else -1
+        if found == wanted and chances[other] > chances[option]:
             option = other
     return option
 
@@ -87,8 +95,10 @@ def _likeliest_beside(targets: Array, chances: Floats, fragment: Array, option: 
 def _join(together: Floats, fragment: Array, sizes: Array, later: int, earlier: int) -> None:
     """A fragment is known by its first row."""
     sizes[earlier] += sizes[later]
+    within = together[earlier, earlier] + together[later, later] + 2 * together[earlier, later]
     for at in range(len(fragment)):
         together[earlier, at] += together[later, at]
         together[at, earlier] = together[earlier, at]
         if fragment[at] == later:
             fragment[at] = earlier
+    together[earlier, earlier] = within

@@ -1,42 +1,107 @@
-"""Describes a window of rows whose first-pass links are known, for serving and training alike."""
+"""What the review's network sees of one window: the features, by name."""
 
-from engine.compiled import Array, compiled
-from engine.links.review import flow
-from engine.links.review.likeness import compare
-from engine.links.review.scene import OPTIONS, Scene, empty_scene
-from engine.links.review.soft_threads import describe_threads
-from engine.links.review.turns import find_turns
-from engine.links.rows import CERTAIN
-from engine.links.settings import WINDOW
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.compiled import Array, Floats
+from engine.links.features import record
+from engine.links.rows import CANDIDATES_SHOWN, TRAITS
+
+# Option 0 is "starts a new thread"; the others are the first pass's candidates, in its order.
+OPTIONS = 1 + CANDIDATES_SHOWN
+
+# The ways in which two messages can be alike.
+SAME_AUTHOR, COSINE, RARE_WORDS, POSLAN, NAMING = range(5)
+LIKENESSES = 5
+
+# A message's neighbours, among those that are not system lines.
+PREVIOUS, NEXT, OWN_PREVIOUS, OWN_NEXT = range(4)
+NEIGHBOURS = 4
+
+# Of a message alone. "Own" means by its author.
+MESSAGE = record(
+    [
+        ("traits", TRAITS),
+        ("words", 1),
+        ("given", 1),
+        ("given_distance", 1),
+        ("start_chance", 2),
+        ("no_neighbour", NEIGHBOURS),
+        ("neighbour_time", NEIGHBOURS),
+        ("neighbour_distance", NEIGHBOURS),
+        ("own_neighbour", 2),
+        ("pause", 3),
+        ("time_to_type", 1),
+        ("pace", 1),
+        ("own_share", 1),
+        ("room_replies", 1),
+        ("own_replies", 1),
+        ("room_addresses", 1),
+        ("addresses", 1),
+        ("near_edge", 2),
+        ("word_reuse", 4),
+        ("turnover", 3),
+    ]
+)
+
+# Of a message and one option. "Their" means by the candidate's author.
+PAIR = record(
+    [
+        ("new_thread", 1),
+        ("outside", 1),
+        ("first_chance", 2),
+        ("distance", 2),
+        ("age", 3),
+        ("time_to_type", 1),
+        ("longest_pause", 1),
+        ("likeness", LIKENESSES),
+        ("names_them", 1),
+        ("their_latest", 1),
+        ("after_my_latest", 1),
+        ("they_fall_silent", 1),
+        ("their_next", 6),
+        ("my_next", 2),
+        ("my_replies_in_order", 2),
+        ("thread_weight", 1),
+        ("thread_likeness", LIKENESSES),
+        ("thread_likeness_sum", LIKENESSES),
+        ("replies_thread_likeness", LIKENESSES),
+        ("replies_likeness", LIKENESSES),
+        ("thread_goes_on", 2),
+        ("together", 1),
+        ("answered", 4),
+        ("i_answer_them", 1),
+        ("they_answer_me", 1),
+    ]
+)
+MESSAGE_WIDTH, PAIR_WIDTH = MESSAGE.itemsize // 4, PAIR.itemsize // 4
 
 
-def describe(window: Array) -> Scene:
-    scene, messages, pairs = empty_scene(len(window))
-    _describe(window, scene, messages, pairs)
-    return scene
+class Features(NamedTuple):
+    """Each array has an entry for each message of the window."""
+
+    message_matrix: Floats
+    pair_matrix: Floats
+    targets: Array  # each option's row; -1 for a new thread, or one outside the window
+    present: Array  # which options exist
+    chances: Floats  # of each option, by the first pass
+    neighbours: Array  # rows, or -1
+    below: Floats  # each row's share among the message and the replies below it
+    above: Floats  # each earlier row's share in the message's thread so far
 
 
-@compiled
-def _describe(window: Array, scene: Scene, messages: Array, pairs: Array) -> None:
-    _list_options(window, scene)
-    turns = find_turns(window, scene.neighbours)
-    likeness = compare(window, turns, messages)
-    flow.describe_messages(messages, window, scene, turns)
-    flow.describe_pairs(pairs, window, scene, turns, likeness)
-    describe_threads(pairs, scene, turns, likeness)
-
-
-@compiled
-def _list_options(window: Array, scene: Scene) -> None:
-    for at in range(len(window)):
-        row, left = window[at], CERTAIN
-        for option in range(1, OPTIONS):
-            back, chance = row.parents[option - 1], row.chances[option - 1]
-            # Whether a row knows a distance beyond `WINDOW` depends on batching, so none is used.
-            inside = 0 < back <= min(at, WINDOW)
-            scene.targets[at, option] = at - back if inside else -1
-            scene.present[at, option] = inside or chance > 0
-            scene.chances[at, option] = chance / CERTAIN
-            left -= chance
-        scene.present[at, 0] = not row.given or left > 0
-        scene.chances[at, 0] = max(0, left) / CERTAIN
+def empty_features(size: int) -> tuple[Features, Array, Array]:
+    """Blank features, and their two matrices again with named fields."""
+    features = Features(
+        np.zeros((size, MESSAGE_WIDTH), np.float32),
+        np.zeros((size, OPTIONS, PAIR_WIDTH), np.float32),
+        np.full((size, OPTIONS), -1),
+        np.zeros((size, OPTIONS), np.bool_),
+        np.zeros((size, OPTIONS), np.float32),
+        np.full((size, NEIGHBOURS), -1),
+        np.zeros((size, size), np.float32),
+        np.zeros((size, size), np.float32),
+    )
+    messages = features.message_matrix.view(MESSAGE).reshape(size)
+    return features, messages, features.pair_matrix.view(PAIR).reshape(size, OPTIONS)

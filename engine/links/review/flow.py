@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.compiled import Array, Floats, compiled
 from engine.links.conversation import log_seconds
-from engine.links.review.scene import (
+from engine.links.review.features import (
     LIKENESSES,
     NEIGHBOURS,
     OPTIONS,
@@ -14,7 +14,7 @@ from engine.links.review.scene import (
     OWN_PREVIOUS,
     PREVIOUS,
     RARE_WORDS,
-    Scene,
+    Features,
 )
 from engine.links.review.turns import Turns
 from engine.text.vectors import add_scaled
@@ -24,7 +24,7 @@ VISIT_SECONDS = 300  # within which two messages of one author belong to one vis
 
 
 @compiled
-def describe_messages(messages: Array, window: Array, scene: Scene, turns: Turns) -> None:
+def describe_messages(messages: Array, window: Array, features: Features, turns: Turns) -> None:
     size, speaker = len(window), turns.speaker
     spoken, given = np.zeros(size), np.zeros(size)
     pace = addresses = replies = 0.0
@@ -40,24 +40,24 @@ def describe_messages(messages: Array, window: Array, scene: Scene, turns: Turns
         add_scaled(message.traits, row.traits, 1.0)
         message.words = math.log1p(row.stem_count) / 2 - 1
         message.given = row.given
-        if row.given and scene.targets[at, 1] >= 0:
-            message.given_distance = math.log(at - scene.targets[at, 1]) / 3
-        message.start_chance[0] = scene.chances[at, 0]
-        message.start_chance[1] = _log_chance(scene.chances[at, 0])
+        if row.given and features.targets[at, 1] >= 0:
+            message.given_distance = math.log(at - features.targets[at, 1]) / 3
+        message.start_chance[0] = features.chances[at, 0]
+        message.start_chance[1] = _log_chance(features.chances[at, 0])
         message.pace, message.room_addresses, message.room_replies = pace, addresses, replies
         message.own_share = math.sqrt(spoken[me] / size)
         message.own_replies = 2 * given[me] / (spoken[me] + 2)
         message.near_edge[0], message.near_edge[1] = 4 / (4 + at), 4 / (3 + size - at)
         for side in range(NEIGHBOURS):
-            other = scene.neighbours[at, side]
+            other = features.neighbours[at, side]
             message.no_neighbour[side] = other < 0
             if other >= 0:
                 message.neighbour_time[side] = log_seconds(abs(turns.time[at] - turns.time[other]))
                 message.neighbour_distance[side] = math.log(abs(at - other)) / 3
                 if side < OWN_PREVIOUS:
                     message.own_neighbour[side] = speaker[other] == me
-        if scene.neighbours[at, PREVIOUS] >= 0:
-            pause = turns.time[at] - turns.time[scene.neighbours[at, PREVIOUS]]
+        if features.neighbours[at, PREVIOUS] >= 0:
+            pause = turns.time[at] - turns.time[features.neighbours[at, PREVIOUS]]
             message.pause[0], message.pause[1] = 60 / (60 + pause), 900 / (900 + pause)
             message.pause[2] = 20_000 / (20_000 + pause)
             message.time_to_type = _time_to_type(row, pause)
@@ -78,14 +78,14 @@ def _describe_company(message: np.record, at: int, turns: Turns) -> None:
 
 @compiled
 def describe_pairs(
-    pairs: Array, window: Array, scene: Scene, turns: Turns, likeness: Floats
+    pairs: Array, window: Array, features: Features, turns: Turns, likeness: Floats
 ) -> None:
     for at in range(len(window)):
         for option in range(OPTIONS):
-            pair, other = pairs[at, option], scene.targets[at, option]
+            pair, other = pairs[at, option], features.targets[at, option]
             pair.new_thread, pair.outside = option == 0, option > 0 and other < 0
-            pair.first_chance[0] = scene.chances[at, option]
-            pair.first_chance[1] = _log_chance(scene.chances[at, option])
+            pair.first_chance[0] = features.chances[at, option]
+            pair.first_chance[1] = _log_chance(features.chances[at, option])
             if other < 0:
                 continue
             age, them = turns.time[at] - turns.time[other], turns.speaker[other]
@@ -101,9 +101,9 @@ def describe_pairs(
                 pair.likeness[kind] = likeness[kind, at, other]
             pair.names_them = turns.named[at, them]
             pair.their_latest = turns.latest[at, them] == other
-            pair.after_my_latest = scene.neighbours[at, OWN_PREVIOUS] < other
+            pair.after_my_latest = features.neighbours[at, OWN_PREVIOUS] < other
             _describe_their_next(pair, at, them, turns, likeness[RARE_WORDS])
-            _describe_my_visit(pair, at, other, window, scene, turns, likeness[RARE_WORDS])
+            _describe_my_visit(pair, at, other, window, features, turns, likeness[RARE_WORDS])
 
 
 @compiled
@@ -125,14 +125,20 @@ def _describe_their_next(pair: np.record, at: int, them: int, turns: Turns, word
 
 @compiled
 def _describe_my_visit(
-    pair: np.record, at: int, other: int, window: Array, scene: Scene, turns: Turns, words: Floats
+    pair: np.record,
+    at: int,
+    other: int,
+    window: Array,
+    features: Features,
+    turns: Turns,
+    words: Floats,
 ) -> None:
     """Someone who catches up answers several messages, usually from the oldest on."""
     for side in range(OWN_PREVIOUS, OWN_NEXT + 1):
-        mine = scene.neighbours[at, side]
+        mine = features.neighbours[at, side]
         if mine < 0 or abs(turns.time[mine] - turns.time[at]) >= VISIT_SECONDS:
             continue
-        answered = scene.targets[mine, 1]
+        answered = features.targets[mine, 1]
         if window[mine].given and 0 <= answered < at:
             in_order = answered > other if side == OWN_NEXT else answered < other
             pair.my_replies_in_order[side - OWN_PREVIOUS] = 1 if in_order else -1

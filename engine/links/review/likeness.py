@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from engine.compiled import Array, Floats, compiled
-from engine.links.review.scene import COSINE, LIKENESSES, NAMING, POSLAN, RARE_WORDS, SAME_AUTHOR
+from engine.links.review.features import COSINE, LIKENESSES, NAMING, POSLAN, RARE_WORDS, SAME_AUTHOR
 from engine.links.review.turns import Turns
 from engine.text.encoder import WIDTH
 from engine.text.vectors import POSLAN_WIDTH, add_scaled, dot, normalise
@@ -48,7 +48,8 @@ def _cosines(vectors: Floats) -> Floats:
         if dot(vectors[at], vectors[at]) > 0:  # a message without text is like no other
             add_scaled(vectors[at], centre, -1.0)
             normalise(vectors[at])
-    return np.dot(vectors, vectors.T)
+    cosines: Floats = np.dot(vectors, vectors.T)
+    return cosines
 
 
 @compiled

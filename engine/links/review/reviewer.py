@@ -10,7 +10,7 @@ from engine.compiled import Array
 from engine.links.model import LinkModel
 from engine.links.review.blocks import AHEAD, BEFORE, BLOCK, first_needed, first_unsettled
 from engine.links.review.decoding import decode
-from engine.links.review.features import describe
+from engine.links.review.extraction import describe
 from engine.links.review.network import rescore
 from engine.links.rows import CERTAIN, ROW, joined, note_link
 from engine.messages import Candidate, Link, Message, Source
@@ -73,9 +73,9 @@ class Reviewer:
         if weights is None or not links:
             return links
         window, block = self._rows[first:last], slice(start - first, end - first)
-        scene = describe(window)
-        chances = rescore(scene, weights)
-        choices, confidences = decode(scene.targets, chances, window["given"].copy())
+        features = describe(window)
+        chances = rescore(features, weights)
+        choices, confidences = decode(features.targets, chances, window["given"].copy())
         # Rounded down, so that the chances never add up to more than one.
         rounded = (
             np.floor(x[block].astype(float) * CERTAIN) / CERTAIN for x in (chances, confidences)

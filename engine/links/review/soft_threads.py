@@ -8,7 +8,7 @@ import math
 import numpy as np
 
 from engine.compiled import Array, Floats, compiled
-from engine.links.review.scene import LIKENESSES, OPTIONS, SAME_AUTHOR, Scene
+from engine.links.review.features import LIKENESSES, OPTIONS, SAME_AUTHOR, Features
 from engine.links.review.turns import Turns
 from engine.text.vectors import add_scaled, dot
 
@@ -33,11 +33,11 @@ def same_thread(targets: Array, chances: Floats) -> Floats:
 
 
 @compiled
-def describe_threads(pairs: Array, scene: Scene, turns: Turns, likeness: Floats) -> None:
+def describe_threads(pairs: Array, features: Features, turns: Turns, likeness: Floats) -> None:
     size, ones = len(pairs), np.ones(len(pairs), np.float32)
-    together = same_thread(scene.targets, scene.chances)
-    of_replies = _gather_replies(scene, likeness)
-    answering, answering_speaker = _answers(scene, turns)
+    together = same_thread(features.targets, features.chances)
+    of_replies = _gather_replies(features, likeness)
+    answering, answering_speaker = _answers(features, turns)
     near_likeness = np.zeros((LIKENESSES, size), np.float32)
     near_replies = np.zeros_like(near_likeness)
     for at in range(size):
@@ -48,9 +48,9 @@ def describe_threads(pairs: Array, scene: Scene, turns: Turns, likeness: Floats)
                 near_replies[kind, other] = earlier[other] * of_replies[kind, at, other]
         total = dot(earlier, together[at])
         for other in range(at):
-            scene.above[at, other] = earlier[other] * together[at, other] / (total + 0.5)
+            features.above[at, other] = earlier[other] * together[at, other] / (total + 0.5)
         for option in range(1, OPTIONS):
-            pair, other = pairs[at, option], scene.targets[at, option]
+            pair, other = pairs[at, option], features.targets[at, option]
             if other < 0:
                 continue
             thread = together[other]
@@ -74,24 +74,24 @@ def describe_threads(pairs: Array, scene: Scene, turns: Turns, likeness: Floats)
 
 
 @compiled
-def _answers(scene: Scene, turns: Turns) -> tuple[Floats, Floats]:
+def _answers(features: Features, turns: Turns) -> tuple[Floats, Floats]:
     """For each row, and for each speaker: the chance that each row answers them."""
-    size = len(scene.targets)
+    size = len(features.targets)
     answering = np.zeros((size, size), np.float32)
     answering_speaker = np.zeros((turns.named.shape[1], size), np.float32)
     for at in range(size):
         for option in range(1, OPTIONS):
-            other = scene.targets[at, option]
+            other = features.targets[at, option]
             if other >= 0:
-                answering[other, at] += scene.chances[at, option]
-                answering_speaker[turns.speaker[other], at] += scene.chances[at, option]
+                answering[other, at] += features.chances[at, option]
+                answering_speaker[turns.speaker[other], at] += features.chances[at, option]
     return answering, answering_speaker
 
 
 @compiled
-def _gather_replies(scene: Scene, likeness: Floats) -> Floats:
-    """Fill in `scene.below`, and return the mean likeness of those rows to every other row."""
-    size, below = len(scene.below), scene.below
+def _gather_replies(features: Features, likeness: Floats) -> Floats:
+    """Fill in `features.below`, and return the mean likeness of those rows to every other row."""
+    size, below = len(features.below), features.below
     of_replies = np.zeros(likeness.shape, np.float32)
     for at in range(size - 1, -1, -1):
         below[at, at] = 1
@@ -102,7 +102,7 @@ def _gather_replies(scene: Scene, likeness: Floats) -> Floats:
         for kind in range(LIKENESSES):
             add_scaled(of_replies[kind, at], likeness[kind, at], 1.0)
         for option in range(1, OPTIONS):
-            parent, share = scene.targets[at, option], REPLY_DECAY * scene.chances[at, option]
+            parent, share = features.targets[at, option], REPLY_DECAY * features.chances[at, option]
             if parent >= 0 and share > _NEGLIGIBLE:
                 add_scaled(below[parent], below[at], share)
                 for kind in range(LIKENESSES):

@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.compiled import Array, Floats, compiled
 from engine.links.conversation import log_seconds
-from engine.links.review.scene import NEXT, OWN_NEXT, OWN_PREVIOUS, PREVIOUS
+from engine.links.review.features import NEXT, OWN_NEXT, OWN_PREVIOUS, PREVIOUS
 from engine.links.window import names
 
 _NAMING_WEIGHTS = (0.0, 0.3, 0.5, 0.9, 1.0)  # for each level of `engine.text.words.naming`

@@ -111,10 +111,10 @@ PAIR, MESSAGE = record(chain(*PAIR_PARTS.values())), record(chain(*MESSAGE_PARTS
 PAIR_WIDTH, MESSAGE_WIDTH = PAIR.itemsize // 4, MESSAGE.itemsize // 4
 
 
-class Scenes(NamedTuple):
-    """Room for some messages' features. Serving reuses one scene; training keeps them all."""
+class Features(NamedTuple):
+    """A slot for each of some messages. Serving reuses one slot; training keeps them all."""
 
-    counts: Array  # how many options each scene has
+    counts: Array  # how many options each slot has
     distances: Array  # how many rows back each option lies
     together: Floats  # the chance that two options are in one thread
     speakers: Array  # a number for each option's author; -1 for a new thread
@@ -126,10 +126,10 @@ class Scenes(NamedTuple):
     messages: Array
 
 
-def empty_scenes(count: int) -> Scenes:
+def empty_features(count: int) -> Features:
     pair_matrix = np.zeros((count, OPTIONS, PAIR_WIDTH), np.float32)
     message_matrix = np.zeros((count, MESSAGE_WIDTH), np.float32)
-    return Scenes(
+    return Features(
         np.zeros(count, np.int64),
         np.zeros((count, OPTIONS), np.int64),
         np.zeros((count, OPTIONS, OPTIONS), np.float32),
