@@ -1,8 +1,8 @@
-"""Times the look-up of an earlier answer: python benchmarks/answer_lookup.py CHAT [--questions N]
+"""Times an answer suggestion: python benchmarks/answer_lookup.py CHAT [--questions N]
 
 The room holds the chat's real questions, each with an answer, over and over. Encoding them all
-would take long, so each repeat gets its original's vector with noise added. The time is for the
-whole look-up: the search, reading the threads, and reranking. Encoding is timed apart.
+would take long, so each repeat gets its original's vector with noise added. The time runs
+from a question's arrival until its suggestion is posted, or the bot has decided against one.
 """
 
 import argparse
@@ -10,8 +10,7 @@ import asyncio
 import statistics
 import tempfile
 import time
-from datetime import UTC, datetime
-from itertools import islice
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +18,6 @@ import numpy as np
 from adapters.exports.files import read_chat
 from bot.app import open_service
 from bot.core.schedule import SetClock
-from bot.features.answers.recall import recall
 from bot.replay.platform import FilePlatform
 from bot.settings.policy import Policy
 from engine.answers.index import pack
@@ -28,13 +26,16 @@ from engine.events import RoomSeen
 from engine.links.model import load_model
 from engine.messages import Link, Message, Source
 from engine.text.sentences import SentenceEncoder
+from engine.views import PostKind
 from storage import messages, rooms, vectors
-from storage.messages import Arrival, Place, Stored
+from storage.messages import Arrival, Place
 from storage.opening import open_database
 from storage.rooms import Room
 from storage.session import Session
 
 NOW = datetime(2026, 1, 1, tzinfo=UTC)
+PAUSE = timedelta(minutes=15)
+SETTINGS = {"suggestions_per_day": "1000", "retention_days": "3650", "digest": "off"}
 NOISE = 0.03  # leaves a cosine of about 0.86 with the original
 
 
@@ -45,10 +46,10 @@ async def fill(
     for start in range(0, count, len(pairs)):
         arrivals, asked = [], []
         for at, (question, answer) in enumerate(pairs[: count - start], start):
-            first = 2 * at + 1
+            first, time = 2 * at + 1, NOW - (count - at) * PAUSE
             asked.append(first)
             for number, text, parent in ((first, question, None), (first + 1, answer, first)):
-                message = Message(str(number), NOW, f"member{number}", "", text)
+                message = Message(str(number), time, f"member{number}", "", text)
                 link = Link.given(message.id, parent and str(parent), Source.NATIVE)
                 arrivals.append(
                     Arrival(room, Place(number, first, ""), parent, message, link, True)
@@ -62,33 +63,28 @@ async def fill(
 async def measure(pairs: list[tuple[str, str]], count: int, lookups: int) -> None:
     encoder, texts = SentenceEncoder(), [question for question, _ in pairs]
     rows = encoder.encode(texts)
-    started = time.perf_counter()
-    for text in texts[:lookups]:
-        encoder.encode([text])
-    print(f"encoding one question: {1000 * (time.perf_counter() - started) / lookups:.0f} ms")
+    posts, clock, policy = [], SetClock(NOW), Policy(True, SETTINGS)
     with tempfile.TemporaryDirectory() as folder:
-        key, platform = Path(folder, "key"), FilePlatform(lambda _: None)
+        key, platform = Path(folder, "key"), FilePlatform(posts.append)
         async with (
             open_database(Path(folder, "data"), key) as database,
-            open_service(database, key, load_model(), platform, Policy(True), SetClock(NOW)) as bot,
+            open_service(database, key, load_model(), platform, policy, clock) as bot,
         ):
             await bot.submit([RoomSeen("main", "main", "main")])
+            await bot.settle()
             async with database.write() as session:
                 [room] = await rooms.every(session)
                 await fill(session, room, pairs, rows, count)
-            walls, cpus, found = [], [], 0
-            for text, row in islice(zip(texts, rows, strict=True), lookups + 1):
-                message, link = (
-                    Message("new", NOW, "asker", "", text),
-                    Link("new", None, Source.NONE, 1),
-                )
-                new = Stored(2 * count + 1, 2 * count + 1, None, message, link)
+            walls, cpus = [], []
+            for n, text in enumerate(texts[: lookups + 1]):
+                clock.now += timedelta(hours=1)
                 wall, cpu = time.perf_counter(), time.process_time()
-                async with database.read() as session:
-                    found += bool(await recall(bot.core, session, room, new, row, NOW))
+                await bot.submit([Message(f"new{n}", clock.now, f"asker{n}", "", text)])
+                await bot.settle()
                 walls.append(1000 * (time.perf_counter() - wall))
                 cpus.append(1000 * (time.process_time() - cpu))
-    print(f"{count:,} questions; {found} of {len(walls)} look-ups found an answer")
+    found = sum(post.kind is PostKind.ANSWER_SUGGESTION for post in posts)
+    print(f"{count:,} questions; {found} of {len(walls)} new ones got a suggestion")
     for name, (cold, *warm) in (("wall", walls), ("CPU", cpus)):
         median, p95 = statistics.median(warm), statistics.quantiles(warm, n=20)[-1]
         print(f"{name}: median {median:.0f} ms, 95th percentile {p95:.0f} ms, cold {cold:,.0f} ms")

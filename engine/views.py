@@ -85,4 +85,10 @@ class Post:
     private_to: str | None = None  # the one member who may see it
     handle: str | None = None  # from the command or press that it answers
     kind: PostKind = PostKind.REPLY
+    cause: str | None = None  # the message that led to it, where that may not be `in_reply_to`
+
+    @property
+    def caused_by(self) -> str | None:
+        return self.cause or self.in_reply_to
+
     redacted: bool = False  # it was changed for an erasure or an edit, and nobody waits for that

@@ -1,10 +1,8 @@
 """What members marked as solved or unhelpful, and the queries that find a question's replies."""
 
 from collections.abc import Collection
-from datetime import datetime, timedelta
 
 from sqlalchemy import (
-    BigInteger,
     ColumnElement,
     FromClause,
     and_,
@@ -13,15 +11,12 @@ from sqlalchemy import (
     exists,
     func,
     select,
-    type_coerce,
 )
 
-from engine.messages import Source
-from storage.columns import TICK
 from storage.messages import Stored, kept_in, load, numbered
 from storage.rooms import Room
 from storage.schema import messages, solutions, unhelpful
-from storage.session import Session
+from storage.session import Session, in_lists
 
 SEQUEL = 40  # messages of a thread, from a question on, in which its answer is sought
 _first, _later, _counted = messages.alias(), messages.alias(), messages.alias()
@@ -45,11 +40,9 @@ _IN_SEQUEL = _follows_first(_later) & (
     _later.c.number < func.coalesce(_END.correlate(_first).scalar_subquery(), bindparam("before"))
 )
 _SEQUELS = select(_later.c.number).where(_CHOSEN, _IN_SEQUEL)
-_PAUSE = type_coerce(_later.c.time, BigInteger) - type_coerce(_first.c.time, BigInteger)
-_BELIEVED = (_later.c.source != Source.INFERRED) | (bindparam("guessed_within") > _PAUSE)
-_REPLIED = select(_first.c.number, _first.c.time).where(
+_REPLIED = select(_first.c.number).where(
     _CHOSEN,
-    exists().where(_IN_SEQUEL, _later.c.parent == _first.c.number, _BELIEVED)
+    exists().where(_IN_SEQUEL, _later.c.parent == _first.c.number)
     | exists().where(solutions.c.room == _first.c.room, solutions.c.number == _first.c.number),
 )
 
@@ -82,30 +75,37 @@ async def are_unhelpful(session: Session, room: Room, numbers: Collection[int]) 
 
 
 async def replied_to(
-    session: Session,
-    room: Room,
-    numbers: Collection[int],
-    since: datetime,
-    before: int,
-    guessed_within: timedelta = timedelta(days=36_500),
-) -> set[int]:
-    """Those of these messages that are solved, or have a reply in their thread.
-
-    An inferred reply counts only if it came within `guessed_within`.
-    """
-    parameters = {"room": room.key, "numbers": list(numbers), "before": before}
-    parameters["guessed_within"] = guessed_within // TICK
-    rows = await session.connection.execute(_REPLIED, parameters)
-    return {number for number, time in rows if time >= since}
-
-
-async def sequels(
     session: Session, room: Room, numbers: Collection[int], before: int
-) -> list[Stored]:
-    """Each of these messages, and what follows it in its thread."""
+) -> set[int]:
+    """Those of these messages that are solved, or have a reply in their thread."""
     parameters = {"room": room.key, "numbers": list(numbers), "before": before}
-    wanted = (await session.connection.scalars(_SEQUELS, parameters)).all()
-    return await numbered(session, room, wanted)
+    return set(await session.connection.scalars(_REPLIED, parameters))
+
+
+async def around(
+    session: Session, room: Room, numbers: Collection[int], earlier: int, later: int
+) -> list[Stored]:
+    """These messages with so many neighbours on either side, in order."""
+    return await _in_parts(session, room, _neighbours(numbers, earlier, later))
+
+
+async def surroundings(
+    session: Session, room: Room, numbers: Collection[int], earlier: int, later: int, before: int
+) -> list[Stored]:
+    """The same, and what follows each in its thread, all up to a number."""
+    parameters = {"room": room.key, "numbers": list(numbers), "before": before}
+    wanted = {*await session.connection.scalars(_SEQUELS, parameters)}
+    wanted |= _neighbours(numbers, earlier, later)
+    return await _in_parts(session, room, {number for number in wanted if number < before})
+
+
+def _neighbours(numbers: Collection[int], earlier: int, later: int) -> set[int]:
+    return {near for n in numbers for near in range(max(1, n - earlier), n + later + 1)}
+
+
+async def _in_parts(session: Session, room: Room, numbers: set[int]) -> list[Stored]:
+    parts = [await numbered(session, room, part) for part in in_lists(sorted(numbers))]
+    return [stored for part in parts for stored in part]
 
 
 async def stretch(session: Session, room: Room, after: int, through: int) -> list[Stored]:

@@ -10,7 +10,7 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from storage.columns import EPOCH
-from storage.erasure_log import Change, Entry, Erasure, Posted, Presence, Setting
+from storage.erasure_log import Change, Entry, Erasure, FaqRemoval, Posted, Presence, Setting
 from storage.rooms import FOREVER
 
 MAX_OLD_TOMBSTONES = 1_000  # in a room, among those older than its retention
@@ -112,6 +112,8 @@ def _subject(change: Change) -> Hashable:
             detail = change.post
         case Setting():
             detail = change.key, change.of_group
+        case FaqRemoval():
+            detail = change.entries
         case _:
             detail = None
     return type(change).__name__, change.scope, detail

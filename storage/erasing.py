@@ -5,7 +5,7 @@ from datetime import datetime
 
 from sqlalchemy import ColumnElement, delete, exists, func, select, update
 
-from storage import members, outbox, redacting, rooms, threads, tombstones
+from storage import faq, members, outbox, redacting, rooms, threads, tombstones
 from storage.erasure_log import Erasure
 from storage.members import Consent
 from storage.messages import KEPT, STEP, address
@@ -40,6 +40,8 @@ async def apply(session: Session, erasure: Erasure) -> Mapping[int, int]:
     affected = await rooms.named(session, erasure.rooms)
     counts = {room.key: await _erase_in(session, room, erasure) for room in affected}
     if erasure.removed:
+        for room in affected:
+            await faq.remove(session, await faq.ids(session, room))
         await rooms.remove(session, affected, erasure.scope)
         await outbox.abandon(session, erasure.rooms)
     return counts

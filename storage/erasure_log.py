@@ -80,9 +80,16 @@ class Posted:
     command: str | None = None
 
 
+@dataclass(frozen=True, slots=True)
+class FaqRemoval:
+    scope: str
+    entries: tuple[str, ...]  # their ids
+
+
 # JSON is read as the first of these whose required fields it has, so `Erasure` comes last.
 Change = Annotated[
-    Presence | Visibility | Setting | Move | Posted | Erasure, Field(union_mode="left_to_right")
+    Presence | Visibility | Setting | Move | Posted | FaqRemoval | Erasure,
+    Field(union_mode="left_to_right"),
 ]
 
 

@@ -11,6 +11,7 @@ from engine.events import RoomSeen
 from storage.schema import (
     consents,
     digests,
+    faq,
     groups,
     joins,
     lanes,
@@ -170,7 +171,7 @@ async def save_group_settings(session: Session, room: Room, settings: Mapping[st
 
 
 async def hand_over(session: Session, old: Room, new: Room) -> None:
-    """Give `new` the approval, settings and topics of `old`, which joins its group.
+    """Give `new` the approval, settings, topics and FAQ of `old`, which joins its group.
 
     The old messages stay apart, since their ids and their audience differ.
     """
@@ -184,6 +185,10 @@ async def hand_over(session: Session, old: Room, new: Room) -> None:
     for topic in await session.rows(select(topics).filter_by(room=old.key)):
         copy = session.upsert(topics).values({**topic._mapping, "room": new.key})
         await session.run(copy.on_conflict_do_nothing())
+    taken = max(await session.column(select(faq.c.number).filter_by(room=new.key)), default=0)
+    for entry in await session.rows(select(faq).filter_by(room=old.key)):
+        place = {"room": new.key, "number": taken + entry.number}
+        await session.run(insert(faq).values({**entry._mapping, **place}))
     former = update(rooms).where(rooms.c.group_id == old.group)
     await session.run(former.values(group_id=new.group, moved=True))
     await session.run(delete(groups).where(groups.c.id == old.group))

@@ -206,7 +206,7 @@ quotes = Table(
     "quotes",
     metadata,
     Column("room", Integer, primary_key=True),
-    Column("number", BigInteger, primary_key=True),
+    Column("number", BigInteger, primary_key=True),  # of a message, or see `faq.as_quote`
     Column("post", Serial, primary_key=True, index=True),
 )
 
@@ -248,6 +248,7 @@ suggestions = Table(
     Column("question", BigInteger),
     Column("confidence", Double, nullable=False),
     Column("time", Time, nullable=False),
+    Column("completing", JSON),
     Index("suggestions_by_time", "room", "time"),
 )
 
@@ -259,6 +260,16 @@ votes = Table(
     Column("member", Id, primary_key=True),
     Column("right", Boolean, nullable=False),
     Column("decides", Boolean, nullable=False),
+)
+
+faq = Table(
+    "faq",
+    metadata,
+    Column("room", Integer, primary_key=True),
+    Column("number", BigInteger, primary_key=True),
+    Column("id", Id, nullable=False, index=True),
+    Column("time", Time, nullable=False),
+    Column("body", LargeBinary, nullable=False),
 )
 
 topics = Table(

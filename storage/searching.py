@@ -6,6 +6,7 @@ from typing import Any
 from sqlalchemy import BigInteger, Text, cast, func, select, type_coerce
 
 from engine.messages import Kind
+from engine.patterns.entry import Entry
 from storage.keys import Cipher
 from storage.messages import KEPT, words_in
 from storage.rooms import Room
@@ -50,13 +51,10 @@ async def sealed(session: Session, room: Room, numbers: Sequence[int]) -> list[A
     return rows
 
 
-def unseal(
-    cipher: Cipher, room: Room, rows: Sequence[Any]
-) -> Iterator[tuple[int, int, str, float, str]]:
-    """Each message's number, version, lane, Unix time and text."""
+def unseal(cipher: Cipher, room: Room, rows: Sequence[Any]) -> Iterator[Entry]:
     for number, version, lane, time, address, body in rows:
-        text, _ = words_in(room, cipher.open(body, address))
-        yield number, version, lane, time, text
+        fields = cipher.open(body, address)
+        yield Entry(number, version, lane, time, words_in(room, fields)[0], *fields[:2])
 
 
 async def threads_of(session: Session, room: Room, numbers: Sequence[int]) -> dict[int, int]:

@@ -19,10 +19,22 @@ from storage.session import Session
 class Suggestion:
     number: int  # of the message that caused it
     kind: PostKind
-    target: int  # the proposed parent, or the answer
-    question: int | None  # the earlier question that an answer belongs to
+    target: int  # the question that it answers late, the earlier answer, or the FAQ entry
+    question: int | None  # the one that an earlier answer belongs to
     confidence: float
     time: datetime
+    completing: tuple[int, ...] = ()  # further lines of an earlier answer
+
+    @property
+    def is_from_faq(self) -> bool:
+        return self.kind is PostKind.ANSWER_SUGGESTION and self.question is None
+
+    @property
+    def messages(self) -> set[int]:
+        """The numbers of all that it draws on."""
+        if self.is_from_faq:
+            return {self.number}
+        return {self.number, self.target, self.question or self.target, *self.completing}
 
 
 def _in(room: Room) -> ColumnElement[bool]:
@@ -38,8 +50,8 @@ async def add(session: Session, room: Room, suggestion: Suggestion) -> None:
 
 async def find(session: Session, room: Room, number: int) -> Suggestion | None:
     for row in await session.rows(select(suggestions).filter_by(room=room.key, number=number)):
-        kind = PostKind(row.kind)
-        return Suggestion(number, kind, row.target, row.question, row.confidence, row.time)
+        kind, lines = PostKind(row.kind), tuple(row.completing or ())
+        return Suggestion(number, kind, row.target, row.question, row.confidence, row.time, lines)
     return None
 
 
@@ -48,10 +60,17 @@ async def times(session: Session, room: Room, since: datetime) -> list[datetime]
     return await session.column(query.order_by(suggestions.c.time))
 
 
-async def was_offered(session: Session, room: Room, answer: int, to: str, since: datetime) -> bool:
-    """To this member ever, or to anyone after `since`."""
+async def was_offered(
+    session: Session, room: Room, like: Suggestion, to: str, since: datetime
+) -> bool:
+    """Whether its target was offered: to this member ever, or to anyone after `since`."""
     query = select(func.count()).outerjoin_from(suggestions, messages, _CAUSE)
-    offers = (_in(room), suggestions.c.target == answer, suggestions.c.question.is_not(None))
+    offers = (
+        _in(room),
+        suggestions.c.kind == like.kind.value,
+        suggestions.c.target == like.target,
+        suggestions.c.question.is_(None) if like.question is None else suggestions.c.question > 0,
+    )
     repeats = (messages.c.author == session.cipher.hash(to)) | (suggestions.c.time > since)
     return bool(await session.value(query.where(*offers, repeats)))
 
@@ -85,7 +104,7 @@ async def feedback(session: Session, room: Room, kind: PostKind) -> list[tuple[f
     query = query.join_from(suggestions, messages, _CAUSE)
     judged = []
     for row in await session.rows(query.where(_in(room), suggestions.c.kind == kind.value)):
-        if row.question is None and row.source == Source.CORRECTED:
+        if kind is PostKind.LINK_SUGGESTION and row.source == Source.CORRECTED:
             judged.append((row.confidence, row.parent == row.target))
         elif lead := leads.get((row.number, True)) or leads.get((row.number, False)):
             judged.append((row.confidence, lead > 0))

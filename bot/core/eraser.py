@@ -10,10 +10,20 @@ from typing import TypeVar
 
 from bot.core.schedule import Clock, wall_clock
 from engine.errors import UserError
-from storage import compaction, erasing, erasure_table, restoring, rooms, sent_posts, tombstones
+from storage import (
+    compaction,
+    erasing,
+    erasure_table,
+    faq,
+    restoring,
+    rooms,
+    sent_posts,
+    tombstones,
+)
 from storage.database import Database, StorageUnavailable
-from storage.erasure_log import Change, Erasure, Posted
+from storage.erasure_log import Change, Erasure, FaqRemoval, Posted
 from storage.erasure_sync import ErasureSync
+from storage.rooms import Room
 from storage.session import Session
 
 log = logging.getLogger(__name__)
@@ -74,6 +84,13 @@ class Eraser:
         await self.record(session, erasure)
         return count
 
+    async def remove_faq(self, session: Session, room: Room, entry_ids: Collection[str]) -> None:
+        """Wake the courier after the commit."""
+        if entry_ids:
+            await faq.remove(session, entry_ids)
+            await self.record(session, FaqRemoval(room.id, tuple(entry_ids)))
+            self._forget({room.key})
+
     async def record(self, session: Session, change: Change) -> None:
         """Log a change that this transaction makes, so that it is repeated after a restore."""
         await erasure_table.record(session, change, self._clock())
@@ -110,6 +127,8 @@ class Eraser:
             await self._apply(session, change)
         elif isinstance(change, Posted):
             await sent_posts.repeat(session, change)
+        elif isinstance(change, FaqRemoval):
+            await faq.remove(session, change.entries)
         else:
             await restoring.repeat(session, change)
 

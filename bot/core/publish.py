@@ -120,7 +120,8 @@ def _content(core: Core, draft: Draft, quoted: Quoted) -> Content:
 async def _store(
     core: Core, session: Session, draft: Draft, content: Content, quoted: Quoted
 ) -> None:
+    shown = {*quoted, *(quote for reader in draft.readers for quote in reader.cited.values())}
     if draft.replaces is None:
-        await outbox.add(session, content, core.clock() + draft.life, quoted, draft.echo)
+        await outbox.add(session, content, core.clock() + draft.life, shown, draft.echo)
     else:
-        await outbox.revise(session, draft.replaces, content, quoted)
+        await outbox.revise(session, draft.replaces, content, shown)

@@ -75,7 +75,7 @@ class _Log:
         return self._batch[line.room, line.id][0]
 
     def note(self, post: Post) -> None:
-        caused = self._batch.get((post.room, post.in_reply_to), (self._clock.now, None))
+        caused = self._batch.get((post.room, post.caused_by), (self._clock.now, None))
         self._unordered.append(Posted(post, *caused))
 
     def close_batch(self) -> None:

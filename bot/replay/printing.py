@@ -14,7 +14,7 @@ def as_json(posted: Posted) -> str:
         "room": post.room,
         "time": posted.time.astimezone(UTC).isoformat().replace("+00:00", "Z"),
         "kind": post.kind.value,
-        "in_reply_to": post.in_reply_to,
+        "in_reply_to": post.caused_by,
         "refers_to": [reference.id for reference in post.view.references()],
         "text": "\n".join([post.view.plain_text(), *_buttons(post.view)]),
     }

@@ -67,7 +67,7 @@ class RoomSettings:
         ),
     )
     suggest_threshold: float = _declare(
-        SUGGEST_THRESHOLD, _threshold("least confidence to point out a missed link", 0.5, 0.7, 0.9)
+        SUGGEST_THRESHOLD, _threshold("least confidence to pass on a late answer", 0.5, 0.7, 0.9)
     )
     answer_threshold: float = _declare(
         ANSWER_THRESHOLD, _threshold("least confidence to quote an earlier answer", 0.7, 0.9, 0.95)

@@ -1,12 +1,24 @@
-"""One room's question vectors, searched exactly. A byte a number keeps 100,000 in 38 MB."""
+"""One room's questions by meaning and by words, searched exactly.
+
+A byte a number keeps the vectors of 100,000 in 38 MB.
+"""
+
+from array import array
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.acts.sentences import MAX_CHARACTERS
+from engine.answers.terms import Rarity, Terms
 from engine.text.encoder import WIDTH
+from engine.text.vocabulary import stems_of, tokens_of
 
 _SCALE = 400  # a unit row's numbers stay under 127 / 400; rounding moves a cosine by about 0.001
 _CHUNK = 512  # rows widened at a time, which stay in the processor's cache
+_STEM_BYTES = 200  # what Python spends on a stem and its list
+_FACTS = np.dtype([("number", "i8"), ("time", "f8")])
 
 
 def pack(vectors: NDArray[np.float32]) -> list[bytes]:
@@ -22,39 +34,71 @@ def _rows(packed: list[bytes]) -> NDArray[np.int8]:
     return np.frombuffer(b"".join(packed), np.int8).reshape(-1, WIDTH)
 
 
+class Indexed(NamedTuple):
+    number: int
+    time: float
+    text: str
+    packed: bytes
+
+
 class QuestionIndex:
-    """Adding takes constant time on average; a search reads every row once."""
+    """Adding takes constant time on average; a search reads every row once.
+
+    Of a text it keeps only hashes of its stems. One thread may add while others search.
+    """
 
     def __init__(self) -> None:
-        self._numbers = np.empty(0, np.int64)
+        self._facts = np.empty(0, _FACTS)
         self._rows = np.empty((0, WIDTH), np.int8)
-        self._count = 0
+        self._uses: dict[int, array[int]] = {}  # an inverted index: the rows that have each stem
+        self._count = self._postings = 0
 
     @property
     def size(self) -> int:
         """In bytes."""
-        return self._rows.nbytes + self._numbers.nbytes
+        words = _STEM_BYTES * len(self._uses) + 4 * self._postings
+        return self._rows.nbytes + self._facts.nbytes + words
 
-    def add(self, numbers: list[int], packed: list[bytes]) -> None:
-        start, end = self._count, self._count + len(numbers)
-        if end > len(self._numbers):
-            spare = end - len(self._numbers) + end // 4
-            self._numbers = np.pad(self._numbers, (0, spare))
+    @property
+    def rarity(self) -> Rarity:
+        return Rarity(self._count, self._uses)
+
+    def add(self, questions: Sequence[Indexed]) -> None:
+        start, end = self._count, self._count + len(questions)
+        if end > len(self._facts):
+            spare = end - len(self._facts) + end // 4
+            self._facts = np.concatenate([self._facts, np.zeros(spare, _FACTS)])
             self._rows = np.pad(self._rows, ((0, spare), (0, 0)))
-        self._numbers[start:end], self._rows[start:end] = numbers, _rows(packed)
+        self._facts[start:end] = [(each.number, each.time) for each in questions]
+        self._rows[start:end] = _rows([each.packed for each in questions])
+        # Every word is indexed, since picking out the terms would take five times as long.
+        texts = [tokens_of(each.text[:MAX_CHARACTERS]) for each in questions]
+        words = list({word for text in texts for word in text})
+        stem_of = dict(zip(words, stems_of(words).tolist(), strict=True))
+        for row, text in enumerate(texts, start):
+            stems = set(map(stem_of.__getitem__, text))
+            self._postings += len(stems)
+            for stem in stems:
+                self._uses.setdefault(stem, array("i")).append(row)
         self._count = end
 
     def nearest(
-        self, vector: NDArray[np.float32], least: float, before: int
-    ) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
-        """The numbers under `before` whose cosine reaches `least`, and the cosines, best first."""
+        self, vector: NDArray[np.float32], terms: Terms, since: float, before: int, most: int
+    ) -> list[tuple[int, float]]:
+        """The number and cosine of the likest questions from a time up to a number, best first.
+
+        Likeness is the cosine plus half the share of the terms that a question holds.
+        """
         count = self._count
-        rows, numbers = self._rows[:count], self._numbers[:count]
+        rows, facts = self._rows[:count], self._facts[:count]
         cosines = np.empty(count, np.float32)
         for start in range(0, count, _CHUNK):
             chunk = slice(start, start + _CHUNK)
-            cosines[chunk] = rows[chunk].astype(np.float32) @ vector
-        cosines /= _SCALE
-        found = np.flatnonzero((cosines >= least) & (numbers < before))
-        found = found[np.argsort(-cosines[found], kind="stable")]
-        return numbers[found], cosines[found]
+            cosines[chunk] = rows[chunk].astype(np.float32) @ vector / _SCALE
+        likeness, weights = cosines.copy(), self.rarity.of(terms)
+        for stem, share in zip(terms.stems, weights / (weights.sum() or 1), strict=True):
+            holders = np.array(self._uses.get(stem, array("i")).tolist(), np.intp)
+            likeness[holders[holders < count]] += share / 2
+        found = np.flatnonzero((facts["number"] < before) & (facts["time"] >= since))[::-1]
+        best = found[np.argsort(-likeness[found], kind="stable")[:most]]
+        return list(zip(facts["number"][best].tolist(), cosines[best].tolist(), strict=True))

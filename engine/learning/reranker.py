@@ -60,7 +60,7 @@ def adapt(trials: Sequence[Trial]) -> Reranker | None:
 def _fit(trials: Sequence[Trial]) -> Numbers:
     """Newton's method on a conditional logit."""
     cases = []
-    for message, link, parent, earlier in trials:
+    for message, link, parent, earlier, _ in trials:
         others, features = _describe(message, link, earlier)
         if parent in (ids := [other.id for other in others]):
             cases.append((features, ids.index(parent)))

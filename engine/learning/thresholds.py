@@ -4,40 +4,45 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from engine.answers.missed_links import is_missed
+from engine.answers.late_answers import find_late_answer
+from engine.answers.questions import QuestionFinder
 from engine.learning.trials import Trial
+from engine.text.synonyms import Encode
 
-ENOUGH = 10  # verdicts at a threshold, before their share means anything
+ENOUGH = 10  # outcomes at a threshold, before their share means anything
 WANTED_PRECISION = 0.8
 STEPS = tuple(step / 100 for step in range(40, 100, 5))
 
 
-class Verdict(NamedTuple):
+class Outcome(NamedTuple):
     confidence: float
     right: bool
 
 
-def link_verdicts(trials: Iterable[Trial]) -> list[Verdict]:
-    linked = (trial for trial in trials if trial.link.parent is not None)
-    return [Verdict(trial.link.confidence, trial.link.parent == trial.parent) for trial in linked]
+def suggestion_outcomes(
+    trials: Iterable[Trial], finder: QuestionFinder, encode: Encode
+) -> list[Outcome]:
+    """For the replies that would have passed for late answers."""
+    outcomes = []
+    for message, link, parent, earlier, links in trials:
+        linked = [*zip(earlier, links, strict=True), (message, link)]
+        if late := find_late_answer(linked, finder, encode):
+            outcomes.append(Outcome(late.chance, late.question.id == parent))
+    return outcomes
 
 
-def suggestion_verdicts(trials: Iterable[Trial]) -> list[Verdict]:
-    return link_verdicts(t for t in trials if is_missed(t.message, t.link, t.earlier))
-
-
-def tally(verdicts: Iterable[Verdict], threshold: float) -> tuple[int, int]:
-    """How many of the verdicts at this threshold are right, and how many there are."""
-    reached = [right for confidence, right in verdicts if confidence >= threshold]
+def tally(outcomes: Iterable[Outcome], threshold: float) -> tuple[int, int]:
+    """How many of the outcomes at this threshold are right, and how many there are."""
+    reached = [right for confidence, right in outcomes if confidence >= threshold]
     return sum(reached), len(reached)
 
 
-def fit_threshold(verdicts: Sequence[Verdict], default: float) -> float:
+def fit_threshold(outcomes: Sequence[Outcome], default: float) -> float:
     """The lowest threshold that is precise enough. It leaves the default only on evidence."""
-    right, count = tally(verdicts, default)
+    right, count = tally(outcomes, default)
     too_low = count >= ENOUGH and right < WANTED_PRECISION * count
     for threshold in STEPS:
-        right, count = tally(verdicts, threshold)
+        right, count = tally(outcomes, threshold)
         if threshold < default:
             if not too_low and count >= ENOUGH and _at_least(right, count) >= WANTED_PRECISION:
                 return threshold

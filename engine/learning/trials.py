@@ -19,6 +19,7 @@ class Trial(NamedTuple):
     link: Link  # what the linker made of the message without its reply marker
     parent: str  # the truth
     earlier: Sequence[Message]  # the lane's latest messages before it
+    links: Sequence[Link] = ()  # theirs
 
 
 def try_replies(
@@ -34,10 +35,12 @@ def try_replies(
     for turn in range(min(rounds, len(replies))):
         hidden = dict(replies[turn::ROUNDS])
         chat = [replace(m, reply_to=None) if m.id in hidden else m for m in messages]
-        lanes: dict[str, list[Message]] = defaultdict(list)
+        lanes: dict[str, list[tuple[Message, Link]]] = defaultdict(list)
         for message, link in link_chat(model, chat, method, hindsight=False):
             lane = lanes[message.lane]
             if message.id in hidden:
-                trials[message.id] = Trial(message, link, hidden[message.id], lane[-WINDOW:])
-            lane.append(message)
+                window = lane[-WINDOW:]
+                earlier, links = [each for each, _ in window], [each for _, each in window]
+                trials[message.id] = Trial(message, link, hidden[message.id], earlier, links)
+            lane.append((message, link))
     return [trials[message_id] for message_id, _ in replies if message_id in trials]

@@ -1,6 +1,6 @@
 """What a search finds, and how it is grouped and quoted."""
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
 from engine.text.vocabulary import TOKEN, fold
@@ -30,6 +30,20 @@ def by_thread(found: Iterable[T], thread_of: Callable[[T], Hashable]) -> list[li
     for each in found:
         groups.setdefault(thread_of(each), []).append(each)
     return list(groups.values())
+
+
+def with_answers(
+    hits: Sequence[Hit], number_of: Callable[[Hit], int], answers: Mapping[int, Sequence[int]]
+) -> list[tuple[Hit, list[int]]]:
+    """A thread's hits, each with its answer's lines in order. No message is shown twice."""
+    answering = {line for hit in hits for line in answers.get(number_of(hit), ())}
+    listed, shown = [], set[int]()
+    for hit in hits:
+        number = number_of(hit)
+        if number in answers or number not in answering:
+            listed.append((hit, sorted({*answers.get(number, ())} - shown)))
+            shown.update(answers.get(number, ()))
+    return listed
 
 
 def excerpt(text: str, spans: Sequence[tuple[int, int]], length: int) -> list[Piece]:

@@ -2,24 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.patterns.entry import Entry
 from engine.text.encoder import TokenTable
 from engine.text.numbered import NumberedTexts, Rows
-from engine.text.vocabulary import Flags
+from engine.text.vocabulary import Flags, fold
 
-_FACTS = np.dtype([("number", "i8"), ("version", "i8"), ("lane", "i8"), ("time", "f8")])
-
-
-class Entry(NamedTuple):
-    number: int
-    version: int  # changes with an edit
-    lane: str
-    time: float
-    text: str
+_FACTS = np.dtype(
+    [("number", "i8"), ("version", "i8"), ("lane", "i8"), ("time", "f8"), ("names", "i8", 4)]
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +30,11 @@ class SearchIndex:
     def plus(self, entries: Sequence[Entry], table: TokenTable) -> "SearchIndex":
         if not entries:
             return self
-        facts = np.array([(e.number, e.version, hash(e.lane), e.time) for e in entries], _FACTS)
+        names = {who: _hash_names(*who) for who in {(e.author, e.name) for e in entries}}
+        facts = np.array(
+            [(e.number, e.version, hash(e.lane), e.time, names[e.author, e.name]) for e in entries],
+            _FACTS,
+        )
         texts = self.texts.plus([entry.text for entry in entries], table)
         return SearchIndex(texts, np.concatenate([self.facts, facts]))
 
@@ -48,6 +46,20 @@ class SearchIndex:
         order = np.lexsort((self.facts["number"], self.facts["time"]))
         return np.asarray(order[self.facts["time"][order] >= since])
 
+    def said_by(self, rows: Rows, names: Sequence[str]) -> Rows:
+        """Those whose author has one of these as an id, a name, or a name's first or last word."""
+        wanted = [_hash_name(name) for name in names]
+        return np.asarray(rows[np.isin(self.facts["names"][rows], wanted).any(axis=1)])
+
     def by_lane(self, rows: Rows) -> list[Rows]:
         rows = rows[np.argsort(self.facts["lane"][rows], kind="stable")]
         return np.split(rows, np.flatnonzero(np.diff(self.facts["lane"][rows])) + 1)
+
+
+def _hash_name(name: str) -> int:
+    return hash("".join(fold(name).split()).removeprefix("@"))
+
+
+def _hash_names(author: str, name: str) -> tuple[int, ...]:
+    words = name.split() or [name]
+    return tuple(map(_hash_name, (author, name, words[0], words[-1])))

@@ -1,7 +1,7 @@
 """Finds plain words by wording and by meaning.
 
 Every message is scored by its words, their stems and their synonyms. The full encoder then reads
-a shortlist, which the caller fetches, since a live room's texts and vectors are in storage.
+a shortlist, which `search.py` fetches, since a live room's texts and vectors are in storage.
 """
 
 from collections.abc import Sequence
@@ -34,6 +34,8 @@ class Candidates:
     shortlist: list[int]  # the first of the rows
     marked: Flags  # the words to show as matching
     understood: bool  # the encoder knows a word of the query
+    ranked: Rows  # all that were searched and say something, the likeliest first
+    shares: Vectors  # of the query that each text holds, by row
 
     def hits(self, texts: Sequence[str], cosines: Vectors, most: int) -> list[Hit]:
         """Best first, given the shortlist's texts and their cosines with the query."""
@@ -46,9 +48,9 @@ class Candidates:
         least = max(BY_MEANING, near.max(initial=0) - BEHIND_BEST)
         found = (self.wording >= BY_WORDING) | (near >= least)
         order = np.argsort(-(self.wording + meaning), kind="stable")
-        return [self._hit(row) for row in self.rows[order[found[order]]][:most].tolist()]
+        return [self.hit(row) for row in self.rows[order[found[order]]][:most].tolist()]
 
-    def _hit(self, row: int) -> Hit:
+    def hit(self, row: int) -> Hit:
         tokens = self.texts.tokens[self.texts.bounds[row] : self.texts.bounds[row + 1]]
         return Hit(row, tuple((n, n + 1) for n in np.flatnonzero(self.marked[tokens]).tolist()))
 
@@ -93,8 +95,12 @@ def find_candidates(query: str, texts: NumberedTexts, rows: Rows, synonyms: Syno
     order = len(rows) - 1 - np.argsort(-likeness[::-1], kind="stable")
     # A message of a word or two is not worth a place on the shortlist.
     order = order[(wording[order] > 0) | (lengths[order] > 4)]
+    ranked, shares = rows[order], np.zeros(len(texts), np.float32)
+    shares[rows] = wording
     listed = np.count_nonzero(lengths[order[:SHORTLIST]].clip(max=70).cumsum() <= SHORTLIST_WORDS)
     order = order[(np.arange(len(order)) < listed) | (wording[order] >= BY_WORDING)]
     understood = any(map(synonyms.knows, subjects or terms))
     shortlist = rows[order[:listed]].tolist()
-    return Candidates(texts, rows[order], wording[order], shortlist, marked, understood)
+    return Candidates(
+        texts, rows[order], wording[order], shortlist, marked, understood, ranked, shares
+    )

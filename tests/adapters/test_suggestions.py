@@ -45,7 +45,7 @@ REJECT = {"telegram": press_on_telegram, "discord": press_on_discord, "matrix": 
 async def test_an_answer_is_offered_and_rejected(platform, model, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     # The platforms' clocks cannot be moved on.
-    monkeypatch.setattr("engine.answers.askings.FRESH_START", timedelta(0))
+    monkeypatch.setattr("engine.answers.reuse.FRESH_START", timedelta(0))
     async with WORLDS[platform](tmp_path) as world:
         bot = Bot(tmp_path, model)
         for name, value in (world.environment | {"UNBRAID_DATA_DIR": str(bot.data_dir)}).items():

@@ -86,3 +86,35 @@ async def test_waiting_searches_leave_room_for_other_commands(bot):
         await asyncio.wait_for(answered.wait(), 30)
     await bot.service.settle()
     assert bot.platform.visible_text().count("1 match") == 9
+
+
+async def test_answered_questions_come_first_with_their_answers(bot):
+    remark = await bot.say("cy", "I reset the router password this morning, for the record")
+    await bot.wait(hours=3)
+    question = await bot.say("ann", "How can I get a new password for our router?")
+    answer = await bot.say("bob", "Hold the small button on the back for ten seconds", question)
+    await bot.wait(hours=3)
+    unanswered = await bot.say("dee", "How do I reset the router password?")
+    post = await bot.ask("ben", "/find how do I reset the router password")
+    assert quoted(post)[:2] == [question, answer] and {remark, unanswered} < {*quoted(post)}
+    assert "↳ Answer #3 Bob: Hold the small button" in text(post)
+    assert quoted(await bot.ask("ben", '/find "our router"')) == [question, answer]
+    await bot.submit(Deleted(ROOM, (answer,)))
+    assert "small button" not in bot.platform.visible_text()
+
+
+async def test_filters_narrow_by_author_and_time(bot):
+    old = await bot.say("ann", "the tuba is flat")
+    await bot.wait(days=10)
+    new, other = await bot.say("ann", "the tuba is sharp"), await bot.say("bob", "my tuba")
+    for query, expected in [
+        ("tuba from:ANN", {old, new}),
+        ("from:@bob tuba*", {other}),
+        ("tuba 7d", {new, other}),
+        ("since:1w from:ann", {new}),
+        ("tuba until:2026-03-03", {old}),
+        ("flat since:2026-03-04", set()),
+    ]:
+        assert set(quoted(await bot.ask("ben", f"/find {query}"))) == expected, query
+    assert "no message by that member" in text(await bot.ask("ben", "/find tuba from:zed"))
+    assert "period or a date" in text(await bot.ask("ben", "/find tuba since:then"))

@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from engine.learning.reranker import adapt
-from engine.learning.thresholds import Verdict, fit_threshold
+from engine.learning.thresholds import Outcome, fit_threshold
 from engine.learning.trials import Trial, try_replies
 from engine.messages import Candidate, Link, Message, Source
 
@@ -15,18 +15,18 @@ def said(at, author, text, reply_to=None):
     return Message(str(at), START + timedelta(minutes=at), author, author, text, reply_to)
 
 
-def verdicts(confidence, right, wrong):
-    return [Verdict(confidence, True)] * right + [Verdict(confidence, False)] * wrong
+def outcomes(confidence, right, wrong):
+    return [Outcome(confidence, True)] * right + [Outcome(confidence, False)] * wrong
 
 
 @pytest.mark.parametrize(
     ("known", "expected"),
     [
         ([], 0.6),
-        (verdicts(0.62, 0, 3), 0.6),
-        (verdicts(0.52, 40, 1) + verdicts(0.46, 5, 30), 0.5),
-        (verdicts(0.62, 5, 20) + verdicts(0.9, 20, 1), 0.65),
-        (verdicts(0.99, 2, 20), 1.0),
+        (outcomes(0.62, 0, 3), 0.6),
+        (outcomes(0.52, 40, 1) + outcomes(0.46, 5, 30), 0.5),
+        (outcomes(0.62, 5, 20) + outcomes(0.9, 20, 1), 0.65),
+        (outcomes(0.99, 2, 20), 1.0),
     ],
 )
 def test_a_threshold_moves_only_on_evidence(known, expected):

@@ -27,14 +27,14 @@ from engine.views import View
 # its line goes with any quoted message that happens to use the same word.
 _OWN_WORDS = frozenset(
     """
-    about all and answer answered answers are asker catchup chatter checks closes day digest
-    discussed earlier else everything first for from help helpful here hides history hour important
-    inferred its last latest left link links main match matches may median mentions message
-    messages min more most new newcomers next not off one open opens out outcome outline own page
-    part people per person previous question questions recap replies reply rest right room seems
-    shortened shown since small solved someone spoke still summary talk text the this thread
-    threads took topic topics unanswered utc was were with wrong you your
-    down
+    about ago all and answer answered answers are asker catchup chatter checks closes day days
+    digest discussed down earlier else everything faq first for from have help helpful here hides
+    history hour important inferred its last latest left link links main match matches may median
+    mentions message messages min months more most new newcomers next not off one open opens out
+    outcome outline own page part people per person previous question questions recap replies reply
+    rest right room seems shortened shown since small solved someone spoke still summary talk text
+    the this thread threads today took topic topics unanswered until utc was weeks were with wrong
+    years yesterday you your
     mon tue wed thu fri sat sun jan feb mar apr jun jul aug sep oct nov dec
     """.split()  # noqa: SIM905
 )

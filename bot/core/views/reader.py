@@ -10,9 +10,10 @@ from datetime import datetime
 
 from bot.core.views.text import counted, italic, line
 from bot.settings.policy import Policy
+from engine.faq import FaqEntry
 from engine.redaction import Quote
 from engine.views import View
-from storage import digests, listing, members, messages, rooms
+from storage import digests, faq, listing, members, messages, rooms
 from storage.messages import Stored
 from storage.rooms import Room
 from storage.session import Session
@@ -30,10 +31,16 @@ class Reader:
     since: datetime  # nothing older is shown
     now: datetime  # in the room's zone
     quoted: set[Quote] = field(default_factory=set)
+    cited: dict[str, Quote] = field(default_factory=dict)  # entries of the FAQ, by id
 
     async def numbered(self, numbers: Collection[int]) -> dict[int, Stored]:
         found = await messages.numbered(self.session, self.room, numbers) if numbers else []
         return {stored.number: stored for stored in self._hand_out(found)}
+
+    def cite(self, entry: FaqEntry) -> FaqEntry:
+        """Anyone may see an entry. It is noted so that the post goes when it is removed."""
+        self.cited[entry.id] = faq.as_quote(self.room.key, entry.number)
+        return entry
 
     async def page(self, thread: int, start: int, count: int) -> list[Stored]:
         found = await listing.page(self.session, self.room, thread, self.since, start, count)
@@ -54,7 +61,9 @@ class Reader:
         return stored.get(thread, 0) - shown.get(thread, 0)
 
     async def still_allowed(self, session: Session) -> bool:
-        """False if it quoted anything, and someone has joined since it was opened."""
+        """False if someone has joined since it quoted anything, or if a cited entry is gone."""
+        if self.cited and self.cited.keys() - await faq.ids(session, self.room):
+            return False
         room = await rooms.by_key(session, self.room.key) if self.quoted else None
         if room is None:
             return True

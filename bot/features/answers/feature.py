@@ -4,6 +4,7 @@ from functools import partial
 
 from bot.core.feature import Feature
 from bot.features.answers import (
+    faq,
     indexes,
     indexing,
     learning,
@@ -14,7 +15,7 @@ from bot.features.answers import (
 )
 
 ANSWERS = Feature(
-    commands=(unanswered.UNANSWERED, unanswered.SOLVED, voting.VOTE),
+    commands=(unanswered.UNANSWERED, unanswered.SOLVED, voting.VOTE, faq.FAQ),
     components=(
         suggester.Suggester,
         indexes.QuestionIndexes,

@@ -1,15 +1,15 @@
-"""Finds the messages that ask something, also among those that did not arrive live."""
+"""Finds the questions to index, also among messages that did not arrive live."""
 
 from collections.abc import Sequence
-from datetime import timedelta
 from itertools import count
 
 from bot.core.compute import compute
 from bot.core.core import Core
 from bot.core.feature import Component
 from bot.core.vectors import MessageVectors
-from engine.acts.tagger import ActTagger
-from engine.answers.askings import could_ask, stands_alone
+from engine.answers.features import BEFORE
+from engine.answers.reuse import INDEXED, LEAST_WORDING, is_fresh_start
+from engine.messages import Kind
 from engine.text.backlog import Urgency
 from storage import answers, rooms, vectors
 from storage.messages import Stored
@@ -19,25 +19,42 @@ _STRETCH = 512  # messages of one room, before the next room's turn
 _POLLS_APART = 5
 
 
-Paused = tuple[Stored, timedelta | None]  # a message, and the time since its parent if known
+async def worded_as_questions(core: Core, chat: Sequence[Stored]) -> list[Stored]:
+    """The cheap test, which reads only each message's own text. They may be of any rooms."""
+    chat = [each for each in chat if each.message.kind is Kind.MESSAGE]
+    texts = [each.message.text for each in chat]
+    chances = await compute(core.models.finder.wording_chances, texts)
+    return [each for each, chance in zip(chat, chances, strict=True) if chance >= LEAST_WORDING]
 
 
-def with_pauses(chat: Sequence[Stored]) -> list[Paused]:
-    times = {each.message.id: each.message.time for each in chat}
-    parents = (times.get(each.link.parent or "") for each in chat)
-    return [
-        (e, e.message.time - said if said else None) for e, said in zip(chat, parents, strict=True)
-    ]
-
-
-def askings(tagger: ActTagger, chat: Sequence[Paused]) -> list[Stored]:
-    possible = [(each, pause) for each, pause in chat if could_ask(each.link, pause)]
-    acts = tagger.tag([each.message.text for each, _ in possible])
-    return [
-        each
-        for (each, pause), act in zip(possible, acts, strict=True)
-        if stands_alone(each.message, each.link, pause, act)
-    ]
+async def new_questions(
+    core: Core, room: Room, worded: Sequence[Stored]
+) -> list[tuple[Stored, float]]:
+    """Those of these messages that may be real questions by what came before, and their chances."""
+    if not worded:
+        return []
+    wanted = {each.number: each for each in worded}
+    async with core.database.read() as session:
+        around = await answers.around(session, room, wanted, BEFORE, 0)
+    chat = [wanted.get(each.number, each) for each in around]
+    linked, finder = [(each.message, each.link) for each in chat], core.models.finder
+    in_context = await compute(finder.asking_chances, linked, len(linked))
+    alone = await compute(finder.wording_chances, [each.message.text for each in worded])
+    by_words, times = (
+        dict(zip(wanted, alone, strict=True)),
+        {e.number: e.message.time for e in chat},
+    )
+    found = []
+    for each, chance in zip(chat, in_context, strict=True):
+        if each.number not in wanted:
+            continue
+        said = times.get(each.parent or 0)
+        # Coming after the question that it repeats, a message can pass for a question back.
+        if is_fresh_start(each.link, each.message.time - said if said else None):
+            chance = max(chance, by_words[each.number])
+        if chance >= INDEXED:
+            found.append((each, chance))
+    return found
 
 
 class Backfill(Component):
@@ -70,7 +87,9 @@ async def _advance(core: Core, room: Room, after: int) -> bool:
     through = min(after + _STRETCH, room.last_number)
     async with core.database.read() as session:
         chat = await answers.stretch(session, room, after, through)
-    found = await compute(askings, core.models.tagger, with_pauses(chat))
+    found = [
+        each for each, _ in await new_questions(core, room, await worded_as_questions(core, chat))
+    ]
     if await core.get(MessageVectors).of(room, found, Urgency.REST, questions=True) is None:
         return False
     async with core.database.write(room.id) as session:

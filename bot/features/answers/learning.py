@@ -10,7 +10,7 @@ from bot.core.feature import Component
 from bot.core.linking.tuning import SOON, Thresholds, Tuning, Tunings
 from engine.answers.settings import ANSWER_THRESHOLD, SUGGEST_THRESHOLD
 from engine.learning.reranker import LEAST_TRIALS, adapt
-from engine.learning.thresholds import Verdict, fit_threshold, suggestion_verdicts
+from engine.learning.thresholds import Outcome, fit_threshold, suggestion_outcomes
 from engine.learning.trials import try_replies
 from engine.views import PostKind
 from storage import messages, suggestions
@@ -52,10 +52,11 @@ async def _refit_if_due(core: Core, room: Room) -> None:
         trials = try_replies(core.models.linker, [each.message for each in chat])
         if reranker := adapt(trials):
             trials = reranker.retry(trials)
-        verdicts = [*suggestion_verdicts(trials), *map(Verdict._make, links)]
+        tried = suggestion_outcomes(trials, core.models.finder, core.models.encoder.encode)
+        outcomes = [*tried, *map(Outcome._make, links)]
         thresholds = Thresholds(
-            fit_threshold(verdicts, SUGGEST_THRESHOLD),
-            fit_threshold([*map(Verdict._make, answers)], ANSWER_THRESHOLD),
+            fit_threshold(outcomes, SUGGEST_THRESHOLD),
+            fit_threshold([*map(Outcome._make, answers)], ANSWER_THRESHOLD),
         )
         return Tuning(
             now, _LIFE if len(trials) >= LEAST_TRIALS else _LIFE / 7, reranker, thresholds

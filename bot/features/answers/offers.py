@@ -2,18 +2,23 @@
 
 from datetime import datetime, timedelta
 
+from bot.core.compute import compute
 from bot.core.core import Core
+from bot.core.linking.review import Reviews
 from bot.core.linking.tuning import Tunings
 from bot.core.publish import Draft, publish
 from bot.core.views.reader import open_reader
 from bot.features.answers.allowance import DAY, OFFER_AGAIN_AFTER, Allowance
-from bot.features.answers.recall import recall
+from bot.features.answers.recall import Recalled, recall
 from bot.features.answers.suggestion_view import suggestion_view
-from engine.answers.missed_links import is_missed
+from engine.answers.late_answers import CONTEXT, find_late_answer
+from engine.answers.questions import Marks
 from engine.compiled import Floats
-from engine.links.settings import WINDOW
+from engine.faq import FaqEntry
+from engine.messages import Source
 from engine.views import Post, PostKind
-from storage import messages, rooms, suggestions
+from storage import answers, messages, rooms, suggestions
+from storage.columns import EPOCH
 from storage.messages import Stored
 from storage.rooms import Room
 from storage.session import Session
@@ -23,28 +28,49 @@ _POST_LIFE = timedelta(minutes=5)
 
 
 async def answer(core: Core, room: Room, new: Stored, now: datetime, vector: Floats) -> None:
+    await core.get(Reviews).catch_up(room.id)
     async with core.database.read() as session:
         if not await _is_allowed(core, session, room, now):
             return
         reader = await open_reader(session, room, core.policy, now, None)
-        found = await recall(core, session, room, new, vector, reader.since)
-        if found is None or found.chance < core.get(Tunings).thresholds(room).answer:
+        found = await recall(core, reader, new, vector, core.get(Tunings).thresholds(room).answer)
+        if found is None:
             return
-        target, asker = found.answer.number, new.message.author
-        if await suggestions.was_offered(session, room, target, asker, now - OFFER_AGAIN_AFTER):
+        suggestion = _as_suggestion(new, found, now)
+        recently = now - OFFER_AGAIN_AFTER
+        if await suggestions.was_offered(session, room, suggestion, new.message.author, recently):
             return
-    kind, question = PostKind.ANSWER_SUGGESTION, found.question.number
-    await _post(core, room, new, Suggestion(new.number, kind, target, question, found.chance, now))
+    await _post(core, room, new, suggestion, new.message.id)
 
 
-async def link(core: Core, room: Room, new: Stored, now: datetime, parent: int) -> None:
+def _as_suggestion(new: Stored, found: Recalled, now: datetime) -> Suggestion:
+    kind, (source, chance) = PostKind.ANSWER_SUGGESTION, found
+    if isinstance(source, FaqEntry):
+        return Suggestion(new.number, kind, source.number, None, chance, now)
+    best, *rest = (each.number for each in source.lines)
+    return Suggestion(new.number, kind, best, source.question.number, chance, now, tuple(rest))
+
+
+async def late_answer(core: Core, room: Room, new: Stored, now: datetime) -> None:
     async with core.database.read() as session:
-        between = await messages.latest(
-            session, room, WINDOW, lane=new.message.lane, after=parent - 1, before=new.number
+        if not await _is_allowed(core, session, room, now):
+            return
+        lane = new.message.lane
+        earlier = await messages.latest(session, room, CONTEXT, lane=lane, before=new.number)
+        solved = await answers.solved(session, room, [each.number for each in earlier])
+        marks = Marks({each.message.id: None for each in earlier if each.number in solved})
+        linked = [(each.message, each.link) for each in (*earlier, new)]
+        encode = core.models.encoder.encode
+        late = await compute(find_late_answer, linked, core.models.finder, encode, marks)
+        if late is None or late.chance < core.get(Tunings).thresholds(room).link:
+            return
+        [number] = (each.number for each in earlier if each.message is late.question)
+        suggestion = Suggestion(
+            new.number, PostKind.LINK_SUGGESTION, number, None, late.chance, now
         )
-    if is_missed(new.message, new.link, [each.message for each in between]):
-        kind, confidence = PostKind.LINK_SUGGESTION, new.link.confidence
-        await _post(core, room, new, Suggestion(new.number, kind, parent, None, confidence, now))
+        if await suggestions.was_offered(session, room, suggestion, new.message.author, EPOCH):
+            return
+    await _post(core, room, new, suggestion, late.question.id)
 
 
 async def _is_allowed(core: Core, session: Session, room: Room, now: datetime) -> bool:
@@ -52,7 +78,9 @@ async def _is_allowed(core: Core, session: Session, room: Room, now: datetime) -
     return Allowance(core.policy.settings(room).suggestions_per_day, spent).allows(now)
 
 
-async def _post(core: Core, known: Room, cause: Stored, suggestion: Suggestion) -> None:
+async def _post(
+    core: Core, known: Room, cause: Stored, suggestion: Suggestion, reply_to: str
+) -> None:
     message, time = cause.message, suggestion.time
 
     async def build(session: Session) -> Draft | None:
@@ -65,13 +93,16 @@ async def _post(core: Core, known: Room, cause: Stored, suggestion: Suggestion) 
         if view is None:
             return None
         key = f"suggestion {room.id} {message.id}"
-        post = Post(key, room.id, view, message.lane, message.id, kind=suggestion.kind)
+        post = Post(
+            key, room.id, view, message.lane, reply_to, kind=suggestion.kind, cause=message.id
+        )
         return Draft(post, _POST_LIFE, [reader])
 
     async def claim(session: Session, _: Draft) -> bool:
         room = await rooms.by_key(session, known.key)
-        current = room and await messages.find(session, room, cause.number)
-        unchanged = current and (current.message.text, current.link) == (message.text, cause.link)
+        current = await messages.find(session, room, cause.number) if room else None
+        edited = current is None or current.message.text != message.text
+        unchanged = current and not edited and current.link.source is not Source.CORRECTED
         # The room may have passed to another worker, which used up the allowance first.
         if not room or not unchanged or not await _is_allowed(core, session, room, time):
             return False

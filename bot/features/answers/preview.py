@@ -1,6 +1,5 @@
 """What each threshold would have done with a room's own recent messages, for `/config`."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -13,17 +12,18 @@ from bot.core.views.reader import Reader
 from bot.features.answers import indexing
 from bot.features.answers.allowance import DAY, Allowance
 from bot.features.answers.recall import recall
-from engine.answers.missed_links import is_missed
-from engine.learning.thresholds import Verdict, link_verdicts, suggestion_verdicts
+from engine.answers.late_answers import find_late_answers
+from engine.answers.reuse import SURELY_ASKS
+from engine.learning.thresholds import Outcome, suggestion_outcomes
 from engine.learning.trials import try_replies
 from engine.links.published.catalog import load_method
-from engine.messages import Message
 from engine.text.backlog import Urgency
 from storage import messages
 from storage.messages import Stored
 
 MESSAGES = 1500
-QUESTIONS = 60
+QUESTIONS = 40
+LEAST_PREVIEWED = 0.2  # a fainter match in the FAQ would hide a good one in the history
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,21 +49,17 @@ class Preview:
         self._core, self._reader, self._chat = core, reader, chat
 
     async def links(self) -> Chances:
-        def work() -> list[tuple[datetime, float]]:
-            lanes: dict[str, list[Message]] = defaultdict(list)
-            moments = []
-            for each in self._chat:
-                if is_missed(each.message, each.link, lanes[each.message.lane]):
-                    moments.append((each.message.time, each.link.confidence))
-                lanes[each.message.lane].append(each.message)
-            return moments
-
-        return _chances(await compute(work), self._chat)
+        finder, encode = self._core.models.finder, self._core.models.encoder.encode
+        linked = [(each.message, each.link) for each in self._chat]
+        found = await compute(lambda: list(find_late_answers(linked, finder, encode)))
+        return _chances([(reply.time, late.chance) for reply, late in found], self._chat)
 
     async def answers(self) -> Chances | None:
         """None while the encoder is too busy."""
         core, reader, chat = self._core, self._reader, self._chat
-        asked = await compute(indexing.askings, core.models.tagger, indexing.with_pauses(chat))
+        worded = await indexing.worded_as_questions(core, chat)
+        questions = await indexing.new_questions(core, reader.room, worded)
+        asked = [each for each, chance in questions if chance >= SURELY_ASKS]
         if len(asked) > QUESTIONS:
             asked = asked[-QUESTIONS:]
             chat = [each for each in chat if each.number >= asked[0].number]
@@ -72,21 +68,22 @@ class Preview:
             return None
         moments = []
         for each, row in zip(asked, rows, strict=True):
-            if found := await recall(core, reader.session, reader.room, each, row, reader.since):
+            if found := await recall(core, reader, each, row, LEAST_PREVIEWED):
                 moments.append((each.message.time, found.chance))
         return _chances(moments, chat)
 
-    async def verdicts(self) -> tuple[list[Verdict], list[Verdict]]:
-        """On the room's native replies: all inferred links, and those that could be suggested."""
+    async def outcomes(self) -> list[Outcome]:
+        """On those of the room's native replies that would pass for late answers if unmarked."""
         fit = self._core.get(Tunings).of(self._reader.room)
+        models = self._core.models
         method = load_method(self._core.policy.settings(self._reader.room).linker)
 
-        def work() -> tuple[list[Verdict], list[Verdict]]:
+        def work() -> list[Outcome]:
             chat = [each.message for each in self._chat]
-            trials = try_replies(self._core.models.linker, chat, method=method)
+            trials = try_replies(models.linker, chat, method=method)
             if fit and fit.reranker and method is None:
                 trials = fit.reranker.retry(trials)
-            return link_verdicts(trials), suggestion_verdicts(trials)
+            return suggestion_outcomes(trials, models.finder, models.encoder.encode)
 
         return await compute(work)
 

@@ -1,69 +1,105 @@
-"""Looks for the answer that a room has already given to a question."""
+"""Looks for the answer that a room already has to a question, in its FAQ and in its history."""
 
-from collections.abc import AsyncGenerator, Sequence
-from contextlib import aclosing
-from datetime import datetime
 from typing import NamedTuple
+
+import numpy as np
 
 from bot.core.compute import compute
 from bot.core.core import Core
+from bot.core.vectors import MessageVectors
+from bot.core.views.reader import Reader
+from bot.features.answers.history import Exchange, exchanges
 from bot.features.answers.indexes import QuestionIndexes
-from bot.features.answers.questions import questions_among
-from engine.answers.askings import FRESH_START, is_fresh_start, is_worth_repeating
-from engine.answers.index import unpack
-from engine.answers.matching import LEAST_COSINE, RIVAL_COSINE, Asked, chances
+from engine.answers.faq import as_answered
+from engine.answers.index import QuestionIndex
+from engine.answers.matching import LEAST_COSINE, RIVAL_COSINE, Answered, Asked, chances
+from engine.answers.reuse import is_about_now, is_fresh_start
+from engine.answers.terms import terms_of
 from engine.compiled import Floats
-from storage import answers, messages, vectors
+from engine.faq import FaqEntry
+from engine.text.backlog import Urgency
+from storage import answers, faq, messages
 from storage.messages import Stored
-from storage.rooms import Room
-from storage.session import Session
 
-SHORTLIST = 4
-_PAGE = 64  # near questions that are checked for a reply at a time
-_MOST_NEAR = 5000
-_LARGEST_GROUP = 16
-_MOST_THREADS = 28  # read in search of a first answer
-_RIVAL_PAGE = 128  # questions after that one, among which its rivals are sought
+SHORTLIST = 6
+_MOST_NEAR = 500
+_MOST_SHORTLISTS = 4  # read in search of a first answer
 
 
 class Recalled(NamedTuple):
-    question: Stored
-    answer: Stored
+    source: FaqEntry | Exchange
     chance: float
 
 
 async def recall(
-    core: Core, session: Session, room: Room, new: Stored, vector: Floats, since: datetime
+    core: Core, reader: Reader, new: Stored, vector: Floats, least: float
 ) -> Recalled | None:
-    """The likeliest answer among the messages from `since` up to the question itself.
+    """The likeliest answer from before the question, if its chance reaches `least`.
 
-    Answers are worked out from the threads as they stand, so an erasure, an edit or a correction
-    counts at once.
+    An entry of the FAQ that reaches it wins over any message.
     """
-    shortlist = await _shortlist(core, session, room, new, vector, since)
-    packed = await vectors.load(session, room, [question.number for question, _ in shortlist])
-    shortlist = [pair for pair in shortlist if pair[0].number in packed]
-    if not shortlist:
+    asked, index = Asked(new.message.text, vector), await core.get(QuestionIndexes).of(reader)
+    entry = None if new.message.spoilers else await _in_faq(core, reader, index, asked)
+    if entry and entry.chance >= least:
+        return entry
+    found = await _in_history(core, reader, index, new, asked)
+    if found is None or found.chance < least:
         return None
-    rows = unpack([packed[question.number] for question, _ in shortlist])
-    earlier = [Asked(old.message.text, row) for (old, _), row in zip(shortlist, rows, strict=True)]
-    found = await compute(chances, Asked(new.message.text, vector), earlier)
-    rejected = await answers.are_unhelpful(session, room, [a.number for _, a in shortlist])
-    own_thread = await _own_thread(session, room, new)
-    offers = [
-        Recalled(question, answer, chance)
-        for (question, answer), chance in zip(shortlist, found, strict=True)
-        if answer.number not in rejected
-        # The texts were compared without their hidden words, which may be the whole difference.
-        and question.message.spoilers == new.message.spoilers
-        and own_thread not in (question.thread, answer.thread)
-        and answer.message.author != new.message.author
+    outdated = await compute(is_about_now, asked.text, core.models.encoder.encode)
+    return None if outdated else found
+
+
+async def _in_faq(core: Core, reader: Reader, index: QuestionIndex, new: Asked) -> Recalled | None:
+    entries = await faq.of_room(reader.session, reader.room)
+    entries = sorted(entries, key=lambda each: -as_answered(each).vector @ new.vector)[:SHORTLIST]
+    if not entries:
+        return None
+    earlier = [as_answered(entry) for entry in entries]
+    found = await compute(chances, new, earlier, index.rarity, core.models.linker.tokens)
+    return Recalled(entries[np.argmax(found)], max(found)) if any(found) else None
+
+
+async def _in_history(
+    core: Core, reader: Reader, index: QuestionIndex, new: Stored, asked: Asked
+) -> Recalled | None:
+    shortlist = await _shortlist(core, reader, index, new, asked)
+    wanted = [stored for each in shortlist for stored in (each.question, *each.lines)]
+    rows = await core.get(MessageVectors).of(reader.room, wanted, Urgency.QUESTION)
+    if not shortlist or rows is None:
+        return None
+    vectors = {stored.number: row for stored, row in zip(wanted, rows, strict=True)}
+    earlier = [
+        Answered(
+            old.message.text, vectors[old.number], np.stack([vectors[s.number] for s in lines])
+        )
+        for old, lines, _ in shortlist
     ]
-    return max(offers, key=lambda offer: (offer.chance, offer.answer.number), default=None)
+    found = await compute(chances, asked, earlier, index.rarity, core.models.linker.tokens)
+    best = [each.lines[0].number for each in shortlist]
+    rejected = await answers.are_unhelpful(reader.session, reader.room, best)
+    own_thread = await _own_thread(reader, new)
+    offers = [
+        (chance, each.question.number, each)
+        for each, chance in zip(shortlist, found, strict=True)
+        if chance and each.lines[0].number not in rejected and _is_news(each, new, own_thread)
+    ]
+    return Recalled(max(offers)[2], max(offers)[0]) if offers else None
 
 
-async def _own_thread(session: Session, room: Room, new: Stored) -> int:
+def _is_news(old: Exchange, new: Stored, own_thread: int) -> bool:
+    taking_part = (old.question, old.lines[0])
+    return (
+        old.worth_repeating
+        and all(each.thread != own_thread for each in taking_part)
+        and all(each.message.author != new.message.author for each in taking_part)
+        # The texts were compared without their hidden words, which may be the whole difference.
+        and old.question.message.spoilers == new.message.spoilers
+    )
+
+
+async def _own_thread(reader: Reader, new: Stored) -> int:
     """A question's thread, unless only a guess across a pause puts a newcomer's there."""
+    session, room = reader.session, reader.room
     parent = await messages.find(session, room, new.parent) if new.parent else None
     pause = new.message.time - parent.message.time if parent else None
     is_own = is_fresh_start(new.link, pause) and not await answers.spoke_before(session, room, new)
@@ -71,69 +107,27 @@ async def _own_thread(session: Session, room: Room, new: Stored) -> int:
 
 
 async def _shortlist(
-    core: Core, session: Session, room: Room, new: Stored, vector: Floats, since: datetime
-) -> list[tuple[Stored, Stored]]:
-    """The nearest question that has an answer, and its rivals, each with that answer."""
-    index = await core.get(QuestionIndexes).of(session, room)
-    found, cosines = await compute(index.nearest, vector, RIVAL_COSINE, new.number)
-    numbers = found[: _MOST_NEAR + _RIVAL_PAGE].tolist()
-    close = numbers[: int((cosines[:_MOST_NEAR] >= LEAST_COSINE).sum())]
-    async with aclosing(_replied(session, room, new, close, since)) as groups:
-        async for group in groups:
-            if shortlist := await _answered(core, session, room, new, group, since):
-                break
-        else:
-            return []
-    if len(shortlist) >= SHORTLIST:
-        return shortlist
-    # Unanswered repeats, which the linker likes to join to each other, must not crowd rivals out.
-    next_nearest = numbers[numbers.index(group[-1]) + 1 :][:_RIVAL_PAGE]
-    firm = await answers.replied_to(session, room, next_nearest, since, new.number, FRESH_START)
-    rivals = [number for number in next_nearest if number in firm][:SHORTLIST]
-    return shortlist + await _answered(core, session, room, new, rivals, since)
-
-
-async def _replied(
-    session: Session, room: Room, new: Stored, numbers: list[int], since: datetime
-) -> AsyncGenerator[list[int], None]:
-    """Those of these questions that have a reply, a few at first and then more at a time."""
-    size, read = SHORTLIST, 0
-    for start in range(0, len(numbers), _PAGE):
-        page = numbers[start : start + _PAGE]
-        found = await answers.replied_to(session, room, page, since, new.number)
-        replied = [number for number in page if number in found]
-        while replied:
-            group, replied = replied[:size], replied[size:]
-            yield group
-            size, read = min(2 * size, _LARGEST_GROUP), read + len(group)
-            if read >= _MOST_THREADS:
-                return
-
-
-async def _answered(
-    core: Core,
-    session: Session,
-    room: Room,
-    new: Stored,
-    numbers: list[int],
-    since: datetime,
-) -> list[tuple[Stored, Stored]]:
-    if not numbers:
-        return []
-    chat = _descendants(numbers, await answers.sequels(session, room, numbers, new.number))
-    return [
-        (each.question, each.answer)
-        for each in await questions_among(session, room, core.models.finder, chat, numbers)
-        if each.question.number in numbers
-        and each.answer
-        and each.answer.message.time >= since
-        and is_worth_repeating(each.answer.message.text, each.answers[0].chance)
-    ]
-
-
-def _descendants(numbers: list[int], sequels: Sequence[Stored]) -> list[Stored]:
-    found: dict[int, Stored] = {}
-    for each in sequels:
-        if each.number in numbers or each.parent in found:
-            found[each.number] = each
-    return list(found.values())
+    core: Core, reader: Reader, index: QuestionIndex, new: Stored, asked: Asked
+) -> list[Exchange]:
+    """The likest questions that have an answer, if any of them is close."""
+    session, room, since = reader.session, reader.room, reader.since.timestamp()
+    near = dict(
+        await compute(
+            lambda: index.nearest(asked.vector, terms_of(asked.text), since, new.number, _MOST_NEAR)
+        )
+    )
+    numbers = [number for number, cosine in near.items() if cosine >= RIVAL_COSINE]
+    for attempt in range(_MOST_SHORTLISTS):
+        chosen, numbers = numbers[:SHORTLIST], numbers[SHORTLIST:]
+        if all(near[number] < LEAST_COSINE for number in chosen):
+            break
+        found = await exchanges(core, session, room, chosen, new.number)
+        found = [e for e in found if all(s.message.time >= reader.since for s in e.lines)]
+        if any(
+            each.worth_repeating and near[each.question.number] >= LEAST_COSINE for each in found
+        ):
+            return found
+        if attempt == 0:  # unanswered repeats must not crowd out the one that was answered
+            replied = await answers.replied_to(session, room, numbers, new.number)
+            numbers = [number for number in numbers if number in replied]
+    return []

@@ -3,24 +3,23 @@
 import logging
 from collections import defaultdict, deque
 from collections.abc import Sequence
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import NamedTuple
 
 from cachetools import FIFOCache
 
-from bot.core.compute import compute
 from bot.core.core import STALE_AFTER, Core
 from bot.core.feature import Component
-from bot.core.linking.tuning import Tunings
 from bot.core.vectors import MessageVectors
 from bot.features.answers import indexing, offers
 from bot.features.answers.learning import Learner
-from engine.answers.missed_links import could_be_missed
+from engine.answers.late_answers import is_late, possible_questions
+from engine.answers.reuse import SURELY_ASKS
 from engine.events import Edited
-from engine.messages import Source
 from engine.stream import BATCH_SIZE
 from engine.text.backlog import Urgency
 from storage import messages, rooms, vectors
+from storage.columns import EPOCH
 from storage.database import StorageUnavailable
 from storage.messages import Arrival, Stored
 from storage.rooms import Room
@@ -34,8 +33,7 @@ class _Waiting(NamedTuple):
     room: Room
     number: int
     stored: Stored | None  # None for a gap
-    parent: int | None = None  # before the room's threshold
-    pause: timedelta | None = None  # since the parent, unless that is long gone
+    may_be_late: bool = False
     arrived: datetime | None = None  # None when it was history by then
 
 
@@ -44,7 +42,8 @@ class Suggester(Component):
         super().__init__(core)
         self._waiting: deque[tuple[datetime, _Waiting]] = deque(maxlen=MOST_WAITING)
         self._working = False
-        self._times: FIFOCache[tuple[int, int], datetime] = FIFOCache(2 * MOST_WAITING)
+        # By room and id: the number and time of each recent message.
+        self._seen: FIFOCache[tuple[int, str], tuple[int, datetime]] = FIFOCache(8 * MOST_WAITING)
 
     def on_messages(self, arrivals: Sequence[Arrival]) -> None:
         batch = []
@@ -54,12 +53,19 @@ class Suggester(Component):
             stored = Stored(number, thread, parent, message, arrival.link) if arrival.kept else None
             arrived = self.core.arrival_time(message)
             fresh = arrived if arrived - message.time <= STALE_AFTER else None
-            said = self._times.get((arrival.room.key, arrival.parent or 0))
-            pause = message.time - said if said else None
-            batch.append(_Waiting(arrival.room, number, stored, arrival.parent, pause, fresh))
-            self._times[arrival.room.key, number] = message.time
+            late = fresh is not None and self._may_be_late(arrival)
+            batch.append(_Waiting(arrival.room, number, stored, late, fresh))
+            self._seen[arrival.room.key, message.id] = number, message.time
         live = {each.room.key: each.room for each in batch if each.arrived}
         self._enqueue([each for each in batch if each.room.key in live])
+
+    def _may_be_late(self, arrival: Arrival) -> bool:
+        """Most messages reply to a recent one, which needs no look in storage to dismiss."""
+        for question in possible_questions(arrival.link):
+            number, time = self._seen.get((arrival.room.key, question), (0, EPOCH))
+            if is_late(arrival.place.number - number - 1, arrival.message.time - time):
+                return True
+        return False
 
     async def on_edit(self, edit: Edited) -> None:
         """Index an edited message anew."""
@@ -86,7 +92,7 @@ class Suggester(Component):
             self._working = False
 
     async def _take_turn(self, turn: list[_Waiting], deadline: datetime) -> None:
-        """All rooms share the tagger's call and the last commit; most need nothing else."""
+        """All rooms share the first test and the last commit; most need nothing else."""
         core = self.core
         by_room: dict[int, list[_Waiting]] = defaultdict(list)
         for each in turn:
@@ -96,15 +102,15 @@ class Suggester(Component):
             for batch in by_room.values()
             if core.policy.settings(batch[-1].room).suggestions_per_day
         ]
-        chat = [(each.stored, each.pause) for batch in active for each in batch if each.stored]
-        asked: dict[str, list[Stored]] = defaultdict(list)
-        for asking in await compute(indexing.askings, core.models.tagger, chat):
-            asked[asking.message.room].append(asking)
+        chat = [each.stored for batch in active for each in batch if each.stored]
+        worded: dict[str, list[Stored]] = defaultdict(list)
+        for stored in await indexing.worded_as_questions(core, chat):
+            worded[stored.message.room].append(stored)
         searched = []
         for batch in active:
             room, numbers = batch[-1].room, [each.number for each in batch]
             try:
-                indexed = await self._suggest(room, batch, asked[room.id], deadline)
+                indexed = await self._suggest(room, batch, worded[room.id], deadline)
             except StorageUnavailable:
                 raise
             except Exception:
@@ -117,23 +123,20 @@ class Suggester(Component):
                 await vectors.mark_searched(session, searched)
 
     async def _suggest(
-        self, room: Room, batch: list[_Waiting], askings: list[Stored], deadline: datetime
+        self, room: Room, batch: list[_Waiting], worded: list[Stored], deadline: datetime
     ) -> bool:
-        """Return whether the encoder took the askings."""
+        """Return whether the encoder took the questions."""
         core = self.core
-        rows = await core.get(MessageVectors).of(room, askings, Urgency.QUESTION, questions=True)
-        asked = (
-            {} if rows is None else {a.number: row for a, row in zip(askings, rows, strict=True)}
-        )
-        least = core.get(Tunings).thresholds(room).link
+        found = await indexing.new_questions(core, room, worded)
+        questions = [each for each, _ in found]
+        rows = await core.get(MessageVectors).of(room, questions, Urgency.QUESTION, questions=True)
+        sure = {each.number: at for at, (each, chance) in enumerate(found) if chance >= SURELY_ASKS}
         suggests_links = core.policy.settings(room).has_default_linker
-        for _, number, stored, parent, pause, arrived in batch:
+        for _, number, stored, may_be_late, arrived in batch:
             if stored is None or arrived is None or core.clock() > deadline:
                 continue
-            if number in asked:
-                await offers.answer(core, room, stored, arrived, asked[number])
-            sure = stored.link.source is Source.INFERRED and stored.link.confidence >= least
-            # Most parents are a line or two back, which needs no look in storage to dismiss.
-            if suggests_links and parent and sure and could_be_missed(number - parent - 1, pause):
-                await offers.link(core, room, stored, arrived, parent)
+            if number in sure and rows is not None:
+                await offers.answer(core, room, stored, arrived, rows[sure[number]])
+            elif may_be_late and suggests_links:
+                await offers.late_answer(core, room, stored, arrived)
         return rows is not None

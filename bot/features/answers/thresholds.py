@@ -7,13 +7,13 @@ from bot.core.feature import SettingChange
 from bot.core.linking.tuning import Tunings
 from bot.core.views.text import bold, code, counted, italic, line
 from bot.features.answers.preview import Chances, open_preview
-from engine.learning.thresholds import ENOUGH, Verdict, tally
+from engine.learning.thresholds import ENOUGH, Outcome, tally
 from engine.views import Paragraph
 
 _ONLY_THE_DEFAULT_SUGGESTS = "I suggest links only with the default linker."
 STEPS = {
     "suggest_threshold": (0.4, 0.5, 0.6, 0.7, 0.8, 0.9),
-    "answer_threshold": (0.5, 0.7, 0.9, 0.95),
+    "answer_threshold": (0.3, 0.5, 0.7, 0.9),
 }
 
 
@@ -30,8 +30,8 @@ async def summary(call: Call) -> list[Paragraph]:
         return []
     now, links = _in_force(call), "none with this linker"
     if call.settings.has_default_linker:
-        _, verdicts = await preview.verdicts()
-        links = _effect(now["suggest_threshold"], await preview.links(), verdicts)
+        outcomes = await preview.outcomes()
+        links = _effect(now["suggest_threshold"], await preview.links(), outcomes)
     answers = _effect(now["answer_threshold"], await preview.answers(), None)
     return [
         line(bold("On this room's recent messages"), ", before the daily cap:"),
@@ -48,21 +48,21 @@ async def comparison(call: Call, key: str) -> list[Paragraph]:
     preview = await open_preview(call.core, await call.reader())
     if preview is None:
         return []
-    chances, verdicts = None, None
+    chances, outcomes = None, None
     if key == "answer_threshold":
         if (chances := await preview.answers()) is None:
             return [line("I am too busy to try other values; please ask again in a minute.")]
     else:
-        chances, (_, verdicts) = await preview.links(), await preview.verdicts()
+        chances, outcomes = await preview.links(), await preview.outcomes()
     heading = "On this room's recent messages:"
     if chances:
         heading = f"On the last {counted(chances.messages, 'message')}, before the daily cap:"
     current = _in_force(call)[key]
     lines = [line(bold(heading))]
     for value in sorted({*STEPS[key], current}):
-        effect = _effect(value, chances, verdicts)
+        effect = _effect(value, chances, outcomes)
         lines.append(line(code(f"{value:g}"), f" {effect}", " (in force)" * (value == current)))
-    if verdicts is not None:
+    if outcomes is not None:
         lines.append(
             line(italic("Checked on members' own replies, where only the exact message is right."))
         )
@@ -74,10 +74,10 @@ def _in_force(call: Call) -> dict[str, float]:
     return dict(zip(STEPS, fitted, strict=True))
 
 
-def _effect(threshold: float, chances: Chances | None, verdicts: Sequence[Verdict] | None) -> str:
+def _effect(threshold: float, chances: Chances | None, outcomes: Sequence[Outcome] | None) -> str:
     parts = [f"{chances.per_day(threshold):.1f} a day"] if chances else []
-    if verdicts is not None:
-        right, count = tally(verdicts, threshold)
+    if outcomes is not None:
+        right, count = tally(outcomes, threshold)
         enough = count >= ENOUGH
         parts.append(
             f"{right / count:.0%} right of {count}" if enough else "too few replies to check"

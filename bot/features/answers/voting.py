@@ -11,6 +11,7 @@ from engine.errors import UserError
 from engine.events import ButtonPressed, Event, Reacted
 from engine.views import PostKind, View
 from storage import answers, members, messages, outbox, rooms, suggestions
+from storage.messages import Stored
 from storage.rooms import Room
 from storage.session import Session
 from storage.suggestions import Suggestion
@@ -44,7 +45,7 @@ async def _cause_of_post(session: Session, room: Room, part: str) -> int | None:
     kinds = (PostKind.LINK_SUGGESTION, PostKind.ANSWER_SUGGESTION)
     if entry is None or entry.content.post.kind not in kinds:
         return None
-    cause = await messages.find(session, room, entry.content.post.in_reply_to or "")
+    cause = await messages.find(session, room, entry.content.post.caused_by or "")
     return cause.number if cause else None
 
 
@@ -65,8 +66,10 @@ async def _named(call: Call) -> tuple[Suggestion, bool]:
 async def _vote(call: Call) -> View:
     suggestion, right = await _named(call)
     session, room, number = call.session, call.room, suggestion.number
-    cause, target = await call.find(number), await call.find(suggestion.target)
-    decides = cause.message.author == call.command.author or call.admin
+    cause, is_link = await call.find(number), suggestion.kind is PostKind.LINK_SUGGESTION
+    # A late answer concerns its asker as much as its author.
+    question = await call.find(suggestion.target) if is_link else cause
+    decides = call.command.author in (cause.message.author, question.message.author) or call.admin
     if may_read(call.settings, await members.find_consent(session, room.group, call.member)):
         await suggestions.vote(session, room, number, call.member, right, decides)
     elif not decides:
@@ -75,14 +78,16 @@ async def _vote(call: Call) -> View:
         remark = "Votes: {} for, {} against.".format(
             *await suggestions.count_votes(session, room, number)
         )
-    elif suggestion.question is None:
-        await corrections.correct(call, cause, target if right else None)
-        remark = "Confirmed." if right else f"Unlinked: #{number} now starts its own thread."
+    elif is_link:
+        remark = await _decide_link(call, cause, question, right)
     elif right:
         await answers.solve(session, room, number, None)
         remark = "Marked as helpful."
+    elif suggestion.is_from_faq:
+        await answers.reopen(session, room, number)
+        remark = "Marked as unhelpful: the question is still open."
     else:
-        await answers.mark_unhelpful(session, room, target.number)
+        await answers.mark_unhelpful(session, room, suggestion.target)
         await answers.reopen(session, room, number)
         remark = "Marked as unhelpful: I will not suggest that answer again."
     # A press rewrites the suggestion itself. A typed vote gets one line.
@@ -90,6 +95,18 @@ async def _vote(call: Call) -> View:
         view = await suggestion_view(await call.reader(), suggestion, remark, decides)
         return view or say(remark)
     return say(remark)
+
+
+async def _decide_link(call: Call, answer: Stored, question: Stored, right: bool) -> str:
+    """The asker judges whether it answers. Only its author or an admin can say where it belongs."""
+    if call.command.author != question.message.author:
+        await corrections.correct(call, answer, question if right else None)
+        return "Confirmed." if right else f"Unlinked: #{answer.number} now starts its own thread."
+    if right:
+        await answers.solve(call.session, call.room, question.number, answer.number)
+        return "Marked as the answer."
+    await answers.reopen(call.session, call.room, question.number)
+    return "Noted: that was not the answer."
 
 
 VOTE = Spec(

@@ -11,10 +11,11 @@ from bot.core.views.text import code, counted, line, say
 from bot.features.privacy.view import privacy_view
 from engine.errors import UserError
 from engine.views import Span, View
-from storage import members, messages, outbox, rooms, tombstones
+from storage import faq, members, messages, outbox, rooms, tombstones
 from storage.erasure_log import Erasure
 from storage.members import Consent
 from storage.messages import Stored
+from storage.rooms import FOREVER
 
 _CONFIRM = "confirm"
 _ALL = 1_000_000
@@ -154,7 +155,10 @@ async def _latest_of(call: Call, name: str) -> Stored:
 async def _forget_room(call: Call, confirmed: bool) -> View:
     _require_admin(call)
     if not confirmed:
-        return _ask("every message that I have from this room", "forget room")
+        return _ask("every message that I have from this room, and its FAQ", "forget room")
+    # A call from long ago must spare the entries that were added after it.
+    entries = await faq.ids(call.session, call.room, call.command.time if call.stale else FOREVER)
+    await call.core.eraser.remove_faq(call.session, call.room, entries)
     return await _report(call, f"I erased this room's {await _erase(call, Erasure(call.room.id))}.")
 
 

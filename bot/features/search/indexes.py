@@ -10,7 +10,7 @@ from cachetools import LRUCache
 from bot.core.compute import allow_model_work, compute
 from bot.core.core import Core
 from bot.core.feature import Component
-from engine.patterns.index import Entry, SearchIndex
+from engine.patterns.index import SearchIndex
 from storage import searching
 from storage.rooms import Room
 
@@ -72,7 +72,7 @@ class SearchIndexes(Component):
 
         def add() -> SearchIndex:
             opened = searching.unseal(self.core.database.cipher, room, rows)
-            return index.plus(list(map(Entry._make, opened)), self.core.models.linker.tokens)
+            return index.plus(list(opened), self.core.models.linker.tokens)
 
         return Warm(room, await compute(add), whole)
 

@@ -15,6 +15,8 @@ def upgrade() -> None:
     _mark_inline_spoilers()
     _add_the_inbox()
     _prepare_for_reviews()
+    _add_the_faq()
+    op.add_column("suggestions", sa.Column("completing", sa.JSON()))
 
 
 def _track_presence() -> None:
@@ -107,3 +109,17 @@ def _prepare_for_reviews() -> None:
         sa.Column("first_number", sa.BigInteger(), nullable=False),
         sa.PrimaryKeyConstraint("room", "lane", "live"),
     )
+
+
+def _add_the_faq() -> None:
+    op.execute("DROP TABLE IF EXISTS faq")  # as for the inbox
+    op.create_table(
+        "faq",
+        sa.Column("room", sa.Integer(), nullable=False),
+        sa.Column("number", sa.BigInteger(), nullable=False),
+        sa.Column("id", Id, nullable=False),
+        sa.Column("time", sa.BigInteger(), nullable=False),
+        sa.Column("body", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("room", "number"),
+    )
+    op.create_index("ix_faq_id", "faq", ["id"])

@@ -7,7 +7,7 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import event
 
-from bot.features.answers import indexing, recall
+from bot.features.answers import indexing
 from bot.replay.player import replay
 from engine.events import Deleted, Edited, MemberJoined
 from engine.messages import Kind
@@ -64,22 +64,27 @@ async def test_unanswered_twins_do_not_hide_the_answered_question(bot):
     assert quoted(await ask(bot))[0] == answer
 
 
-async def test_unanswered_twins_do_not_hide_a_rival_question(bot, monkeypatch):
-    rival = "How do I change the wifi channel of my router?"
-    await answered(bot)
-    await answered(bot, rival, "Open the wireless page and pick channel 6")
-    await bot.ask("ada", "/config answer_threshold 1")
-    for n in range(11):
-        await ask(bot, f"member{n}")
-        bot.clock.now += timedelta(minutes=11)
-        await bot.say(f"member{n}", "anyone?")
-    weighed, chances = [], recall.chances
-    monkeypatch.setattr(
-        recall, "chances", lambda new, earlier: weighed.extend(earlier) or chances(new, earlier)
-    )
-    await bot.ask("ada", "/config answer_threshold reset")
-    await ask(bot)
-    assert {each.text for each in weighed} == {QUESTION, rival}
+async def test_the_lines_that_complete_an_answer_come_with_it_and_its_age(bot):
+    question, answer = await answered(bot)
+    rest = await bot.say("bob", "Then log in with the password on the router's label", question)
+    post = await ask(bot, after=timedelta(days=22))
+    assert set(quoted(post)) == {question, answer, rest}
+    assert "(3 weeks ago)" in text(post)
+    assert text(post).index(ANSWER) < text(post).index("Then log in")
+    assert "Then log in" in text(await bot.press("dee", post, "Helpful"))
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        (QUESTION, "no worries, still waiting"),
+        (QUESTION, "Which router model do you have?"),
+        ("Who can bring the projector tomorrow?", "I can bring the projector from my office"),
+    ],
+)
+async def test_an_answer_of_no_use_to_another_is_not_repeated(bot, question, answer):
+    await answered(bot, question, answer)
+    assert await ask(bot, words=question) is None
 
 
 async def test_keeps_quiet_where_it_should(bot):
@@ -88,7 +93,7 @@ async def test_keeps_quiet_where_it_should(bot):
     assert await ask(bot, room="chat:other") is None
     assert await ask(bot, reply_to=answer) is None
     assert await ask(bot, "robot", kind=Kind.BOT) is None
-    assert await ask(bot, "bob") is None
+    assert await ask(bot, "bob") is None and await ask(bot, "ann") is None
     assert await ask(bot, time=bot.clock.now) is None
     assert await ask(bot, "dee")
 
@@ -189,7 +194,7 @@ async def test_a_stalled_encoder_holds_up_no_message(bot, encoder, monkeypatch):
     try:
         for words in (QUESTION, "hello"):
             await asyncio.wait_for(bot.service.submit([bot.message("ann", words)]), 20)
-        await bot.service.submit([Deleted(ROOM, ((await bot.stored())[0].message.id,))])
+        await bot.handle(Deleted(ROOM, ((await bot.stored())[0].message.id,)))
         assert await bot.texts() == ["hello"]
     finally:
         release.set()

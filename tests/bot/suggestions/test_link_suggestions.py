@@ -9,15 +9,19 @@ from engine.messages import Source
 from engine.views import PostKind
 from tests.bot.rig import ROOM, quoted, text
 
-FOUND = "Yuki: I found your red multimeter under the electronics bench"
+FOUND = "Your red multimeter is in the top drawer of the electronics bench"
 
 
-async def suggested(bot):
-    await bot.ask("ada", "/config suggest_threshold 0.3")
+async def suggested(bot, after=timedelta(hours=2)):
+    await bot.ask("ada", "/config suggest_threshold 0.2")
     question = await bot.say(
-        "yuki", "Has anyone seen my red multimeter from the electronics bench?"
+        "yuki", "Does anyone know where my red multimeter from the electronics bench is?"
     )
-    bot.clock.now += timedelta(minutes=40)
+    bot.clock.now += timedelta(minutes=15)
+    first = await bot.say("ben", "Pizza has arrived, come and get some")
+    await bot.say("cy", "on my way", first)
+    await bot.say("dee", "save me a slice", first)
+    bot.clock.now += after
     return question, await bot.answer_to(bot.message("kofi", FOUND))
 
 
@@ -26,11 +30,24 @@ async def latest_link(bot):
     return link.source, link.parent
 
 
-async def test_one_line_joins_the_two_messages(bot):
+async def test_a_late_answer_is_passed_on_once_as_a_reply_to_its_question(bot):
     question, post = await suggested(bot)
-    assert post.kind is PostKind.LINK_SUGGESTION
-    assert quoted(post) == [question]
-    assert len(post.view.paragraphs) == 1
+    answer = (await bot.stored())[-1].message.id
+    assert (post.kind, post.in_reply_to) == (PostKind.LINK_SUGGESTION, question)
+    assert (quoted(post), post.caused_by) == ([question, answer], answer)
+    assert FOUND in text(post)
+    bot.clock.now += timedelta(hours=1)
+    assert await bot.answer_to(bot.message("eve", FOUND)) is None
+
+
+async def test_a_prompt_answer_needs_no_pointing_out(bot):
+    assert (await suggested(bot, timedelta(minutes=2)))[1] is None
+
+
+async def test_the_asker_marks_it_as_the_answer(bot):
+    _, post = await suggested(bot)
+    assert "Marked as the answer" in text(await bot.press("yuki", post, "Right"))
+    assert [(row.number, row.answer) for row in await bot.rows("solutions")] == [(1, 5)]
 
 
 async def test_none_are_made_when_they_are_turned_off(bot):

@@ -8,7 +8,6 @@ from engine.learning.reranker import UNCHANGED, Reranker
 from engine.links.published.catalog import load_method
 from engine.links.published.linker import start_linker
 from engine.links.settings import LINKERS
-from engine.messages import Source
 from tests.bot.rig import ROOM, text
 from tests.bot.suggestions.test_link_suggestions import suggested
 from tests.engine.chats import NAMES, TEXTS
@@ -38,10 +37,7 @@ async def test_a_room_switches_linker_and_keeps_it_over_a_restart(bot, model, na
 
 async def test_another_linker_makes_no_link_suggestion_however_sure(bot):
     await bot.ask("ada", "/config linker decision-tree")
-    question, post = await suggested(bot)
-    link = (await bot.stored())[-1].link
-    assert (link.source, link.parent, post) == (Source.INFERRED, question, None)
-    assert link.confidence > 0.3
+    assert (await suggested(bot))[1] is None
     assert "none with this linker" in text(await bot.ask("ada", "/config"))
     assert "only with the default" in text(await bot.ask("ada", "/config suggest_threshold"))
 

@@ -5,8 +5,9 @@ from hypothesis import strategies as st
 
 from engine.errors import UserError
 from engine.patterns import spans
+from engine.patterns.entry import Entry
 from engine.patterns.hits import excerpt
-from engine.patterns.index import Entry, SearchIndex
+from engine.patterns.index import SearchIndex
 from engine.patterns.language import is_pattern, parse
 from engine.patterns.matcher import Matcher
 from engine.patterns.pattern_search import search_pattern
