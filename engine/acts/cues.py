@@ -24,7 +24,7 @@ HELLO = any_of(
 )
 EVERYONE = any_of(
     r"all|every(?:one|body)|guys|folks|there|people|team|friends|again|y'all",
-    r"всем|ребят[аы]?|коллеги|народ|друзья|господа|парни|всім",
+    r"всем|ребят[аы]?|коллеги|народ|друзья|господа|дамы|товарищи|парни|всім",
     r"zusammen|leute|à tous|tout le monde|a tod[oa]s|pessoal|galera|a tutti",
 )
 UNSPACED_HELLO = "大家好|你好|您好|早上好|再见|こんにちは|こんばんは|おはよう\\w*|안녕\\w*"

@@ -14,6 +14,7 @@ RELEASE = re.compile(
         r"|is (?:now |finally )?(?:out|live|available|up|here))",
         rf"(?:released|releasing|published|announcing)(?: [\w'-]+){{0,3}} {_NUMBERED}",
         r"(?<!the )release notes|now (?:available|live|released)|just (?:released|launched)",
+        r"^(?:\w+ )?(?:beta|stable) release|(?:got|been|is now) merged|ready (?:for|to) test\w*",
         r"releases/tag|new release|implemented in (?:the )?latest",
         r"(?:вышел|вышла|выпустил\w*|зарелизил\w*)(?: [\w-]+){0,3} (?:верси\w+|релиз|v?\d+\.\d+)",
         r"(?:vy[šs]l[ao]|vy[šs]iel|wysz[łl]a|wyszedł|saiu|salió|sortie de)(?: \w+){0,3} "
@@ -23,7 +24,8 @@ RELEASE = re.compile(
 )
 WARNING = re.compile(
     r"^\W*(?:warning|psa|heads[ -]up|attention|important|advisory|announcement|reminder|внимание"
-    r"|важно|объявление|pozor|upozornenie|oznam|uwaga|atenção|aviso|achtung)\s*(?:[:!,]|-|$)|"
+    r"|важно|объявление|pozor|upozornenie|oznam|uwaga|atenção|aviso(?: importante)?"
+    r"|achtung)\s*(?:[:!,]|-|$)|"
     + any_of(
         r"vulnerabilit(?:y|ies)|cve-\d+|data breach|(?:was|been|got) (?:hacked|compromised)",
         r"security (?:warning|advisory|alert|hole|flaw|fix|update)|malware|phishing|beware",
@@ -40,6 +42,7 @@ EVENT = re.compile(
         r"(?:next|upcoming|our|tonight's|tomorrow's) (?:\w+ )?(?:meet-?up|meeting|event|workshop)",
         r"(?:meet-?up|meeting|event|session|workshop)(?: \w+){0,3} (?:cancell?ed|postponed|moved)",
         r"(?:meet-?up|hackathon|webinar) (?:is |will be )?(?:on|this|next|tomorrow|tonight|today)",
+        r"(?:looking for|need|call for) (?:\w+ )?(?:testers|volunteers)|help (?:on|with) testing",
         r"registration is (?:now )?open|we(?:'ve| have) decided|from now on|is now known as",
         r"(?:завтра|сегодня|будет|состоится|пройд[её]т)(?: [\w:]+){0,4} (?:митап|вебинар)",
         r"приглашаем|zapraszam\w*|poz[ýy]vam\w*",
@@ -63,6 +66,26 @@ SETTLED = re.compile(
         r"u[žz] (?:to )?(?:funguje|ide)|vyrie[šs]en\w+|opraven[ée]|dohodnut[ée]",
         r"już działa|naprawi[łl]\w*|okazało się|ustalili\w*",
         r"resolvi(?:do)?|(?<!não )funcionou|decidimos|c'est (?:réglé|corrigé)|gelöst",
+    )
+)
+# An asker's verdict on a proposal.
+WORKED = re.compile(
+    any_of(
+        r"(?:that|it|this) (?:worked|works|did it|did the trick|fixed it|helped)|works now|^works",
+        r"(?<!не )(?:помогло|заработало|сработало|получилось)|то,? что нужно",
+        r"pomohlo|funguje to|zadziałało|funcionou|deu certo|funcionó|ça marche|hat geklappt",
+    )
+)
+FAILED = re.compile(
+    any_of(
+        r"(?:didn't|didnt|did not|doesn't|doesnt|does not) (?:work|help|fix)|no (?:luck|change)",
+        r"still (?:not|no|the same|fails?|broken|get\w*|doesn't|can't|won't)|not working",
+        r"already (?:tried|did|have)|tried (?:that|it)|not what i",
+        r"same (?:error|result|\w+ as before)",
+        r"не (?:помог\w*|работает|сработало|получилось|получается|подходит|то|пойд[её]т|спасает)",
+        r"вс[её] равно|(?:по)?пробовала?(?= *[,.)]|$| уже| не)|^нет",
+        r"уже (?:пробовал|стоит|делал)\w*",
+        r"nefunguje|nepomohlo|nie działa|não funcion\w+|no funcion\w+|marche pas|geht nicht",
     )
 )
 # A reply that only shares the problem, or promises an answer.
@@ -90,6 +113,10 @@ def is_news(text: str) -> bool:
 
 def settles(text: str) -> bool:
     return _states(SETTLED, text.lower().replace("’", "'"))
+
+
+def worked(text: str) -> bool:
+    return _states(WORKED, text)
 
 
 def _states(cue: re.Pattern[str], text: str) -> bool:

@@ -14,9 +14,10 @@ from engine.summaries.titles import Title, title_of
 
 MOST_THREADS, MOST_QUESTIONS, MOST_LINKS = 5, 2, 2
 # The clarity that a title needs, in log odds. An answer below it shows that it was understood.
-CLEAR_TITLE, CLEAR_QUESTION = -0.5, -1.2
-LONE_IMPORTANCE = -1.5  # of a message that nobody took up, and that no cue marks as news
+CLEAR_TITLE, CLEAR_QUESTION = -0.4, -1.0
+LONE_IMPORTANCE = -1.8  # of a message that nobody took up, and that no cue marks as news
 LEAST_TALK = 3  # messages
+SURE_OPEN = 0.6  # the chance that an open question is a real one
 READ_QUESTIONS = 20  # the likeliest of the open ones
 _VERSION = re.compile(r"[0-9]+(?:\.[0-9]+)+")
 
@@ -49,7 +50,9 @@ def highlights_of(
     return Highlights(
         threads,
         _open_questions(unlisted, still_open, newcomers),
-        discussed_links(items, [each.item.title for each in threads])[:MOST_LINKS],
+        discussed_links([each.item for each in threads], [each.item.title for each in threads])[
+            :MOST_LINKS
+        ],
         len(still_open),
         sum(not item.score.small_talk for item in items),
     )
@@ -62,10 +65,10 @@ def _is_worth_telling(entry: Entry) -> bool:
         return False
     if item.score.pinned or (is_news(title.text) and title.message in item.new):
         return True
-    if MACHINERY.search(title.text) or DANGLING.match(title.in_full()):
+    if item.score.banter or MACHINERY.search(title.text) or DANGLING.match(title.in_full()):
         return False
-    if ending is Ending.ANSWERED:
-        return title.clarity >= CLEAR_QUESTION
+    if ending is Ending.ANSWERED or (ending is Ending.REPLIED and not item.continued):
+        return title.clarity >= CLEAR_QUESTION and title.message.reply_to is None
     if item.continued:
         return ending is Ending.SETTLED and title.clarity >= CLEAR_TITLE
     if len(item.new) < LEAST_TALK and item.score.importance < LONE_IMPORTANCE:
@@ -97,6 +100,12 @@ def _version(title: Title) -> tuple[int, ...]:
     return tuple(map(int, number[0].split("."))) if number else ()
 
 
+def _waits_alone(question: Question, item: Item) -> bool:
+    """A question in the middle of a talk is often rhetorical, or answered by the way."""
+    alone = item.people == 1 and not item.continued and not item.score.small_talk
+    return alone and question.chance >= SURE_OPEN and is_clearly_open(question, item)
+
+
 def _open_questions(
     items: Sequence[Item], questions: Sequence[Question], newcomers: Collection[str]
 ) -> list[OpenQuestion]:
@@ -105,7 +114,8 @@ def _open_questions(
     found: dict[str, OpenQuestion] = {}
     for question in sorted(questions, key=lambda each: -each.chance)[:READ_QUESTIONS]:
         message = question.message
-        if (item := item_of.get(message.id)) is None or not is_clearly_open(question, item):
+        item = item_of.get(message.id)
+        if item is None or not _waits_alone(question, item):
             continue
         title = (
             item.title if item.title.message.id == message.id else title_of([message], item.model)

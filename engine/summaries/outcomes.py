@@ -1,18 +1,17 @@
 """How a thread ended. A quotation must belong to the title, or there is none."""
 
 import math
-from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
-from enum import StrEnum
+from enum import Enum, StrEnum, auto
 from typing import NamedTuple
 
 from engine.acts.cues import QUESTION_MARK, THANKS
 from engine.answers.questions import Question, QuestionFinder
 from engine.links.threads import Placed
-from engine.messages import Kind, Message, Source
+from engine.messages import Kind, Message
 from engine.summaries.brief import Item, make_brief
-from engine.summaries.cues import SHRUG, is_news, settles
+from engine.summaries.cues import FAILED, SHRUG, is_news, settles, worked
 from engine.summaries.keywords import Keywords, keywords, stems
 from engine.summaries.model import BriefModel
 from engine.summaries.passages import (
@@ -21,17 +20,21 @@ from engine.summaries.passages import (
     QUOTE_CHARACTERS,
     Extract,
     Passage,
+    completed,
     own_sentences,
     passages,
 )
 from engine.topics.terms import name_words
 
+FULL_QUOTE = 210  # characters, for a quotation with the words around it
 READ_REPLIES = 60  # below a title: the first half of these, and the last half
 TURN = 3  # messages; a question may be put a few lines from the title, by the same member
 TURN_PAUSE = timedelta(minutes=5)
 # Chances. A report of a problem has no question mark to vouch for it, so it needs a higher one.
-SURE_QUESTION, SURE_PROBLEM, LIKELY_ANSWER, POSSIBLE_ANSWER = 0.4, 0.8, 0.45, 0.25
-NEAR_ANSWER = 3  # changes of speaker from the question
+SURE_QUESTION, SURE_PROBLEM, LIKELY_ANSWER, POSSIBLE_ANSWER = 0.45, 0.8, 0.5, 0.25
+NEAR_ANSWER, FAR_ANSWER = 3, 15  # changes of speaker from the question; far needs a confirmation
+SHORT_TALK = 8  # messages
+SURE_ANSWER = 0.75
 CHANCE_WEIGHT = 5.0  # of an answer, against how well its passage reads
 KEY = 0.08  # the least chance of a word that ties a quotation to its title
 SHARED_PER_STEP = 0.1
@@ -41,14 +44,15 @@ LEAST_WORDS = 4
 class Ending(StrEnum):
     ANSWERED = "answered"
     SETTLED = "settled"  # a decision, a fix, or the asker's own solution
+    REPLIED = "replied"  # a possible answer, which nothing confirms
     OPEN = "open"
     DISCUSSED = "discussed"  # the reply that says most about the title
     ANNOUNCED = "announced"  # more of the title's own message
 
     def introduce(self, name: str) -> str:
         """The words that come before a member's quotation, or that stand in its place."""
-        forms = {"answered": f"Answer from {name}", "settled": f"Outcome from {name}"}
-        return "Still open" if self is Ending.OPEN else forms.get(self, name)
+        forms = {"answered": "Answer from ", "settled": "Outcome from ", "replied": "Reply from "}
+        return "Still open" if self is Ending.OPEN else forms.get(self, "") + name
 
 
 class Outcome(NamedTuple):
@@ -66,6 +70,12 @@ class Entry(NamedTuple):
         return list(dict.fromkeys(each.message.id for each in (self.item.title, quote) if each))
 
 
+class _Verdict(Enum):
+    WORKED = auto()
+    THANKED = auto()
+    FAILED = auto()
+
+
 class _Quote(NamedTuple):
     message: Message
     passage: Passage
@@ -74,7 +84,8 @@ class _Quote(NamedTuple):
 
     @property
     def extract(self) -> Extract:
-        return Extract(self.message, self.passage.text)
+        whole = completed(self.message.text, self.passage.text, FULL_QUOTE)
+        return Extract(self.message, self.passage.text if QUESTION_MARK.search(whole) else whole)
 
 
 def brief_of_chat(
@@ -106,13 +117,11 @@ def outcome_of(item: Item, questions: Mapping[str, Question]) -> Outcome | None:
     news = is_news(item.title.text)
     if not news and (settled := _settling(replies, depths)):
         return Outcome(Ending.SETTLED, settled)
-    if asked and (answer := _answer(asked, reader, depths, new, LIKELY_ANSWER)):
-        return Outcome(Ending.ANSWERED, answer)
-    if asked and (answer := _answer(asked, reader, depths, new, POSSIBLE_ANSWER)):
-        return Outcome(Ending.DISCUSSED, answer)  # quoted, but not called the answer
+    if asked and (answer := _answer(asked, below, reader, depths)):
+        return answer
     if news and item.title.message.id in new:
         return Outcome(Ending.ANNOUNCED, detail) if (detail := _detail(item)) else None
-    reply = _key_reply(item, below, replies, depths)
+    reply = None if asked else _key_reply(item, below, replies)
     return Outcome(Ending.DISCUSSED, reply) if reply else None
 
 
@@ -197,26 +206,6 @@ def _settling(replies: Mapping[str, Sequence[_Quote]], depths: Mapping[str, int]
     return None
 
 
-def _answer(
-    asked: Question, reader: _Reader, depths: Mapping[str, int], new: Collection[str], least: float
-) -> Extract | None:
-    """Of the answers that are likely enough and follow closely, the passage that says most."""
-    likely = [
-        each
-        for each in asked.answers
-        if each.chance >= least and each.message.id in new
-        if each.chance == 1 or depths.get(each.message.id, 1) <= NEAR_ANSWER
-    ]
-    if likely and likely[0].chance == 1:
-        del likely[1:]  # the asker marked it as the solution
-    scored = [
-        (quote.merit + CHANCE_WEIGHT * answer.chance, quote.extract)
-        for answer in likely
-        for quote in reader.quotes(answer.message, least_words=1)
-    ]
-    return max(scored, key=lambda each: each[0])[1] if scored else None
-
-
 def _depths(placed: Sequence[Placed], turn: Sequence[Message]) -> dict[str, int]:
     """For the turn and all below it, how often the speaker changes on the way, plus one below."""
     depths = dict.fromkeys((each.id for each in turn), 0)
@@ -238,23 +227,65 @@ def _detail(item: Item) -> Extract | None:
     return Extract(message, (first[-1] if first else later[0]).text) if later else None
 
 
-def _key_reply(
-    item: Item,
-    below: Sequence[Placed],
-    replies: Mapping[str, Sequence[_Quote]],
-    depths: Mapping[str, int],
-) -> Extract | None:
-    """Another member's statement that shares the title's key words."""
-    author = item.title.message.author
-    answered = Counter(each.link.parent for each in below)
-    thanked = {each.link.parent for each in below if _thanks(each.message.text)}
-    scored = []
-    for message, link, _ in below:
-        direct = link.source is not Source.INFERRED and depths.get(link.parent or "") == 0
-        if message.author == author or _thanks(message.text):
+def _answer(
+    asked: Question, below: Sequence[Placed], reader: _Reader, depths: Mapping[str, int]
+) -> Outcome | None:
+    """The reply that the asker confirmed, or else a likely one that they did not turn down."""
+    verdicts = _verdicts(asked.message.author, below)
+    new, scored = {each.message.id: each.message for each in below}, []
+    chances = {each.message.id: each.chance for each in asked.answers}
+    for name, message in new.items():
+        chance, verdict = chances.get(name, 0.0), verdicts.get(name)
+        likely = chance >= LIKELY_ANSWER and depths[name] <= NEAR_ANSWER
+        proven = chance == 1 or (verdict is _Verdict.WORKED and depths[name] <= FAR_ANSWER)
+        if not proven and (not likely or verdict is _Verdict.FAILED):
             continue
-        least = SHARED_PER_STEP * 2 * (depths[message.id] + (not direct))
-        standing = 0.3 * min(answered[message.id], 2) + 0.7 * (message.id in thanked)
-        standing += 0.4 * direct - 0.6 * math.log(depths[message.id])
-        scored += [(q.merit + standing, q) for q in replies[message.id] if q.shared >= least]
-    return max(scored, key=lambda each: each[0])[1].extract if scored else None
+        # After a long talk, the first answer was seldom the last word.
+        accepted = verdict is _Verdict.THANKED or len(below) <= SHORT_TALK
+        ending = Ending.ANSWERED if proven or accepted else Ending.REPLIED
+        vouched = verdict or chance >= SURE_ANSWER or message.reply_to == asked.message.id
+        standing = CHANCE_WEIGHT * (chance + proven + (chance == 1)) + (verdict is _Verdict.THANKED)
+        scored += [
+            (standing + quote.merit, Outcome(ending, quote.extract))
+            for quote in reader.quotes(message, least_words=1 if likely else LEAST_WORDS)
+            # A guess needs more than the model's word for it.
+            if vouched or quote.shared
+        ]
+    return max(scored, key=lambda each: each[0])[1] if scored else None
+
+
+def _verdicts(asker: str, below: Sequence[Placed]) -> dict[str, _Verdict]:
+    """What the asker said of other members' replies, in the two messages that follow each."""
+    found: dict[str, _Verdict] = {}
+    judged, said = None, 0
+    authors = {each.message.id: each.message.author for each in below}
+    for message, link, _ in below:
+        if message.author != asker:
+            continue
+        if authors.get(link.parent or "", asker) != asker:
+            judged, said = link.parent, 0
+        text, said = message.text[:300].lower(), said + 1
+        if judged is None or said > 2:
+            continue
+        if FAILED.search(text):
+            found[judged] = _Verdict.FAILED
+        elif worked(text):
+            found[judged] = _Verdict.WORKED
+        elif _thanks(text):
+            found.setdefault(judged, _Verdict.THANKED)
+    return found
+
+
+def _key_reply(
+    item: Item, below: Sequence[Placed], replies: Mapping[str, Sequence[_Quote]]
+) -> Extract | None:
+    """What another member sent as a reply to the title's message, in the title's key words."""
+    title = item.title.message
+    quotes = [
+        quote
+        for message, link, _ in below
+        if link.parent == title.id and message.author != title.author
+        for quote in replies[message.id]
+        if quote.shared >= SHARED_PER_STEP * (2 if message.reply_to else 3)
+    ]
+    return max(quotes, key=lambda each: each.merit).extract if quotes else None

@@ -22,7 +22,7 @@ MACHINERY = re.compile(
 # A sentence that leans on the one before it.
 DANGLING = re.compile(
     r"(?:\(|(?:it|its|this|that|thats|those|they|he|she|then|also|and|but|or|not|so|because|which"
-    r"|there(?! (?:is|are|was|were))|mostly"
+    r"|there(?! (?:is|are|was|were))|mostly|like|the other|explanation|aha\w*"
     r"|yes|yeah?|yep|no|nope|ok|okay|oh|ah|well|lol|haha|true|right|same"
     r"|и|или|но|а|он[аио]?|это|там|тут(?! есть| кто)|вот|да|ну|нет"
     r"|не|ага|то|тогда|потому|просто|тоже"
@@ -55,7 +55,8 @@ _RUN_UP = any_of(
 )
 _LEADING = re.compile(
     rf"^(?:(?:{_EDGE.pattern})(?:\s+|$)|\d\.\s|{EVERYONE}(?:\s*[,!:]|\s+(?={HELLO}))\s*"
-    rf"|(?:(?:{HELLO}|{UNSPACED_HELLO})(?:[\s,]*{EVERYONE})*(?![-'’])|{_RUN_UP})[\s,，.!！:)]*)+",
+    rf"|(?:(?:{HELLO}|{UNSPACED_HELLO})(?:[\s,]*{EVERYONE})*(?![-'’]| from )"
+    rf"|{_RUN_UP})[\s,，.!！:)]*)+",
     re.I,
 )
 _FIRST_WORD = re.compile(r"(\w+)\s?[,:!]\s+")
@@ -121,7 +122,8 @@ def passages(text: str, limit: int, names: Collection[str] = ()) -> list[Passage
 def completed(text: str, passage: str, limit: int) -> str:
     """The passage in its setting, as far as that fits the limit.
 
-    First comes the rest of its sentence, then a question after it, then the sentences before it.
+    First comes the rest of its sentence, then a question after it, then the sentences before it,
+    and last those that follow.
     """
     own = _NOT_THEIR_OWN.sub("\n\n", readable(text))
     lines = ADDRESS.sub(_short_address, _paragraphs(labelled(own)))
@@ -129,22 +131,20 @@ def completed(text: str, passage: str, limit: int) -> str:
     if not found:
         return passage
     before, after = before.rpartition("\n")[2], after.partition("\n")[0]
+    if machinery := MACHINERY.search(after):
+        after = after[: max(0, after.rfind(" ", 0, machinery.start()))] + "…"
     ends = [*(each.start() for each in _SENTENCE_BREAK.finditer(after)), len(after)]
+    fitting = [each for each in ends if len(found) + each <= limit]
     end = 0 if found == passage else ends[0]
     if not QUESTION_MARK.search(found):
-        fitting = (each for each in ends if len(found) + each <= limit)
         end = next((each for each in fitting if QUESTION_MARK.search(after[:each])), end)
-    whole = passage
-    if machinery := MACHINERY.search(after[:end]):
-        shorter = min(limit, len(found) + machinery.start() + 1)
-        whole = passage if found == passage else max(passage, clip(found + after, shorter), key=len)
-    elif end:
-        whole = clip(found + _without_ending(after[:end]), limit)
     for start in (0, *(each.end() for each in _SENTENCE_BREAK.finditer(before))):
-        longer = trimmed(before[start:] + whole)
-        if len(longer) <= limit and whole in longer and not MACHINERY.search(before[start:]):
-            return longer
-    return whole
+        longer = trimmed(before[start:] + found)
+        if len(longer) + end <= limit and found in longer and not MACHINERY.search(before[start:]):
+            found = longer
+            break
+    end = max([end, *(each for each in ends if len(found) + each <= limit)])
+    return clip(found + _without_ending(after[:end]), limit)
 
 
 def _short_address(address: re.Match[str]) -> str:

@@ -19,7 +19,7 @@ LEAD_CHARACTERS, LEAST_LEAD = 140, 20
 UNWORDED = -4.0  # the log odds of news, for a text too short to tell
 LONG_THREAD = 10  # messages
 FEATURES = 13
-SMALL_TALK_ODDS = 0.4
+SMALL_TALK_ODDS, BANTER_ODDS = 0.4, -0.9
 # The training rooms have no reactions, pins or admins, and little news. So these are set by hand,
 # in log odds. A reaction's bonus is for each doubling of the members who gave one.
 NEWS_BONUS, ADMIN_BONUS, REACTION_BONUS, PIN_BONUS, LENGTH_BONUS = 1.8, 0.5, 0.6, 3.0, 0.2
@@ -38,7 +38,7 @@ class Attention:
 class Score(NamedTuple):
     importance: float  # in log odds
     small_talk: bool
-    news: bool
+    banter: bool  # it may be small talk
     pinned: bool
 
 
@@ -59,7 +59,7 @@ def score_threads(
         odds += ADMIN_BONUS * thread[0].admin + LENGTH_BONUS * _excess(len(thread))
         spoken = any(each.kind is Kind.MESSAGE for each in thread)
         small_talk = not pinned and (not spoken or (idle_odds > SMALL_TALK_ODDS and not news))
-        scores.append(Score(odds, small_talk, news, pinned))
+        scores.append(Score(odds, small_talk, idle_odds > BANTER_ODDS, pinned))
     return scores
 
 

@@ -19,7 +19,7 @@ LEAST_PEOPLE = 3  # besides the sharer, so that the bot does not pass on an adve
 _NOT_READING = re.compile(
     r"\.(?:png|jpe?g|gif|webp|mp4)\b|^(?:localhost|[\d.]+(?:[:/]|$))|[\[@█]|(?:^|\.)(?:tenor|giphy"
     r"|klipy|imgur|gyazo|prnt|prntscr|pastebin|codepen|jsfiddle"
-    r"|discord|discordapp|gitter|t|matrix)\.\w+(?:/|$)",
+    r"|x|twitter|discord|discordapp|gitter|t|matrix)\.\w+(?:/|$)",
     re.I,
 )
 

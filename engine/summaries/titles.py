@@ -26,7 +26,7 @@ from engine.summaries.passages import (
 from engine.text.clipping import clip
 from engine.topics.terms import name_words
 
-TITLE_CHARACTERS, FULL_CHARACTERS = 100, 190
+TITLE_CHARACTERS, FULL_CHARACTERS = 100, 210
 TITLE_MESSAGES = 20  # a title depends on these alone, so it is the same wherever it is shown
 QUOTED_MESSAGES = 10  # of those, the first that have words; the rest only show which words matter
 NEARBY = 6  # messages on either side, which show whether a passage's words were taken up

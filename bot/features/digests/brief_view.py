@@ -45,4 +45,6 @@ def quote_line(lead: str, extract: Extract) -> Paragraph:
 
 def link_line(link: SharedLink) -> Paragraph:
     """It leads to the message, so that a reader sees who shared the address before opening it."""
-    return line("• ", Span(one_line(link.address), link=reference(link.message)))
+    return line(
+        f"• {name_of(link.message)}: ", Span(one_line(link.address), link=reference(link.message))
+    )

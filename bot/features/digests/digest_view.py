@@ -84,10 +84,13 @@ def _threads(found: Highlights, count: int, period: Period, prefix: str) -> Iter
     shown = found.threads[:count]
     for entry in shown:
         yield from entry_lines(entry)
-    if shown and (more := found.useful - len(shown)) > 0:
+    if (more := found.useful - len(shown)) > 0:
         hours = ceil((period.end - period.start) / timedelta(hours=1))
         length = f"{hours}h" if hours < 48 else f"{round(hours / 24)}d"
-        yield line(f"{counted(more, 'more thread')} in ", code(f"{prefix}catchup {length}"))
+        yield line(
+            f"{counted(more, 'more thread' if shown else 'thread')} in ",
+            code(f"{prefix}catchup {length}"),
+        )
 
 
 def _questions(found: Highlights, count: int, period: Period, prefix: str) -> Iterator[Paragraph]:

@@ -68,6 +68,15 @@ def test_the_askers_own_solution_outranks_a_guess(briefer):
     assert ending(briefer, placed, asked(placed, 0, 2)) == (Ending.SETTLED, "3")
 
 
+def test_the_reply_that_worked_is_quoted_and_never_one_that_failed(briefer):
+    failed = [*LASER, ("I tried that, no luck", 2, "lena")]
+    placed = talk(*failed)
+    assert ending(briefer, placed, asked(placed, 0, 2)) is None
+    better = ("Then switch on the air pump behind the machine.", 3, "ines")
+    placed = talk(*failed, better, ("That worked!", 4, "lena"))
+    assert ending(briefer, placed, asked(placed, 0, 2)) == (Ending.ANSWERED, "4")
+
+
 def test_talk_that_wandered_off_is_not_quoted_under_the_title(briefer):
     placed = talk(LASER[0], ("no idea", 0, "sam"), (LASER[1][0], 1, "ines"))
     assert ending(briefer, placed) is None
