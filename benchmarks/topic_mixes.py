@@ -7,7 +7,7 @@ import json
 import random
 import re
 import tomllib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -15,7 +15,11 @@ from typing import NamedTuple
 
 from adapters.exports.files import read_chat
 from adapters.exports.irc_labels import labelled_logs, read_labelled
+from engine.links.chat import link_chat
+from engine.links.model import load_model
+from engine.links.settings import DEFAULT_THRESHOLD
 from engine.links.stretches import Stretch, read_stretches
+from engine.links.threads import Placed, place
 from engine.messages import Kind, Message
 from engine.training import gitter
 
@@ -73,6 +77,12 @@ def mixes(data: Path, split: str) -> Iterator[Mix]:
         if stretch.room in subjects:
             yield _subjects("close subjects", stretch, subjects[stretch.room])
         yield _subjects("absent", stretch, dict.fromkeys(SPLITS[split]["absent"], _NOTHING))
+
+
+def linked(chats: Iterable[Mix]) -> Iterator[tuple[Mix, list[Placed]]]:
+    model = load_model()
+    for mix in chats:
+        yield mix, list(place(link_chat(model, mix.messages), DEFAULT_THRESHOLD))
 
 
 def _mix(

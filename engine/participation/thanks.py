@@ -10,7 +10,7 @@ from engine.answers.questions import Question
 from engine.links.threads import Placed
 from engine.messages import Message
 
-LEAST_CHANCE = 0.2  # that the message is an answer at all; the thanks are further evidence
+LEAST_CHANCE = 0.35  # that the message is an answer at all; the thanks are further evidence
 WITHIN = 20  # messages of its thread after the answer
 
 
@@ -29,7 +29,8 @@ def thanked_answers(
 
     `approved` holds a message's id with each member who gave it an approving reaction.
     """
-    threads, places = defaultdict(list), {}
+    threads: defaultdict[str, list[Message]] = defaultdict(list)
+    places = {}
     for each in placed:
         places[each.message.id] = each.thread, len(threads[each.thread])
         threads[each.thread].append(each.message)

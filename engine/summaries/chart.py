@@ -26,10 +26,10 @@ from engine.text.clipping import clip
 WIDTH_INCHES, DOTS_PER_INCH = 4.5, 240
 ROW_INCHES, HEAD_INCHES, FOOT_INCHES = 0.8, 0.56, 0.32
 LABELLED_BARS = 8  # with more, only a row's tallest bar has its number
-LABEL_INCHES, INSET = 3.55, 0.015
+LABEL_INCHES, INSET = 2.6, 0.015
 # Okabe and Ito's palette for colour-blind readers, without its pale yellow.
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00")
-INK, FAINT, REST, BAND = "#1A1A1A", "#5C5C5C", "#999999", "#F2F2F2"
+INK, FAINT, BAND = "#1A1A1A", "#5C5C5C", "#F2F2F2"
 
 _FONT_PACKAGES = (
     "noto_cjk_sans_jp_regular",  # Chinese and Korean too
@@ -43,7 +43,6 @@ class Series(NamedTuple):
     label: str
     note: str  # stands at the end of the row
     counts: Sequence[int]
-    rest: bool = False  # what is on no topic
 
 
 def draw_chart(title: str, subtitle: str, ticks: Sequence[str], rows: Sequence[Series]) -> bytes:
@@ -83,7 +82,7 @@ def _draw_row(axes: Axes, place: int, row: Series, tallest: int) -> None:
             )
             if end <= LABELLED_BARS or left == row.counts.index(max(row.counts)):
                 _write(axes, left + 0.5, tip - 0.025, f"{count:,}", 8.5, FAINT, "center")
-    colour = REST if row.rest else COLOURS[place % len(COLOURS)]
+    colour = COLOURS[place % len(COLOURS)]
     axes.add_collection(PolyCollection(bars, facecolors=colour), autolim=False)
 
 

@@ -37,5 +37,5 @@ class TopicClassifier:
         self._svm = SVC().fit(vectors[:, self._features], labels, balanced)
 
     def margins(self, vectors: Vectors) -> Vectors:
-        """On the scale of the margins without labels, so that one threshold serves both."""
-        return np.asarray(0.2 * self._svm.decision_function(vectors[:, self._features]), np.float32)
+        """On the scale of the log odds without labels, so that one threshold serves both."""
+        return np.asarray(3 * self._svm.decision_function(vectors[:, self._features]), np.float32)

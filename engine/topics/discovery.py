@@ -20,6 +20,7 @@ from engine.topics.topic import Assigned, TopicShare
 MOST_TOPICS = 6
 CANDIDATES = 120  # phrases that the encoder reads
 LEAST_MESSAGES, LEAST_SHARE, LEAST_SPEAKERS, LEAST_USES = 5, 0.03, 2, 3  # of a topic
+ENOUGH_MESSAGES = 50  # for a topic of a long chat, whatever its share
 # Added to a name's subject score. The encoder knows little jargon, but jargon has capitals, and
 # stands in titles.
 PROPER_BONUS, TITLE_BONUS, PAIR_BONUS = 0.5, 0.8, 0.2
@@ -49,7 +50,8 @@ def discover_topics(
     """The topics of one room, largest first. The encoder reads only phrases, and no message."""
     reader = PhraseReader([each.message for each in placed])
     parts = list(parts_of(placed, reader, model))
-    least = max(LEAST_MESSAGES, LEAST_SHARE * sum(len(part.messages) for part in parts))
+    total = sum(len(part.messages) for part in parts)
+    least = max(LEAST_MESSAGES, min(LEAST_SHARE * total, ENOUGH_MESSAGES))
     chosen = _choose(_names(parts, reader, meanings, least), parts, least)
     groups: list[list[Part]] = [[] for _ in chosen]
     for row, part in enumerate(parts):

@@ -9,11 +9,11 @@ from sklearn.model_selection import StratifiedKFold
 
 from engine.messages import Message
 from engine.topics.agreement import complete_agreement
-from engine.topics.assignment import Learnt
+from engine.topics.assignment import Learnt, by_content
 from engine.topics.classifier import Labels, TopicClassifier
-from engine.topics.likeness import Background, aim_at, margins
+from engine.topics.likeness import Description
 from engine.topics.meanings import Meanings, Vectors
-from engine.topics.terms import message_terms, term_matrix
+from engine.topics.terms import message_terms
 from engine.topics.topic import LEAST_LABELS, Topic
 
 FOLDS = 5
@@ -39,8 +39,9 @@ def learn_topic(
     vectors, terms = meanings.of_messages(messages), message_terms(messages)
     if not vectors.any(axis=1).all():
         return None  # the encoder is overloaded
-    described = margins(vectors, terms, term_matrix(terms), [topic], meanings)[:, 0] > 0
-    general = aim_at(topic, meanings, Background.load(meanings)).contrast
+    weights = np.ones(len(labels), np.float32)
+    described = by_content(vectors, terms, weights, [topic], meanings)[0][:, 0] > 0
+    general = Description(topic, meanings).contrast
     held_out = np.zeros_like(labels)
     for train, test in StratifiedKFold(FOLDS, shuffle=True, random_state=0).split(vectors, labels):
         held_out[test] = _fit(vectors[train], labels[train], general).margins(vectors[test]) > 0

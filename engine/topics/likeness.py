@@ -1,32 +1,25 @@
-"""How far each message, read by itself, leans toward each topic. No labels are needed.
-
-A margin above zero means on topic. The constants were chosen on the development mixes of
-benchmarks/topic_accuracy.py.
-"""
+"""Features of each message, read by itself, against a topic's description."""
 
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.special import expit
+from numpy.typing import ArrayLike, NDArray
 
 from engine.answers.phrases import subject_words
-from engine.topics.background import CHATTER, REPLIES, SUBJECTS
+from engine.topics.background import CHATTER, REPLIES, RIVALS, SUBJECTS
+from engine.topics.filler import subject_scores
 from engine.topics.meanings import Meanings, Vectors, unit
-from engine.topics.terms import Sparse, stem
+from engine.topics.terms import stem
 from engine.topics.topic import Topic
 
 SAME_PHRASE = 0.8  # the cosine from which a message is one of the stock greetings or replies
 KINDRED = 0.3  # from this cosine on, a background subject is the topic's own and no contrast
 KINDRED_WEIGHT = 1.2
-CONTRAST, CONTRASTED = 0.6, 5  # the weight of the nearest background sentences, and their number
-KEYWORD = 0.45  # the most that a word of the description adds
-NEIGHBOURS, SHARED_TERMS, OWN_WEIGHT = 15, 0.5, 0.1
-CLEARLY_ON, FEEDBACK, ROUNDS = 0.15, 0.6, 2
-OFFSET = 0.03  # puts the best threshold at zero
-WINDOW = 2000  # neighbours are sought among this many consecutive messages
+CONTRAST, MOST_CREDIT, OFFSET, SHARPNESS = 0.6, 0.45, 0.03, 15
+SCALE = 5  # brings a cosine to the size of the other features
+COSINE, KEYWORD, NAMED = range(3)  # the columns that later features draw on
 
 _PART = re.compile(r"[,;，、]| and | и ")
 
@@ -40,88 +33,82 @@ class Background(NamedTuple):
     def load(cls, meanings: Meanings) -> "Background":
         return cls(*map(meanings.of_constants, (CHATTER, REPLIES, SUBJECTS)))
 
+    @property
+    def centre(self) -> Vectors:
+        return np.asarray(np.vstack(self).mean(axis=0))
+
 
 def resembles(vectors: Vectors, phrases: Vectors) -> NDArray[np.bool_]:
     return np.asarray((vectors @ phrases.T).max(axis=1) >= SAME_PHRASE)
 
 
-class Aim(NamedTuple):
-    direction: Vectors
-    contrast: Vectors
-    keywords: frozenset[str]
+class Description:
+    """A topic's vectors and words, and the general chat and rival topics that it is set against."""
 
-
-def margins(
-    vectors: Vectors,
-    terms: Sequence[Sequence[str]],
-    matrix: Sparse,
-    topics: Sequence[Topic],
-    meanings: Meanings,
-) -> Vectors:
-    """[messages, topics], for messages that all have a vector."""
-    background = Background.load(meanings)
-    aims = [aim_at(topic, meanings, background) for topic in topics]
-    centre = np.vstack(background).mean(axis=0)
-    found = np.zeros((len(vectors), len(topics)), np.float32)
-    if not len(vectors):
-        return found
-    for rows in np.array_split(np.arange(len(vectors)), -(-len(vectors) // WINDOW)):
-        near = vectors[rows]
-        graph = _Neighbours(near - centre / 2, matrix[rows])
-        for column, aim in enumerate(aims):
-            alone = _contrasted(near, [terms[row] for row in rows], aim)
-            margin = graph.smooth(alone)
-            for _ in range(ROUNDS):
-                again = _against_clear_cases(near, margin, aim)
-                margin = graph.smooth((1 - FEEDBACK) * alone + FEEDBACK * again)
-            found[rows, column] = margin
-    return found
-
-
-def aim_at(topic: Topic, meanings: Meanings, background: Background) -> Aim:
-    stated = f"{topic.name}: {topic.description}".removesuffix(": ")
-    parts = [part.strip() for part in _PART.split(topic.description) if part.strip()]
-    encoded = meanings.of_constants([stated, *(parts or [stated])])
-    direction = unit(encoded[0] + encoded[1:].mean(axis=0))
-    kindred = background.subjects @ direction > KINDRED
-    if kindred.any():
+    def __init__(self, topic: Topic, meanings: Meanings) -> None:
+        background, rivals = Background.load(meanings), meanings.of_constants(RIVALS)
+        stated = f"{topic.name}: {topic.description}".removesuffix(": ")
+        parts = [part.strip() for part in _PART.split(topic.description) if part.strip()]
+        encoded = meanings.of_constants([stated, topic.name, *parts])
+        self._whole, self._parts, self._centre = encoded[0], encoded[1:], background.centre
+        self._direction = unit(self._whole + encoded[2 if parts else 1 :].mean(axis=0))
+        kindred = background.subjects @ self._direction > KINDRED
         # They are worded as chat is, which a description is not.
-        direction = unit(direction + KINDRED_WEIGHT * background.subjects[kindred].mean(axis=0))
-    contrast = np.vstack([background.chatter, background.replies, background.subjects[~kindred]])
-    words = subject_words(f"{topic.name}, {topic.description}")
-    return Aim(direction, contrast, frozenset(map(stem, words)))
+        spoken = background.subjects[kindred].sum(axis=0) / max(1, kindred.sum())
+        self._spoken = unit(self._direction + KINDRED_WEIGHT * spoken)
+        self.contrast = np.vstack([*background[:2], background.subjects[~kindred]])
+        # Less what all descriptions have in common.
+        self._own, others = (unit(each - rivals.mean(axis=0)) for each in (self._whole, rivals))
+        apart = others @ self._own < KINDRED
+        self._rivals, self._rivals_own = rivals[apart], others[apart]
+        words = subject_words(stated)
+        telling = (0.5 + subject_scores(meanings.of_constants(words), meanings) / 2).clip(0.1, 1.2)
+        self._keywords = dict(zip(map(stem, words), telling.tolist(), strict=True))
+        self._name = set(map(stem, subject_words(topic.name)))
+
+    def plain_odds(self, vectors: Vectors, terms: Sequence[Sequence[str]]) -> Vectors:
+        """Log odds by a fixed rule, which no other message can sway."""
+        likeness = vectors @ self._spoken
+        general = _nearest(vectors, self.contrast)[1] / SCALE
+        named = np.array([not self._keywords.keys().isdisjoint(each) for each in terms])
+        # A word of the description counts for little in a message that means something else.
+        credit = named * np.clip(3 * likeness, 0, MOST_CREDIT)
+        return np.asarray(SHARPNESS * (likeness - CONTRAST * general + credit - OFFSET), np.float32)
+
+    def features(
+        self, vectors: Vectors, terms: Sequence[Sequence[str]], weights: Vectors
+    ) -> Vectors:
+        """A row for each message. A few columns describe these messages as a whole."""
+        shared = [[self._keywords[t] for t in each if t in self._keywords] for each in terms]
+        hits, cosine = np.array(list(map(len, shared))), SCALE * vectors @ self._direction
+        room = (weights @ vectors + 10 * self._centre) / (weights.sum() + 10)
+        axes = [self._whole, self._spoken, self._own, unit(room)]
+        axes += [unit(_without(self._direction, usual)) for usual in (self._centre, room)]
+        columns: list[ArrayLike] = [
+            cosine,
+            [2 * max(each, default=0) for each in shared],
+            [not self._name.isdisjoint(each) for each in terms],
+            *(SCALE * vectors @ axis for axis in axes),
+            SCALE * (vectors @ self._parts.T).max(axis=1),
+            *_nearest(vectors, self.contrast),
+            *_nearest(vectors, self._rivals),
+            *_nearest(vectors, self._rivals_own),
+            hits > 0,
+            hits > 1,
+            (hits > 0) * cosine,
+            np.log([max(1, len(each)) for each in terms]),
+            2 * SCALE * self._centre @ self._direction,
+            SCALE * room @ self._direction,
+            SCALE * weights @ (hits > 0) / (weights.sum() + 10),
+        ]
+        return np.stack(np.broadcast_arrays(*columns), axis=1).astype(np.float32)
 
 
-def _contrasted(vectors: Vectors, terms: Sequence[Sequence[str]], aim: Aim) -> Vectors:
-    likeness = vectors @ aim.direction
-    general = np.sort(vectors @ aim.contrast.T, axis=1)[:, -CONTRASTED:].mean(axis=1)
-    named = np.array([not aim.keywords.isdisjoint(each) for each in terms])
-    # A word of the description counts for little in a message that means something else.
-    credit = named * np.clip(3 * likeness, 0, KEYWORD)
-    return np.asarray(likeness - CONTRAST * general + credit - OFFSET, np.float32)
+def _without(vector: Vectors, other: Vectors) -> Vectors:
+    return np.asarray(vector - other * (other @ vector) / (other @ other))
 
 
-def _against_clear_cases(vectors: Vectors, first: Vectors, aim: Aim) -> Vectors:
-    """The messages that are clearly on and off the topic describe it better than any admin."""
-    on, off = expit(40 * (first - CLEARLY_ON)), expit(-40 * first)
-    inside = (on @ vectors + 5 * aim.direction) / (on.sum() + 5)
-    outside = (off @ vectors + 20 * aim.contrast.mean(axis=0)) / (off.sum() + 20)
-    return np.asarray((vectors - (inside + outside) / 2) @ unit(inside - outside) + OFFSET)
-
-
-class _Neighbours:
-    """Messages that mean and say much the same are on the same topic."""
-
-    def __init__(self, vectors: Vectors, matrix: Sparse) -> None:
-        likeness = unit(vectors) @ unit(vectors).T + SHARED_TERMS * (matrix @ matrix.T).toarray()
-        np.fill_diagonal(likeness, 0)
-        count = min(NEIGHBOURS, len(vectors))
-        self._nearest = np.argpartition(likeness, -count, axis=1)[:, -count:]
-        self._weights = np.take_along_axis(likeness, self._nearest, axis=1).clip(0, 1) ** 4
-
-    def smooth(self, own: Vectors) -> Vectors:
-        smoothed, total = own, OWN_WEIGHT + self._weights.sum(axis=1)
-        for _ in range(2):
-            around = (self._weights * smoothed[self._nearest]).sum(axis=1)
-            smoothed = (OWN_WEIGHT * own + around) / total
-        return smoothed
+def _nearest(vectors: Vectors, others: Vectors) -> tuple[Vectors, Vectors]:
+    """The highest cosine, and the mean of the four highest."""
+    highest = SCALE * np.sort(vectors @ others.T, axis=1)[:, -4:]
+    return highest[:, -1], highest.mean(axis=1)

@@ -13,9 +13,10 @@ from engine.topics.phrases import Phrase, PhraseReader
 from engine.topics.terms import is_chatter
 
 PART_MESSAGES = 20
+SHORT = 6  # in a part with more messages, a phrase must recur even if the title has it
 TITLED = 150  # the longest threads; for the others, the first message stands in for a title
 TITLE_USES = 1.5  # what a place in the title adds to a phrase's uses
-LEAST_USES, LEAST_DENSITY = 2, 0.2  # of a phrase that a part is about; the second is per message
+LEAST_USES, LEAST_DENSITY = 2, 0.15  # of a phrase that a part is about; the second is per message
 
 
 class Part(NamedTuple):
@@ -50,5 +51,6 @@ def _part(
             users[phrase].append(message)
     uses = {phrase: len(by) + TITLE_USES * (phrase in titled) for phrase, by in users.items()}
     least = max(LEAST_USES, LEAST_DENSITY * len(messages))
-    about = {phrase: count for phrase, count in uses.items() if count >= least}
+    short = len(messages) <= SHORT
+    about = {p: count for p, count in uses.items() if count >= least and (short or users[p][1:])}
     return Part(thread, messages, dict(users), titled, about)

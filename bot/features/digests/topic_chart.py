@@ -20,7 +20,10 @@ def topic_chart(
     end: datetime,
     zone: tzinfo | None,
 ) -> Image | None:
-    """None if the topics all fall in one bar, where the picture would only repeat the shares."""
+    """None if the topics all fall in one bar, where the picture would only repeat the shares.
+
+    The talk on no topic has no row, since its bars would dwarf the others.
+    """
     first, last = start.astimezone(zone), (end - timedelta.resolution).astimezone(zone)
     # Differences within one zone are by the wall clock, so a day is a day across summer time.
     first = first.replace(minute=0, second=0, microsecond=0)
@@ -39,15 +42,13 @@ def topic_chart(
     used = set(map(bar_of, spoken))
     count = (last - first) // step + 1
     places = range(min(min(used), 1) if count < 9 else min(used), max(max(used) + 1, count - 1))
-    named = {message.id for each in shown for message in each.messages}
-    rest = TopicShare("other", [message for message in spoken if message.id not in named])
     rows = []
-    for each in [*shown, rest] if rest.messages else shown:
+    for each in shown:
         counts = Counter(map(bar_of, each.messages))
         people = len({message.author for message in each.messages})
         note = f"{len(each.messages) / len(spoken):.0%} · {people:,} "
         note += "person" if people == 1 else "people"
-        rows.append(Series(one_line(each.name), note, [counts[n] for n in places], each is rest))
+        rows.append(Series(one_line(each.name), note, [counts[n] for n in places]))
     title, ticks = (
         f"Messages per {unit}, by topic",
         _ticks([first + n * step for n in places], step),

@@ -29,7 +29,7 @@ SHOWN_TOPICS = 4
 LEAST_MESSAGES = 20  # of a period; shares of fewer say nothing
 LEAST_STATED = 0.02  # the share from which a stated topic is named
 # Discovered topics must tell more than the list of threads does.
-LEAST_DISCOVERED, LEAST_COVERED = 2, 0.2
+LEAST_DISCOVERED, LEAST_COVERED = 2, 0.4
 # Newly encoded messages. Reading a long period takes seconds by itself, which leaves less time.
 MOST_ENCODED, LEAST_ENCODED = 300, 100
 

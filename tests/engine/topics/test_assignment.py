@@ -2,6 +2,7 @@ import pytest
 
 from engine.errors import UserError
 from engine.topics.assignment import assign_topics
+from engine.topics.background import SUBJECTS
 from engine.topics.meanings import Meanings
 from engine.topics.topic import Topic
 from tests.engine.topics.talk import talk
@@ -42,6 +43,15 @@ def test_the_threshold_decides_but_never_admits_a_greeting(meanings):
         "printers",
     ]
     assert not any(a.topic for a in assign_topics(chat[:2], [PRINTERS], meanings, 1))
+
+
+def test_in_a_long_chat_the_networks_find_a_topic_and_leave_the_rest(meanings):
+    on = [f"the antenna on mast {n} gives a weak signal" for n in range(10)]
+    off = [line for line in SUBJECTS[:45] for line in (line, f"my neighbour told me: {line}")]
+    chat = talk(*on, *off)
+    found = assign_topics(chat, [Topic.parse("antennas: masts, signal")], meanings)
+    assert [bool(each.topic) for each in found] == [True] * len(on) + [False] * len(off)
+    assert not any(each.topic for each in assign_topics(chat, [PRINTERS], meanings))
 
 
 def test_past_the_encoders_limit_shared_words_decide(encoder):
