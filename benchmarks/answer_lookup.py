@@ -56,7 +56,7 @@ async def fill(
                 )
         noisy = (rows + noise.normal(0, NOISE, rows.shape))[: len(asked)]
         packed = pack(noisy / np.linalg.norm(noisy, axis=1, keepdims=True))
-        await messages.add(session, arrivals, "", live=True)
+        await messages.add(session, arrivals, "", True, [None] * len(arrivals))
         await vectors.keep(session, room, dict(zip(asked, packed, strict=True)), question=True)
 
 

@@ -16,7 +16,7 @@ INDEXED, SURELY_ASKS = 0.25, 0.45
 LEAST_WORDING = 0.03  # by its text alone; under this, what came before it is not even read
 FRESH_START = timedelta(minutes=10)
 
-SURE_ANSWER = 0.45
+SURE_QUESTION, SURE_ANSWER = 0.6, 0.55  # the chances at which an earlier exchange is repeated
 COMPLETES = 0.25  # the chance at which another line of the same author belongs to the answer
 MOST_LINES = 3
 SAME_TURN = timedelta(minutes=15)
@@ -66,12 +66,13 @@ def whole_answer(answers: Sequence[Answer]) -> list[Message]:
     return [best.message, *completing[: MOST_LINES - 1]]
 
 
-def is_worth_repeating(answers: Sequence[Answer]) -> bool:
+def is_worth_repeating(question_chance: float, answers: Sequence[Answer]) -> bool:
     """Whether the best answer is sure enough, and says enough alone, to interrupt someone else."""
     best = answers[0]
     if best.chance == 1:
         return bool(best.message.text.strip())
-    if best.chance < SURE_ANSWER or best.message.text.rstrip().endswith("?"):
+    unsure = question_chance < SURE_QUESTION or best.chance < SURE_ANSWER
+    if unsure or best.message.text.rstrip().endswith("?"):
         return False
     text = " ".join(line.text for line in whole_answer(answers))
     return "://" in text or len(subject_words(text)) >= LEAST_TERMS

@@ -61,7 +61,9 @@ def test_questions_about_the_moment(encode, text, passing):
     ],
 )
 def test_which_answers_are_worth_repeating(text, chance, worth):
-    assert is_worth_repeating([Answer(said(1, "bob", text), chance)]) is worth
+    answers = [Answer(said(1, "bob", text), chance)]
+    assert is_worth_repeating(0.9, answers) is worth
+    assert is_worth_repeating(0.4, answers) is (chance == 1)
 
 
 def test_only_its_authors_nearby_lines_complete_an_answer():

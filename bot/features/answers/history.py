@@ -44,5 +44,5 @@ async def exchanges(
             ranked = [Answer(stored.message, chance) for stored, chance in given]
             by_id = {stored.message.id: stored for stored, _ in given}
             lines = [by_id[line.id] for line in whole_answer(ranked)]
-            found.append(Exchange(each.question, lines, is_worth_repeating(ranked)))
+            found.append(Exchange(each.question, lines, is_worth_repeating(each.chance, ranked)))
     return found
