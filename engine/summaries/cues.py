@@ -27,7 +27,9 @@ WARNING = re.compile(
     r"|важно|объявление|pozor|upozornenie|oznam|uwaga|atenção|aviso(?: importante)?"
     r"|achtung)\s*(?:[:!,]|-|$)|"
     + any_of(
-        r"vulnerabilit(?:y|ies)|cve-\d+|data breach|(?:was|been|got) (?:hacked|compromised)",
+        r"(?:an?|critical|serious|new) (?:\w+ ){0,2}vulnerabilit(?:y|ies)",
+        r"vulnerabilit(?:y|ies) (?:in|was|were|has|have|found|affect\w*)",
+        r"cve-\d+|data breach|(?:was|been|got) (?:hacked|compromised)",
         r"security (?:warning|advisory|alert|hole|flaw|fix|update)|malware|phishing|beware",
         r"(?:do not|don't|hold off on) (?:upgrad|updat|install)\w* (?:to|your|the latest)",
         r"breaking changes?|outage|scheduled maintenance|will be (?:down|offline|closed|archived)",
@@ -100,7 +102,7 @@ SHRUG = re.compile(
 _DOUBT = re.compile(
     any_of(
         r"not|never|\w+n't",
-        r"if|unless|when|once|until|hope\w*|maybe|whether|если|когда|ak|ke[ďd]|je[śs]li|wenn",
+        r"if|unless|when|once|until|hop(?:e|ing)\w*|maybe|whether|если|когда|ak|ke[ďd]|je[śs]li|wenn",
     )
 )
 

@@ -16,7 +16,7 @@ MOST_THREADS, MOST_QUESTIONS, MOST_LINKS = 5, 2, 2
 # The clarity that a title needs, in log odds. An answer below it shows that it was understood.
 CLEAR_TITLE, CLEAR_QUESTION = -0.4, -1.0
 LONE_IMPORTANCE = -1.8  # of a message that nobody took up, and that no cue marks as news
-LEAST_TALK = 3  # messages
+LEAST_TALK, LONG_SEQUEL = 3, 12  # messages: of a new thread, and of an old one that goes on
 SURE_OPEN = 0.6  # the chance that an open question is a real one
 READ_QUESTIONS = 20  # the likeliest of the open ones
 _VERSION = re.compile(r"[0-9]+(?:\.[0-9]+)+")
@@ -70,7 +70,8 @@ def _is_worth_telling(entry: Entry) -> bool:
     if ending is Ending.ANSWERED or (ending is Ending.REPLIED and not item.continued):
         return title.clarity >= CLEAR_QUESTION and title.message.reply_to is None
     if item.continued:
-        return ending is Ending.SETTLED and title.clarity >= CLEAR_TITLE
+        went_on = ending is Ending.SETTLED or len(item.new) >= LONG_SEQUEL
+        return went_on and title.clarity >= CLEAR_TITLE
     if len(item.new) < LEAST_TALK and item.score.importance < LONE_IMPORTANCE:
         return False
     # Anything but the opening words answers something that the reader does not see.

@@ -31,7 +31,7 @@ READ_REPLIES = 60  # below a title: the first half of these, and the last half
 TURN = 3  # messages; a question may be put a few lines from the title, by the same member
 TURN_PAUSE = timedelta(minutes=5)
 # Chances. A report of a problem has no question mark to vouch for it, so it needs a higher one.
-SURE_QUESTION, SURE_PROBLEM, LIKELY_ANSWER, POSSIBLE_ANSWER = 0.45, 0.8, 0.5, 0.25
+SURE_QUESTION, SURE_PROBLEM, LIKELY_ANSWER, POSSIBLE_ANSWER = 0.45, 0.9, 0.5, 0.25
 NEAR_ANSWER, FAR_ANSWER = 3, 15  # changes of speaker from the question; far needs a confirmation
 SHORT_TALK = 8  # messages
 SURE_ANSWER = 0.75
@@ -198,7 +198,7 @@ def _thanks(text: str) -> bool:
 def _settling(replies: Mapping[str, Sequence[_Quote]], depths: Mapping[str, int]) -> Extract | None:
     """The last report of a fix or a decision. The further down, the more words it must share."""
     for name, quotes in list(replies.items())[::-1]:
-        least = SHARED_PER_STEP * depths[name]
+        least = SHARED_PER_STEP * (1 + depths[name])
         if found := [
             each for each in quotes if each.shared >= least and settles(each.passage.text)
         ]:
