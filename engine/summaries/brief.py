@@ -15,7 +15,7 @@ from engine.summaries.titles import Title, title_of
 SHORTLIST = 20  # threads whose titles are read before the order is settled
 # In log odds: the weight of a title's clarity, and the clarity past which more adds nothing.
 # A title that does not say what a thread is about saves no reading.
-CLARITY_WEIGHT, CLEAR = 0.6, 1.0
+CLARITY_WEIGHT, CLEAR = 0.3, 1.0
 
 
 @dataclass(frozen=True)

@@ -99,6 +99,14 @@ SHRUG = re.compile(
         r"neviem|netu[šs][íi]m|nie wiem|não sei|keine ahnung|aucune idée|ni idea|no sé",
     )
 )
+# What a bot should not repeat unasked, under a member's name.
+COARSE = re.compile(
+    any_of(
+        r"retard\w*|\w*fuck\w*|shit\w*|bitch\w*|cunts?|assholes?|idiots?|morons?|fag\w*|nigg\w+",
+        r"\w*ху[йеёя]\w*|\w*пизд\w*|бля(?:ть|д\w*)?|[её]бан\w*|мудак\w*|дебил\w*|идиот\w*|сука",
+        r"kurv\w+|kurw\w+|kokot\w*|porra|caralho|merda|mierda|putain|merde|schei[ßs]\w+",
+    )
+)
 _DOUBT = re.compile(
     any_of(
         r"not|never|\w+n't",

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from engine.answers.questions import Question
 from engine.summaries.brief import SHORTLIST, Item
-from engine.summaries.cues import RELEASE, is_news
+from engine.summaries.cues import COARSE, RELEASE, is_news
 from engine.summaries.outcomes import Ending, Entry, is_clearly_open, outcome_of
 from engine.summaries.passages import DANGLING, MACHINERY
 from engine.summaries.shared_links import SharedLink, discussed_links
@@ -62,6 +62,9 @@ def _is_worth_telling(entry: Entry) -> bool:
     item, outcome = entry
     title, ending = item.title, outcome and outcome.ending
     if item.score.small_talk or ending is Ending.OPEN:
+        return False
+    quote = outcome.quote.text if outcome and outcome.quote else ""
+    if COARSE.search(f"{title.in_full()} {quote}".lower()):
         return False
     if item.score.pinned or (is_news(title.text) and title.message in item.new):
         return True
@@ -121,6 +124,7 @@ def _open_questions(
         title = (
             item.title if item.title.message.id == message.id else title_of([message], item.model)
         )
-        if title.clarity >= CLEAR_TITLE and not DANGLING.match(title.in_full()):
+        words = title.in_full().lower()
+        if title.clarity >= CLEAR_TITLE and not DANGLING.match(words) and not COARSE.search(words):
             found.setdefault(message.author, OpenQuestion(item, title, message.author in newcomers))
     return sorted(found.values(), key=lambda each: not each.by_newcomer)[:MOST_QUESTIONS]

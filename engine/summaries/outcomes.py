@@ -115,7 +115,10 @@ def outcome_of(item: Item, questions: Mapping[str, Question]) -> Outcome | None:
     reader = _Reader(item, [*turn, *(each.message for each in below)])
     replies = {each.message.id: reader.quotes(each.message) for each in below}
     news = is_news(item.title.text)
-    if not news and (settled := _settling(replies, depths)):
+    # Further down, only the member who raised the matter can say that it is this one that ended.
+    author = item.title.message.author
+    speaking = {m.id: replies[m.id] for m, _, _ in below if m.author == author or depths[m.id] == 1}
+    if not news and (settled := _settling(speaking, depths)):
         return Outcome(Ending.SETTLED, settled)
     if asked and (answer := _answer(asked, below, reader, depths)):
         return answer
@@ -183,9 +186,7 @@ class _Reader:
             merit = (
                 math.log1p(min(len(own), 12)) + min(shared, 1) + min(sum(chances.values()), 2) / 2
             )
-            merit -= (
-                0.6 * math.log1p(passage.sentence) + 0.4 * passage.cut_short * passage.sentences
-            )
+            merit -= math.log1p(passage.sentence) + 0.4 * passage.cut_short * passage.sentences
             merit -= 0.8 * passage.starts_inside + 0.4 * bool(DANGLING.match(text))
             found.append(_Quote(message, passage, shared, merit))
         return found if message.kind is Kind.MESSAGE else []

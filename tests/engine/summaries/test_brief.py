@@ -99,6 +99,11 @@ def test_of_one_members_releases_a_digest_tells_the_newest(briefer):
     assert told.item.thread == "1"
 
 
+def test_a_digest_does_not_repeat_an_insult(briefer):
+    placed = talk(("Which idiot set the laser cutter to scorch plywood?", None, "lena"), *LASER[1:])
+    assert highlights_of(make_brief(placed, briefer), [asked(placed, 0, 2)]).threads == []
+
+
 def test_a_link_counts_once_members_talk_about_it(briefer):
     placed = talk(
         "A thorough guide to kiln firing schedules: https://example.org/kilns?utm=1",
