@@ -94,7 +94,7 @@ FAILED = re.compile(
 SHRUG = re.compile(
     any_of(
         r"me too|same (?:here|problem|issue)|no (?:idea|clue)|(?:don't|dont) know|dunno|idk",
-        r"not sure|good question|(?:i'?ll|let me) (?:check|look|see|take a look)|let me know",
+        r"not sure|good question|(?:i'?ll|let me) (?:check|see|(?:\w+ a )?look)|let me know",
         r"(?:та|такая) же (?:проблема|ошибка)|не знаю|без понятия|хз|хороший вопрос|в личку",
         r"neviem|netu[šs][íi]m|nie wiem|não sei|keine ahnung|aucune idée|ni idea|no sé",
     )

@@ -5,8 +5,8 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from engine.answers.questions import Question
-from engine.summaries.brief import SHORTLIST, Item
-from engine.summaries.cues import COARSE, RELEASE, is_news
+from engine.summaries.brief import SHORTLIST, Item, make_brief
+from engine.summaries.cues import COARSE, RELEASE, is_news, worked
 from engine.summaries.outcomes import Ending, Entry, is_clearly_open, outcome_of
 from engine.summaries.passages import DANGLING, MACHINERY
 from engine.summaries.shared_links import SharedLink, discussed_links
@@ -19,6 +19,7 @@ LONE_IMPORTANCE = -1.8  # of a message that nobody took up, and that no cue mark
 LEAST_TALK, LONG_SEQUEL = 3, 12  # messages: of a new thread, and of an old one that goes on
 SURE_OPEN = 0.6  # the chance that an open question is a real one
 READ_QUESTIONS = 20  # the likeliest of the open ones
+_NUMBERED = re.compile(r"[0-9]\.[0-9]|build [0-9]")
 _VERSION = re.compile(r"[0-9]+(?:\.[0-9]+)+")
 
 
@@ -41,7 +42,8 @@ def highlights_of(
 ) -> Highlights:
     """`newcomers` are the members who first spoke in the period."""
     by_id = {each.message.id: each for each in questions}
-    candidates = (Entry(item, outcome_of(item, by_id)) for item in items[:SHORTLIST])
+    shortlist = [*_buried_release(items), *items[:SHORTLIST]]
+    candidates = (Entry(item, outcome_of(item, by_id)) for item in shortlist)
     threads = _without_older_releases(list(filter(_is_worth_telling, candidates)))[:MOST_THREADS]
     listed = {each.item.thread for each in threads}
     new = {message.id for item in items for message in item.new}
@@ -56,6 +58,23 @@ def highlights_of(
         len(still_open),
         sum(not item.score.small_talk for item in items),
     )
+
+
+def _buried_release(items: Sequence[Item]) -> list[Item]:
+    """The period's last release as an item of its own, if it was announced inside another talk."""
+    announced = [
+        (placed, item)
+        for item in items
+        for placed in item.placed[-len(item.new) :]
+        if _NUMBERED.search(start := placed.message.text[:240].lower())
+        if RELEASE.search(start) and is_news(start)
+    ]
+    if not announced:
+        return []
+    placed, item = max(announced, key=lambda each: each[0].message.time)
+    [alone] = make_brief([placed], item.model)
+    buried = item.title.message.id != placed.message.id and is_news(alone.title.text)
+    return [alone] if buried else []
 
 
 def _is_worth_telling(entry: Entry) -> bool:
@@ -94,7 +113,7 @@ def _without_older_releases(entries: Sequence[Entry]) -> list[Entry]:
     for entry in entries:
         version, author = versions[entry.item.thread], entry.item.title.message.author
         if not version or version == newest[author]:
-            kept.setdefault(f"by {author}" if version else entry.item.thread, entry)
+            kept.setdefault(f"by {author}" if version else entry.item.title.message.id, entry)
     return list(kept.values())
 
 
@@ -107,6 +126,7 @@ def _version(title: Title) -> tuple[int, ...]:
 def _waits_alone(question: Question, item: Item) -> bool:
     """A question in the middle of a talk is often rhetorical, or answered by the way."""
     alone = item.people == 1 and not item.continued and not item.score.small_talk
+    alone = alone and not any(worked(each.text.lower()) for each in item.new)
     return alone and question.chance >= SURE_OPEN and is_clearly_open(question, item)
 
 

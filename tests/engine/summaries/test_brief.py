@@ -104,6 +104,12 @@ def test_a_digest_does_not_repeat_an_insult(briefer):
     assert highlights_of(make_brief(placed, briefer), [asked(placed, 0, 2)]).threads == []
 
 
+def test_a_release_inside_another_talk_leads_a_digest(briefer):
+    placed = talk(*LASER, *[("ok", 2)] * 3, ("I just released 2.2.4 of the booking app.", 3, "ada"))
+    told = highlights_of(make_brief(placed, briefer), [asked(placed, 0, 2)]).threads
+    assert [each.item.title.message.id for each in told] == ["6", "0"]
+
+
 def test_a_link_counts_once_members_talk_about_it(briefer):
     placed = talk(
         "A thorough guide to kiln firing schedules: https://example.org/kilns?utm=1",
