@@ -109,7 +109,7 @@ COARSE = re.compile(
 )
 _DOUBT = re.compile(
     any_of(
-        r"not|never|\w+n't",
+        r"not|never|\w+n't|think|guess|probably|наверное|вроде",
         r"if|unless|when|once|until|hop(?:e|ing)\w*|maybe|whether|если|когда|ak|ke[ďd]|je[śs]li|wenn",
     )
 )

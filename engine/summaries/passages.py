@@ -45,7 +45,8 @@ _EDGE = re.compile(
 )
 # Words that only lead up to the matter.
 _RUN_UP = any_of(
-    r"(?:so(?! far| many| much)|and|but|also|btw|anyways?|hm+|u[hm]+|oh|ah|lol|dang|ok(?:ay)?|yeah?|well(?=,))(?!-)",
+    r"(?:so(?! far| many| much)|and|but|also|btw|anyways?|hm+|u[hm]+|oh|ah"
+    r"|lol|dang|ok(?:ay)?|yeah?|well(?=,))(?!-)",
     r"(?:(?:a )?(?:quick|dumb|stupid|silly|noob|random|another|one more) )?question(?=[:,.]| -)",
     r"(?:just )?(?:out of curiosity|curious(?=,)|fyi)|(?:morning|evening|afternoon)(?=[,!])",
     r"(?:а|и|но|ну|кстати|хм+|ок|слушай(?:те)?|пожалуйста|плиз)(?!-)",

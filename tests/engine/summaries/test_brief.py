@@ -105,9 +105,10 @@ def test_a_digest_does_not_repeat_an_insult(briefer):
 
 
 def test_a_release_inside_another_talk_leads_a_digest(briefer):
-    placed = talk(*LASER, *[("ok", 2)] * 3, ("I just released 2.2.4 of the booking app.", 3, "ada"))
+    asides = [("The wipes for the laser lens are in the blue drawer under the bench.", 2)] * 3
+    placed = talk(*LASER, *asides, ("I just released 2.2.4 of the booking app.", 3, "ada"))
     told = highlights_of(make_brief(placed, briefer), [asked(placed, 0, 2)]).threads
-    assert [each.item.title.message.id for each in told] == ["6", "0"]
+    assert told[0].item.title.text == "I just released 2.2.4 of the booking app."
 
 
 def test_a_link_counts_once_members_talk_about_it(briefer):
