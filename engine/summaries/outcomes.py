@@ -166,7 +166,7 @@ class _Reader:
     def __init__(self, item: Item, messages: Sequence[Message]) -> None:
         self._key: Keywords = keywords(messages, item.model)
         self._names = name_words(each.message for each in item.placed)
-        self._title = stems(item.title.text)
+        self._title = stems(item.title.in_full())
 
     def quotes(self, message: Message, least_words: int = LEAST_WORDS) -> list[_Quote]:
         """The passages of a member's message that state something, and can stand alone."""

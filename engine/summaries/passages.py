@@ -132,6 +132,8 @@ def completed(text: str, passage: str, limit: int) -> str:
     if not found:
         return passage
     before, after = before.rpartition("\n")[2], after.partition("\n")[0]
+    if _FIRST_WORD.fullmatch(before):
+        before = ""  # the name of whoever is addressed
     if machinery := MACHINERY.search(after):
         after = after[: max(0, after.rfind(" ", 0, machinery.start()))] + "…"
     ends = [*(each.start() for each in _SENTENCE_BREAK.finditer(after)), len(after)]

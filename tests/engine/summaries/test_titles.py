@@ -93,6 +93,7 @@ def test_every_title_and_passage_stands_in_its_source(briefer, texts):
 
 def test_a_cut_title_is_completed_with_its_sentence_and_its_question():
     said = "Hi! The kiln trips the fuse at about 600 degrees. Is the element worn? I am away now."
+    assert completed("Mira: the fuse is gone", "the fuse is gone", 60) == "the fuse is gone"
     assert completed(said, "The kiln trips the…", 60) == said[4:49]
     assert completed(said, "The kiln trips the…", 70) == said[4:70]
     assert completed(said, "Is the element worn?", 70) == said[4:70]
