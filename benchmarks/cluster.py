@@ -23,11 +23,11 @@ from pathlib import Path
 
 from sqlalchemy import func, select
 
+from adapters.clock import machine_time
 from adapters.exports.files import read_chat
 from adapters.platform import Host
 from benchmarks.service import Corpus, spread, talk
 from bot.cluster.partitions import COUNT, partition_of
-from bot.core.schedule import wall_clock
 from bot.operating.logs import start_logging
 from bot.operating.serving import serve
 from bot.replay.platform import FilePlatform
@@ -75,11 +75,13 @@ class Members(FilePlatform):
 
     def line(self, room: str) -> Message:
         self.said += 1
-        return replace(next(self._talkers[room]), time=wall_clock())
+        return replace(next(self._talkers[room]), time=machine_time())
 
     async def ask(self, room: str, name: str, argument: str = "") -> float:
         """Seconds until the platform has the answer."""
-        call = Command(room, f"c{next(self._ids)}", wall_clock(), "ada", name, argument, admin=True)
+        call = Command(
+            room, f"c{next(self._ids)}", machine_time(), "ada", name, argument, admin=True
+        )
         answered, start = self._answers.setdefault(call.id, asyncio.Event()), time.perf_counter()
         await self.host.submit([call])
         await answered.wait()

@@ -14,9 +14,9 @@ from tempfile import TemporaryDirectory
 
 from exports import LAYOUTS, write
 
+from adapters.clock import machine_time
 from adapters.exports.files import read_chat
 from bot.cli.demo import SAMPLE_CHAT
-from bot.core.schedule import wall_clock
 from engine.events import RoomSeen
 from engine.messages import Message
 from storage import rooms
@@ -40,7 +40,7 @@ async def measure(folder: Path, export: Path) -> None:
     os.environ.update(UNBRAID_DATA_DIR=str(data_dir), UNBRAID_KEY_FILE=str(key_file))
     async with open_database(data_dir, key_file) as database:
         async with database.write() as session:
-            await rooms.see(session, RoomSeen(ROOM, ROOM, "Benchmark"), wall_clock())
+            await rooms.see(session, RoomSeen(ROOM, ROOM, "Benchmark"), machine_time())
             await rooms.admit(session, ROOM)
             [room] = await rooms.named(session, [ROOM])
             await rooms.save_group_settings(session, room, {"retention_days": "36500"})

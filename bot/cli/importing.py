@@ -32,7 +32,7 @@ def import_history(
 
 
 async def _import(file: Path, room_id: str, force: bool) -> list[str]:
-    from bot.core.schedule import wall_clock
+    from adapters.clock import machine_time
     from bot.core.views.reader import HIDDEN, restricts_history
     from bot.importing.loading import Loader
     from bot.importing.plan import plan_import
@@ -47,7 +47,7 @@ async def _import(file: Path, room_id: str, force: bool) -> list[str]:
             plan = plan_import(chat, origin, room.id, force)
         model = load_model(settings.encoder, settings.weights)
         warm_up(model)  # rather than compile while the room is locked
-        loader = Loader(settings, model, room, plan, wall_clock())
+        loader = Loader(settings, model, room, plan, machine_time())
         with open_chat(file, quiet=True) as chat:
             await loader.note_presence(database, chat, origin)
         with open_chat(file, quiet=True) as chat:

@@ -79,7 +79,7 @@ class Gateways:
             await self.submit(answer.edits)
         return answer.result
 
-    async def bury(self, letter: DeadLetter) -> None:
+    async def add_dead_letter(self, letter: DeadLetter) -> None:
         await self._broker.store(self.channel, DEAD_LETTERS, [letter])
 
     async def _wake(self, key: str, room_id: str | None) -> None:

@@ -9,6 +9,7 @@ from contextlib import suppress
 
 from aio_pika.abc import AbstractChannel, AbstractConnection, AbstractIncomingMessage
 
+from adapters.clock import machine_time
 from bot.cluster import partitions
 from bot.cluster.broker import (
     WORKERS,
@@ -27,7 +28,6 @@ from bot.cluster.payloads import DeadLetter, MakeWay
 from bot.cluster.subscription import Subscription
 from bot.core.host import STOP_GRACE_SECONDS
 from bot.core.node import Node
-from bot.core.schedule import wall_clock
 from bot.core.service import Service
 from engine.events import Command, Edited, Event
 from engine.messages import Message
@@ -62,7 +62,9 @@ class Worker(Node):
         kind = type(event).__name__
         name = event.id if isinstance(event, Message | Edited | Command) else ""
         cause = type(error).__name__
-        await self.gateways.bury(DeadLetter(kind, event.room, name, cause, wall_clock()))
+        await self.gateways.add_dead_letter(
+            DeadLetter(kind, event.room, name, cause, machine_time())
+        )
         await super().give_up(event, error)
 
     async def run(self, service: Service) -> None:

@@ -8,7 +8,8 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import TypeVar
 
-from bot.core.schedule import Clock, wall_clock
+from adapters.clock import machine_time
+from bot.core.schedule import Clock
 from engine.errors import UserError
 from storage import (
     compaction,
@@ -169,6 +170,6 @@ async def _with_rooms(session: Session, erasure: Erasure) -> Erasure:
 
 async def open_eraser(database: Database, key_file: Path) -> Eraser:
     """A started eraser for a process that has no caches to empty."""
-    eraser = Eraser(database, key_file, wall_clock)
+    eraser = Eraser(database, key_file, machine_time)
     await eraser.start()
     return eraser

@@ -19,10 +19,6 @@ _RETRY = timedelta(minutes=1)
 _RETRY_STORAGE = timedelta(seconds=10)
 
 
-def wall_clock() -> datetime:
-    return datetime.now(UTC)
-
-
 def at_latest(clock: Clock) -> datetime:
     """An upper bound on the time. A checked clock may lag until a platform has confirmed it."""
     return clock.at_latest() if isinstance(clock, CheckedClock) else clock()

@@ -3,7 +3,7 @@
 import asyncio
 
 from adapters.catalog import traits_of
-from bot.core.schedule import wall_clock
+from adapters.clock import machine_time
 from bot.core.views.reader import HIDDEN, open_reader
 from bot.features.answers.questions import questions_among
 from bot.features.digests.briefing import attention_to
@@ -26,7 +26,7 @@ async def _read(
     settings: OperatorSettings, room_id: str, last: int, with_hidden: bool
 ) -> Conversation:
     async with open_room(settings, room_id) as (database, room), database.read() as session:
-        reader = await open_reader(session, room, settings.policy, wall_clock(), None)
+        reader = await open_reader(session, room, settings.policy, machine_time(), None)
         since = reader.cutoff if with_hidden else reader.since
         stored, total = await history.latest_by_time(session, room, since, last)
         withheld = 0 if with_hidden else await reader.withheld()

@@ -5,12 +5,12 @@ import re
 
 import pytest
 
+from adapters.clock import machine_time
 from adapters.discord import rendering as discord
 from adapters.discord.markdown import INVISIBLE, markdown
 from adapters.matrix import rendering as matrix
 from adapters.matrix.translation import translate
 from adapters.telegram import rendering as telegram
-from bot.core.schedule import wall_clock
 from bot.operating.serving import configured_platforms
 from bot.settings.operator import load_settings
 from engine.spoilers import LABEL, labelled
@@ -74,7 +74,7 @@ async def test_a_spoiler_comes_back_as_one(platform, model, tmp_path, monkeypatc
         bot = Bot(tmp_path, model)
         for name, value in (world.environment | {"UNBRAID_DATA_DIR": str(bot.data_dir)}).items():
             monkeypatch.setenv(name, value)
-        [bot.platform], bot.clock = configured_platforms(load_settings()), wall_clock
+        [bot.platform], bot.clock = configured_platforms(load_settings()), machine_time
         await bot.start()
         running = asyncio.create_task(bot.platform.run(bot.service))
         try:

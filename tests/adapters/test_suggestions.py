@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import pytest
 
-from bot.core.schedule import wall_clock
+from adapters.clock import machine_time
 from bot.operating.serving import configured_platforms
 from bot.settings.operator import load_settings
 from bot.settings.policy import Policy
@@ -50,7 +50,7 @@ async def test_an_answer_is_offered_and_rejected(platform, model, tmp_path, monk
         bot = Bot(tmp_path, model)
         for name, value in (world.environment | {"UNBRAID_DATA_DIR": str(bot.data_dir)}).items():
             monkeypatch.setenv(name, value)
-        [bot.platform], bot.clock = configured_platforms(load_settings()), wall_clock
+        [bot.platform], bot.clock = configured_platforms(load_settings()), machine_time
         await bot.start(Policy(open=True, defaults={"link_threshold": "1"}))
         running = asyncio.create_task(bot.platform.run(bot.service))
         try:

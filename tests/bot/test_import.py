@@ -6,9 +6,9 @@ from datetime import timedelta
 
 import pytest
 
+from adapters.clock import machine_time
 from bot.cli.importing import import_history
 from bot.cli.report import report
-from bot.core.schedule import wall_clock
 from bot.importing.loading import Loader
 from engine.errors import UserError
 from engine.events import Deleted, JoinsMissed
@@ -17,13 +17,13 @@ from tests.bot.rig import Bot, quoted, text
 
 ROOM = "telegram:-1001234567890"
 MIRA, KOFI, ITSELF = "7", "8", "99"
-DAWN = wall_clock().replace(microsecond=0) - timedelta(hours=3)
+DAWN = machine_time().replace(microsecond=0) - timedelta(hours=3)
 
 
 @pytest.fixture
 async def bot(tmp_path, model, monkeypatch):
     bot = Bot(tmp_path, model)
-    bot.platform.name, bot.clock.now = "telegram", wall_clock()
+    bot.platform.name, bot.clock.now = "telegram", machine_time()
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("UNBRAID_DATA_DIR", str(bot.data_dir))
     monkeypatch.setenv("UNBRAID_KEY_FILE", str(bot.key_file))

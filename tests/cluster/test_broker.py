@@ -7,6 +7,7 @@ from datetime import timedelta
 import pytest
 from aio_pika import Message as Delivery
 
+from adapters.clock import machine_time
 from adapters.commands import as_command
 from bot.app import open_service
 from bot.cluster import checks, subscription
@@ -16,7 +17,6 @@ from bot.cluster.partitions import COUNT, partition_of
 from bot.cluster.payloads import unpack
 from bot.cluster.worker import Worker
 from bot.core.node import ATTEMPTS
-from bot.core.schedule import wall_clock
 from bot.settings.policy import Policy
 from engine.events import Deleted, RoomMoved, RoomRemoved, RoomSeen
 from engine.tasks import Tasks
@@ -47,7 +47,7 @@ class Pair(Bot):
     def __init__(self, cluster, model):
         super().__init__(cluster.folder, model)
         self.cluster, self.database, self.platform = cluster, cluster.database, Platform()
-        self.clock.now = wall_clock() - timedelta(minutes=2)
+        self.clock.now = machine_time() - timedelta(minutes=2)
         self.gateway = Gateway(self.database, cluster.broker, [self.platform], self.policy)
 
     def in_background(self, work):
@@ -59,7 +59,7 @@ class Pair(Bot):
         worker = Worker(self.cluster.broker, share)
         self.in_background(worker.gateways.run())
         parts = self.database, self.key_file, self.model, worker.gateways.platforms
-        opening = open_service(*parts, policy or self.policy, wall_clock, worker)
+        opening = open_service(*parts, policy or self.policy, machine_time, worker)
         service = await self._stack.enter_async_context(opening)
         self.in_background(worker.run(service))
         return service

@@ -10,9 +10,9 @@ import pytest
 import pytest_asyncio
 from sqlalchemy import update
 
+from adapters.clock import machine_time
 from adapters.telegram.ids import room_of
 from bot.cluster.partitions import COUNT
-from bot.core.schedule import wall_clock
 from storage import schema
 from storage.opening import open_database
 from tests.adapters.installation import Installation
@@ -180,7 +180,7 @@ async def test_each_digest_is_posted_once_even_in_a_quiet_room(trial):
     await trial.check()
     await asyncio.gather(*(worker.stop() for worker in trial.workers))
     async with trial.cluster.database.write() as session:
-        await session.run(update(schema.digests).values(settled=wall_clock() - week))
+        await session.run(update(schema.digests).values(settled=machine_time() - week))
     before = {chat["id"]: len(crowd.world.chats.posts_in(chat["id"])) for chat in chats}
     for worker in trial.workers:  # now both want every partition
         worker.environment["UNBRAID_CLUSTER__SHARE"] = "1/1"

@@ -23,7 +23,6 @@ class _WrongDatetime(_datetime):
 
 # Only where the bot reads the time, since compiled libraries need the real class.
 import adapters.clock  # noqa: E402
-import bot.core.schedule  # noqa: E402
 
 time.time = _wrong_time
-adapters.clock.datetime = bot.core.schedule.datetime = _WrongDatetime
+adapters.clock.datetime = _WrongDatetime
