@@ -26,8 +26,11 @@ def stack(features: Features) -> Floats:
 
 
 def on_arrival(chat: Chat, asked: Array) -> Features:
-    """Of each message in `asked`, from itself and what came before it."""
-    author, parent, root = chat.author[asked], chat.parent[asked], chat.root[asked]
+    """Of each message in `asked`, from itself and what came before it.
+
+    Inferred links are left out, since the review changes them after the message has arrived.
+    """
+    author, parent = chat.author[asked], chat.parent[asked]
     before = chat.before(asked, BEFORE)
     own = chat.author[before] == author[:, None]
     others = ~own & (before != NONE)
@@ -43,7 +46,6 @@ def on_arrival(chat: Chat, asked: Array) -> Features:
         chat.overlap(asked, before[:, :RECENT]),
     )
     marked = chat.shape[:, 1][before] > 0
-    thread = chat.root[before] == root[:, None]
     return {
         **_text("text", chat, asked),
         "native_reply": chat.given[asked] & (chat.author[parent] != author),
@@ -77,6 +79,20 @@ def on_arrival(chat: Chat, asked: Array) -> Features:
         "like_others": highest(like, others[:, :RECENT], 0),
         "overlap_own": highest(overlap, own[:, :RECENT], 0),
         "overlap_others": highest(overlap, others[:, :RECENT], 0),
+    }
+
+
+def in_hindsight(chat: Chat, asked: Array) -> Features:
+    """Of each message in `asked`, from its place in its thread and from how its author goes on."""
+    return _in_thread(chat, asked) | _going_on(chat, asked)
+
+
+def _in_thread(chat: Chat, asked: Array) -> Features:
+    author, parent, before = chat.author[asked], chat.parent[asked], chat.before(asked, BEFORE)
+    thread = chat.root[before] == chat.root[asked][:, None]
+    own = chat.author[before] == author[:, None]
+    others, asks = ~own, chat.role(Role.QUESTION, before)
+    return {
         "link_starts": chat.starts[asked],
         "link_start_chance": chat.starts[asked] * chat.confidence[asked],
         "link_confidence": ~chat.starts[asked] * chat.confidence[asked],
@@ -90,8 +106,7 @@ def on_arrival(chat: Chat, asked: Array) -> Features:
     }
 
 
-def in_hindsight(chat: Chat, asked: Array) -> Features:
-    """Of each message in `asked`, from how its author goes on."""
+def _going_on(chat: Chat, asked: Array) -> Features:
     after = chat.after(asked, FOLLOWING)
     own = chat.author[after] == chat.author[asked][:, None]
     others = ~own & (after != NONE)
@@ -156,6 +171,8 @@ def of_answers(chat: Chat, asked: Array, replies: Array) -> Features:
     reacts = chat.author[after] == asker[..., None]
     reaction = first(after, reacts)
     to_author = reacts & chat.addresses(after, author[..., None])
+    to_reply = reacts & (chat.parent[after] == replies[..., None])
+    solved, failed = chat.role(Role.SOLVED, after), chat.role(Role.FAILED, after)
     previous = chat.before(replies, 1)[..., 0]
     goes_on = chat.author[previous] == author
     like, overlap = chat.likeness(asked, replies), chat.overlap(asked, replies)
@@ -203,7 +220,9 @@ def of_answers(chat: Chat, asked: Array, replies: Array) -> Features:
         "link_to_asker": chat.author[parent] == asker,
         "link_same_thread": chat.root[replies] == chat.root[question],
         "link_reply_starts": chat.starts[replies],
-        "link_reacts": (reacts & (chat.parent[after] == replies[..., None])).any(axis=-1),
+        "link_reacts": to_reply.any(axis=-1),
+        "link_confirmed": highest(solved, to_reply, -5),
+        "link_refuted": highest(failed, to_reply, -5),
     }
 
 

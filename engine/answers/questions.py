@@ -14,6 +14,7 @@ import numpy as np
 from safetensors.numpy import load_file
 from scipy.special import expit, logit
 
+from engine.acts.cues import QUESTION_MARK
 from engine.answers import features
 from engine.answers.chat import NONE, Chat
 from engine.answers.network import judge, judge_arrival
@@ -25,9 +26,11 @@ from engine.text.encoder import TokenTable
 SHIPPED_WEIGHTS = Path(__file__).parents[1] / "weights" / "questions.safetensors"
 
 # Chosen by cross-validation over the Gitter rooms, and on the labelled real rooms.
-LEAST_CHANCE = 0.25  # that an answered message is a real question
-LEAST_OPEN_CHANCE = 0.4  # the same for an open one, which asks for a moderator's time
-UNANSWERED = 0.6  # the chance of having no answer at which a question counts as open
+LEAST_CHANCE = 0.25  # that a message is a real question
+# With neither an answer nor a question mark to vouch for it, it is too often an announcement.
+LEAST_UNVOUCHED_CHANCE = 0.5
+# A question is open if it is this likely to have no answer, and no reply is this likely to be one.
+UNANSWERED, CLOSING_ANSWER = 0.7, 0.4
 LEAST_ANSWER_CHANCE = 0.05
 # Only what passes these two cheap tests has its replies read.
 LEAST_WORDING, LEAST_ON_ARRIVAL = -4.5, -4.5  # log odds
@@ -114,7 +117,8 @@ class QuestionFinder:
         for whole in _wholes(judged, messages, certain):
             if whole.place in certain or whole.real >= LEAST_CHANCE:
                 question = _conclude(whole, messages, marks, solutions)
-                if whole.place in certain or whole.real >= LEAST_OPEN_CHANCE or not question.open:
+                vouched = not question.open or QUESTION_MARK.search(question.message.text)
+                if whole.place in certain or vouched or whole.real >= LEAST_UNVOUCHED_CHANCE:
                     found.append(question)
         return found
 
@@ -199,20 +203,20 @@ def _wholes(
 def _conclude(
     judged: Judged, messages: Sequence[Message], marks: Marks, solutions: Mapping[str, Message]
 ) -> Question:
-    question, unanswered, answers = messages[judged.place], judged.unanswered, []
+    question, answers = messages[judged.place], []
     for place, chance in zip(judged.replies.tolist(), judged.answers.tolist(), strict=True):
         if place == NONE:
             continue
         reply = messages[place]
         if approval := _approval(reply, question.author, marks):
-            raised = float(expit(logit(chance) + approval))
-            unanswered, chance = min(unanswered, 1 - raised), raised
+            chance = float(expit(logit(chance) + approval))
         if chance >= LEAST_ANSWER_CHANCE:
             answers.append(Answer(reply, min(chance, _SUREST_GUESS)))
     if solution := solutions.get(marks.solved.get(question.id) or ""):
         answers = [Answer(solution, 1.0), *(a for a in answers if a.message is not solution)]
     answers.sort(key=lambda answer: -answer.chance)
-    is_open = unanswered >= UNANSWERED and question.id not in marks.solved
+    closed = question.id in marks.solved or (answers and answers[0].chance >= CLOSING_ANSWER)
+    is_open = judged.unanswered >= UNANSWERED and not closed
     return Question(question, judged.real, is_open, tuple(answers))
 
 

@@ -17,7 +17,6 @@ _SHORT_TEXT = 30  # added to a bag's squared length, so that one shared word is 
 _CODE = re.compile(r"```.*?(?:```|\Z)", re.S)
 _ADDRESS = re.compile(r"https?://\S+")
 _QUOTE = re.compile(r"^>.*", re.M)
-_MARKS = str.maketrans("？؟", "??")
 
 
 class Role(IntEnum):
@@ -73,7 +72,9 @@ def tokenize(texts: Sequence[str], table: TokenTable) -> tuple[Tokens, Floats]:
 
 def _plain(text: str) -> str:
     text = _ADDRESS.sub(" http ", _CODE.sub(" ``` ", _QUOTE.sub(" ", text[:_MOST_CHARACTERS])))
-    words = [word for word in text.lower().translate(_MARKS).split() if word[0] != "@"]
+    words = [
+        word for word in text.lower().replace("？", "?").replace("؟", "?").split() if word[0] != "@"
+    ]
     return " ".join(words[:OPENING] + words[OPENING:][-ENDING:])
 
 
@@ -89,14 +90,18 @@ def _shape(text: str) -> tuple[float, ...]:
 
 
 def score_roles(tokens: Tokens, shape: Floats, weights: WordingWeights) -> Floats:
-    own = (tokens.table @ weights.narrow)[tokens.slots]
-    before, after = np.roll(own, 1, axis=0), np.roll(own, -1, axis=0)
-    starts, lengths = tokens.bounds[:-1], np.diff(tokens.bounds)
-    before[starts] = after[tokens.bounds[1:] - 1] = 0
-    hidden = np.maximum(np.hstack([before, own, after]) @ weights.window + weights.window_bias, 0)
-    most, total = np.maximum.reduceat(hidden, starts), np.add.reduceat(hidden, starts)
-    pooled = np.hstack([most, total / lengths[:, None], shape], dtype=np.float32)
-    return pooled @ weights.roles + weights.role_bias
+    narrow, lengths = tokens.table @ weights.narrow, np.diff(tokens.bounds)
+    pooled = np.empty((len(lengths), 2 * len(weights.window_bias)), np.float32)
+    for length in np.unique(lengths).tolist():  # texts of one length make a plain array
+        rows = np.flatnonzero(lengths == length)
+        padded = np.zeros((length + 2, len(rows), narrow.shape[1]), np.float32)
+        padded[1:-1] = narrow[tokens.slots[tokens.bounds[rows] + np.arange(length)[:, None]]]
+        windows = np.dstack([padded[:-2], padded[1:-1], padded[2:]]).reshape(length * len(rows), -1)
+        hidden = (
+            (windows @ weights.window + weights.window_bias).clip(0).reshape(length, len(rows), -1)
+        )
+        pooled[rows] = np.hstack([hidden.max(axis=0), hidden.mean(axis=0)])
+    return np.hstack([pooled, shape]) @ weights.roles + weights.role_bias
 
 
 def token_bags(tokens: Tokens) -> csr_array:

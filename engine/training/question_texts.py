@@ -9,6 +9,7 @@ from engine.training.made_up_questions import read_lines
 
 # Questions are repeated less, or a language that only these lines have would itself mean one.
 QUESTION_REPEATS, OTHER_REPEATS = 2, 5
+REPORT_REPEATS = 15  # nothing else teaches "solved" and "failed"
 Example = tuple[str, list[float]]  # a text, and for each role 0, 1 or NaN, which is unknown
 
 
@@ -41,4 +42,5 @@ def made_up() -> Iterator[Example]:
     for heading, lines in read_lines().items():
         roles = [float(role.name.lower() in heading.split()) for role in Role]
         repeats = QUESTION_REPEATS if roles[Role.QUESTION] else OTHER_REPEATS
+        repeats = REPORT_REPEATS if roles[Role.SOLVED] or roles[Role.FAILED] else repeats
         yield from [(line, roles) for line in lines] * repeats

@@ -24,7 +24,6 @@ from engine.training.question_variants import modernised, pieces
 from engine.training.question_wording import train_wording
 
 FOLDS = 3
-ALL = FOLDS  # the fold of the made-up exchanges, which are never held out
 
 
 class Trained(NamedTuple):
@@ -47,16 +46,16 @@ def train_questions(
     plain = [_trimmed(stretch) for stretch in stretches]
     modern = [modernised(stretch, random) for stretch in plain]
     cut = [piece for stretch in plain for piece in pieces(modernised(stretch, random), random)]
-    invented = made_up_exchanges(random)
+    invented = [each for stretch in plain for each in made_up_exchanges(stretch, random)]
     report("learning from the wording")
-    wordings = _wordings(model.tokens, plain + modern, fold_of)
+    *held_back, wording = _wordings(model.tokens, plain + modern, fold_of)
     report("linking the stretches")
     taught: list[tuple[int, Examples]] = []
     links = []
     for stretch in *plain, *modern, *cut, *invented:
-        fold, linked = fold_of.get(stretch.room, ALL), list(link_chat(model, stretch.messages))
+        fold, linked = fold_of[stretch.room], list(link_chat(model, stretch.messages))
         # The networks must learn how far to trust the wording of rooms that it has not seen.
-        read = read_wording([m.text for m, _ in linked], model.tokens, wordings[fold])
+        read = read_wording([m.text for m, _ in linked], model.tokens, held_back[fold])
         taught += [(fold, each) for each in examples(stretch, linked, read)]
         links.append(linked)
 
@@ -65,11 +64,11 @@ def train_questions(
         return words._asdict() | train_networks(rest)
 
     report("learning from the exchanges")
-    weights = finder_weights(wordings[ALL], None)
+    weights = finder_weights(wording, None)
     if not cross_validate:
         return Trained(weights, None)
     results = []
-    for fold, words in enumerate(wordings[:FOLDS]):
+    for fold, words in enumerate(held_back):
         report(f"cross-validating, {fold + 1} of {FOLDS}")
         finder = QuestionFinder(model.tokens, finder_weights(words, fold))
         tests = zip(plain, links, strict=False)

@@ -46,6 +46,19 @@ def file(tmp_path):
     return write(tmp_path / "chat.jsonl", LINES)
 
 
+def test_questions_come_with_their_answers(unbraid, tmp_path):
+    asked = ("Yuki", "Hi, does anyone know a good book about growing tomatoes?", None)
+    answer = ("Kofi", "You need to update your graphics drivers \x1b[2J", "1")
+    command = ("Omar", "/find how do I mount a disk?", None)
+    file = write(tmp_path / "chat.jsonl", [*LINES[:3], answer, asked, command])
+    code, out, err = unbraid("questions", file, "--format", "jsonl")
+    found = [(q["id"], q["open"], q["answer"]) for q in map(json.loads, out.splitlines())]
+    assert (code, err, found) == (0, "", [("0", False, "2"), ("1", False, "3"), ("4", True, None)])
+    assert "\x1b" not in unbraid("questions", file)[1]
+    out = unbraid("questions", file, "--open")[1]
+    assert "tomatoes" in out and "usb" not in out and out.endswith("Questions: 3. Open: 1.\n")
+
+
 def test_jsonl_follows_the_contract(unbraid, file):
     code, out, err = unbraid("threads", file, "--format", "jsonl")
     links = [json.loads(line) for line in out.splitlines()]

@@ -44,7 +44,7 @@ def summary(found):
     "text",
     [
         "how do i move my photos to a new phone",
-        "The app crashes whenever I try to print a page",
+        "I keep getting an error when I try to print and cannot work out why",
         "Подскажите как перенести фотографии на новый телефон",
         "Weiß jemand, wie ich meine Fotos auf ein neues Handy bekomme",
         "Quelqu'un sait comment transférer des photos vers un nouveau téléphone ?",
@@ -116,6 +116,7 @@ def test_the_asker_picks_among_proposals(questions):
     lines = [ASKED, ("bob", "Try the --port option", 0), ("cy", "Try the config file", 0)]
     for pick in "12":
         chosen = [("0", pick, False)]
+        assert questions(*lines, ("ann", "thanks, that worked!", pick)) == chosen
         assert questions(*lines, marks=Marks(reactions={pick: [("ann", "👍🏽")]})) == chosen
         liked = {other: [("ann", "👍")] for other in "12" if other != pick}
         assert questions(*lines, marks=Marks({"0": pick}, liked)) == chosen
