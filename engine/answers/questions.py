@@ -26,9 +26,9 @@ from engine.text.encoder import TokenTable
 SHIPPED_WEIGHTS = Path(__file__).parents[1] / "weights" / "questions.safetensors"
 
 # Chosen by cross-validation over the Gitter rooms, and on the labelled real rooms.
-LEAST_CHANCE = 0.25  # that a message is a real question
-# With neither an answer nor a question mark to vouch for it, it is too often an announcement.
-LEAST_UNVOUCHED_CHANCE = 0.5
+# The least chance of being a real question. An open one asks for a moderator's time, and without
+# a question mark it is too often an announcement.
+LEAST_CHANCE, LEAST_IF_OPEN, LEAST_IF_UNMARKED_TOO = 0.25, 0.4, 0.5
 # A question is open if it is this likely to have no answer, and no reply is this likely to be one.
 UNANSWERED, CLOSING_ANSWER = 0.7, 0.4
 LEAST_ANSWER_CHANCE = 0.05
@@ -117,8 +117,7 @@ class QuestionFinder:
         for whole in _wholes(judged, messages, certain):
             if whole.place in certain or whole.real >= LEAST_CHANCE:
                 question = _conclude(whole, messages, marks, solutions)
-                vouched = not question.open or QUESTION_MARK.search(question.message.text)
-                if whole.place in certain or vouched or whole.real >= LEAST_UNVOUCHED_CHANCE:
+                if whole.place in certain or whole.real >= _least_chance(question):
                     found.append(question)
         return found
 
@@ -176,6 +175,12 @@ class QuestionFinder:
 def spoken(linked: Linked) -> Linked:
     """Bots and the platform's notices neither ask nor answer."""
     return [pair for pair in linked if pair[0].kind is Kind.MESSAGE]
+
+
+def _least_chance(question: Question) -> float:
+    if not question.open:
+        return LEAST_CHANCE
+    return LEAST_IF_OPEN if QUESTION_MARK.search(question.message.text) else LEAST_IF_UNMARKED_TOO
 
 
 def _wholes(
