@@ -1,6 +1,5 @@
 """`unbraid questions`: lists the real questions of a chat file, each with its answer."""
 
-import json
 from collections import defaultdict
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,7 +8,7 @@ import typer
 from adapters.commands import as_command
 from bot.cli.options import ChatFile, Encoder, Format, OutputFormat, Weights
 from bot.cli.reading import open_chat, reads_chat
-from bot.cli.transcript import printable
+from bot.cli.transcript import json_line, printable
 from engine.links.settings import SHIPPED_WEIGHTS
 from engine.messages import Link, Message
 from engine.text.clipping import clip
@@ -45,16 +44,17 @@ def questions(
     found = [question for linked in rooms.values() for question in finder.find(linked)]
     for question in found:
         if question.open or not only_open:
-            typer.echo(_record(question) if output is Format.JSONL else _paragraph(question))
+            shown = _record(question) if output is Format.JSONL else _paragraph(question)
+            typer.echo(shown, nl=False)
     if output is Format.TEXT:
         typer.echo(f"Questions: {len(found):,}. Open: {sum(each.open for each in found):,}.")
 
 
-def _record(question: "Question") -> str:
+def _record(question: "Question") -> bytes:
     message, answer = question.message, question.answer
     record = {"id": message.id, "open": question.open, "answer": answer.id if answer else None}
     room = {} if message.room == "main" else {"room": message.room}
-    return json.dumps(record | {"confidence": round(question.chance, 2)} | room)
+    return json_line(record | {"confidence": round(question.chance, 2)} | room)
 
 
 def _paragraph(question: "Question") -> str:
@@ -63,7 +63,7 @@ def _paragraph(question: "Question") -> str:
         outcome = _line(question.answer)
     room = "" if question.message.room == "main" else f"{printable(question.message.room)} "
     return (
-        f"{room}{question.message.time:%Y-%m-%d %H:%M} {_line(question.message)}\n    {outcome}\n"
+        f"{room}{question.message.time:%Y-%m-%d %H:%M} {_line(question.message)}\n    {outcome}\n\n"
     )
 
 
