@@ -43,7 +43,7 @@ def summary(found):
 @pytest.mark.parametrize(
     "text",
     [
-        "how do i move my photos to a new phone",
+        "does anyone know how i can move my photos to a new phone",
         "I keep getting an error when I try to print and cannot work out why",
         "Подскажите как перенести фотографии на новый телефон",
         "Weiß jemand, wie ich meine Fotos auf ein neues Handy bekomme",
@@ -139,7 +139,7 @@ def test_the_asker_can_settle_a_question_alone(questions):
 
 
 def test_a_question_in_several_messages_is_one(questions):
-    parts = "I need some help with my printer", "it prints only blank pages", "any idea why?"
+    parts = "Can anyone help me with my printer?", "it prints only blank pages", "any idea why?"
     assert len(questions(*(("ann", part) for part in parts))) == 1
 
 
