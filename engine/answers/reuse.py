@@ -16,7 +16,7 @@ INDEXED, SURELY_ASKS = 0.25, 0.45
 LEAST_WORDING = 0.03  # by its text alone; under this, what came before it is not even read
 FRESH_START = timedelta(minutes=10)
 
-SURE_QUESTION, SURE_ANSWER = 0.5, 0.5  # the chances at which an earlier exchange is repeated
+SURE_QUESTION, SURE_ANSWER = 0.5, 0.45  # the chances at which an earlier exchange is repeated
 COMPLETES = 0.25  # the chance at which another line of the same author belongs to the answer
 MOST_LINES = 3
 SAME_TURN = timedelta(minutes=15)

@@ -22,12 +22,12 @@ def digests(bot):
     return [post for post in bot.platform.sent if post.kind is PostKind.DIGEST]
 
 
-async def converse(bot, machine="laser cutter", **where):
+async def converse(bot, machine="laser cutter", asker="ben", **where):
     """A question that is answered after 20 seconds, and one by a newcomer that is not."""
-    asked = bot.message("ben", f"Why does the {machine} scorch my plywood sheets?", **where)
+    asked = bot.message(asker, f"Why does the {machine} scorch my plywood sheets?", **where)
     other = bot.message("nina", "Does anyone know where the pottery kiln manual is?", **where)
     answer = bot.message("cleo", f"Clean the lens of the {machine} with wipes.", asked.id, **where)
-    thanks = bot.message("ben", "thanks, that worked", answer.id, **where)
+    thanks = bot.message(asker, "thanks, that worked", answer.id, **where)
     done = bot.message("cleo", "great", thanks.id, **where)
     await bot.submit(asked, other, answer, thanks, done)
     return asked.id, other.id, answer.id
@@ -88,7 +88,11 @@ async def test_a_busy_week_fits_a_phone_screen_and_is_compared_with_the_last(bot
     bot.clock.now += timedelta(days=8)
     for machine in ("band saw", "drill press", "wood lathe", "belt sander", "router table") * 2:
         bot.clock.now += timedelta(hours=5)
-        await converse(bot, f"big old {machine} that stands in the corner of the back room")
+        await converse(
+            bot,
+            f"big old {machine} that stands in the corner of the back room",
+            f"member{bot.clock.now:%d%H}",
+        )
     post = await bot.ask("ben", "/digest")
     assert "50 messages (up from 30)" in text(post)
     assert text(post).count("Answer from") >= 3 and "more threads in /catchup 7d" in text(post)
