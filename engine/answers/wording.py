@@ -101,7 +101,7 @@ def score_roles(tokens: Tokens, shape: Floats, weights: WordingWeights) -> Float
             (windows @ weights.window + weights.window_bias).clip(0).reshape(length, len(rows), -1)
         )
         pooled[rows] = np.hstack([hidden.max(axis=0), hidden.mean(axis=0)])
-    return np.hstack([pooled, shape]) @ weights.roles + weights.role_bias
+    return np.asarray(np.hstack([pooled, shape]) @ weights.roles + weights.role_bias)
 
 
 def token_bags(tokens: Tokens) -> csr_array:
