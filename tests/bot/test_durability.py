@@ -14,7 +14,7 @@ from bot.core.linking.linking import Linking
 from bot.core.linking.review import Reviews
 from bot.settings.policy import Policy
 from engine.events import Deleted, Edited, Reacted
-from engine.links.linker import Linker
+from engine.links.chat import link_chat
 from engine.links.model import LinkModel
 from storage import messages, schema, sqlite, threads
 from storage.database import StorageUnavailable
@@ -61,7 +61,7 @@ async def test_kill_9_loses_nothing_acknowledged_and_changes_no_thread(tmp_path,
     assert await contents(bot) == await unbroken(tmp_path / "whole", model, *chat)
 
 
-async def test_the_service_links_as_a_bare_linker_does_even_when_lanes_are_evicted(tmp_path, model):
+async def test_the_service_links_as_a_file_does_even_when_lanes_are_evicted(tmp_path, model):
     chat = busy_chat(600)
     bot = await started(tmp_path, model, Policy(open=True, warm_lanes=1))
     for start in range(0, len(chat), 50):
@@ -71,7 +71,7 @@ async def test_the_service_links_as_a_bare_linker_does_even_when_lanes_are_evict
         await bot.wait(hours=1)
     assert len(bot.get(Linking).lanes) == 0
     (first, *_), _ = await contents(bot)
-    assert [stored.link for stored in first] == Linker(model).link(chat[::3])
+    assert [stored.link for stored in first] == [link for _, link in link_chat(model, chat[::3])]
 
 
 @pytest.mark.parametrize("step", [messages.STEP, 17])

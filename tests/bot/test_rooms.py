@@ -45,7 +45,7 @@ async def test_the_log_has_the_code_when_a_group_waits_and_when_one_was_used(bot
         await bot.wait(seconds=2)
         return [line.split()[-1] for line in caplog.messages if "/start" in line]
 
-    caplog.set_level("INFO")
+    caplog.set_level("INFO", "bot")
     await bot.start(Policy())
     await logged_codes()
     await bot.join(NEW)
