@@ -6,6 +6,7 @@ import random
 import secrets
 from collections.abc import Collection
 from contextlib import suppress
+from functools import partial
 
 from aio_pika.abc import AbstractChannel, AbstractConnection, AbstractIncomingMessage
 
@@ -143,7 +144,7 @@ class Worker(Node):
             if subscription:
                 if stopping.is_set():
                     subscription.end()
-                await subscription.work(self._service.submit, self._take_over)
+                await subscription.work(self._service.submit, partial(self._take_over, number))
                 await self._leave(subscription)
             with suppress(TimeoutError):
                 await asyncio.wait_for(stopping.wait(), STANDBY_SECONDS * random.uniform(1, 2))
@@ -153,8 +154,8 @@ class Worker(Node):
             except BrokerUnavailable:
                 subscription = None
 
-    async def _take_over(self) -> None:
-        await self._service.inbox.resume()
+    async def _take_over(self, partition: int) -> None:
+        await self._service.inbox.resume(lambda room: partition_of(room) == partition)
         for component in self._service.core.components:
             component.take_over()
 

@@ -88,15 +88,18 @@ class Inbox:
                 await entry.handled.wait()
                 return
 
-    async def resume(self) -> None:
-        """Take up what an earlier run, or another worker, left of this process's rooms."""
+    async def resume(self, arriving: Callable[[str], bool]) -> None:
+        """Take up what an earlier run, or another worker, left of these rooms.
+
+        They must not take events yet, or a row being handled now could be handled again.
+        """
         async with self._core.database.read() as session:
             rows = await inbox.waiting(session)
         accepted = asyncio.get_running_loop().create_future()
         accepted.set_result(True)
         known = {entry.serial for backlog in self._backlogs.values() for entry in backlog}
         for serial, event in rows:
-            if serial not in known and self._core.node.owns(event.room):
+            if serial not in known and arriving(event.room):
                 self._enqueue(event, accepted).serial = serial
 
     async def release(self, leaving: Callable[[str], bool], grace: float) -> None:

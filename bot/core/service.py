@@ -54,7 +54,7 @@ class Service(HostBase):
     async def start(self) -> None:
         await self.core.eraser.start()
         self.core.database.sequences.on_foreign_write.append(self._forget)
-        await self.inbox.resume()
+        await self.inbox.resume(self.core.node.owns)
         await self.core.courier.wake_all()
 
     async def run(self) -> None:

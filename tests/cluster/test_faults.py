@@ -13,7 +13,10 @@ from sqlalchemy import update
 from adapters.clock import machine_time
 from adapters.telegram.ids import room_of
 from bot.cluster.partitions import COUNT
-from storage import schema
+from bot.core.linking.review import review_room
+from bot.settings.policy import Policy
+from engine.links.model import load_model
+from storage import reviews, schema
 from storage.opening import open_database
 from tests.adapters.installation import Installation
 from tests.adapters.telegram.world import open_world
@@ -24,6 +27,19 @@ pytestmark = [pytest.mark.postgres, pytest.mark.asyncio(loop_scope="module")]
 
 SETTINGS = {"UNBRAID_OPEN": "true", "UNBRAID_TELEGRAM__CHECK_DELETED": "false"}
 EVENTS = 150  # before a fault strikes, and as many after
+
+
+async def reviewed_contents(database):
+    """A review waits until its result is needed, which two installations need not agree on."""
+    for room_id in await contents(database):
+        await review_room(database, load_model(), Policy(open=True), room_id)
+
+    async def none_behind():
+        async with database.read() as session:
+            return not await reviews.rooms_behind(session)
+
+    await eventually(none_behind)
+    return await contents(database)
 
 
 class Trial:
@@ -70,9 +86,9 @@ class Trial:
         """Nothing is lost, doubled or brought back, and the threads are a single process's."""
         crowd, database = self.crowd, self.cluster.database
         await self.caught_up(database, self._single)
-        found = await contents(database)
+        found = await reviewed_contents(database)
         assert texts_in(found) == crowd.texts
-        assert found == await contents(self._single)
+        assert found == await reviewed_contents(self._single)
         assert any(size > 1 for _, threads in found.values() for _, size in threads)
         await eventually(self.cluster.has_delivered_to_telegram)
         calls, self._checked_calls = crowd.calls[self._checked_calls :], len(crowd.calls)

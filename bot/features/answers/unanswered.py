@@ -1,6 +1,7 @@
 """`/unanswered` and `/solved`."""
 
 from bot.core.commands.call import Call, Effect, Spec, Who
+from bot.core.compute import allow_model_work
 from bot.core.views.paging import Page, split_page
 from bot.core.views.reader import with_withheld
 from bot.core.views.text import (
@@ -28,6 +29,7 @@ _UNDO = "undo"
 
 
 async def _unanswered(call: Call) -> View:
+    allow_model_work()
     argument, page_number = split_page(call.command.argument)
     reader, lane = await call.reader(), call.command.lane or None
     start = reader.cutoff
