@@ -33,17 +33,15 @@ async def new_questions(
     """Those of these messages that may be real questions by what came before, and their chances."""
     if not worded:
         return []
-    wanted = {each.number: each for each in worded}
+    wanted = {each.number: each for each in worded}  # an edit replaces its message
     async with core.database.read() as session:
         around = await answers.around(session, room, wanted, BEFORE, 0)
     chat = [wanted.get(each.number, each) for each in around]
     linked, finder = [(each.message, each.link) for each in chat], core.models.finder
     in_context = await compute(finder.asking_chances, linked, len(linked))
-    alone = await compute(finder.wording_chances, [each.message.text for each in worded])
-    by_words, times = (
-        dict(zip(wanted, alone, strict=True)),
-        {e.number: e.message.time for e in chat},
-    )
+    alone = await compute(finder.wording_chances, [each.message.text for each in wanted.values()])
+    by_words = dict(zip(wanted, alone, strict=True))
+    times = {each.number: each.message.time for each in chat}
     found = []
     for each, chance in zip(chat, in_context, strict=True):
         if each.number not in wanted:

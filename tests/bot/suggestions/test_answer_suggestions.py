@@ -12,6 +12,7 @@ from bot.replay.player import replay
 from engine.events import Deleted, Edited, MemberJoined
 from engine.messages import Kind
 from engine.views import PostKind
+from storage import messages, rooms
 from tests.bot.rig import ROOM, quoted, text
 from tests.bot.test_query_plans import WHOLE_ROOM
 
@@ -134,6 +135,15 @@ async def test_an_edit_changes_what_a_question_matches(bot):
     await bot.submit(Edited(ROOM, question, bot.clock.now, "ann", "How do I pair my headphones?"))
     assert await ask(bot) is None
     assert await ask(bot, "dee", "How can I pair the headphones?")
+
+
+async def test_a_question_that_waits_together_with_its_edit_is_indexed_once(bot):
+    await bot.say("ann", QUESTION)
+    async with bot.service.core.database.read() as session:
+        room = await rooms.find(session, ROOM)
+        [question] = await messages.latest(session, room, 1)
+    found = await indexing.new_questions(bot.service.core, room, [question, question])
+    assert [each for each, _ in found] == [question]
 
 
 async def test_history_hidden_from_a_newcomer_is_not_quoted(bot):
