@@ -82,6 +82,7 @@ CALLS = {
     "/privacy": "/privacy",
     "/status": "/status",
     "/start": "/start",
+    "/faq add": "/faq add How do I fix problem {turn}? | {words}",
     "/topic add": "/topic add topic{turn}: {words}",
     "/digest, with topics": "/digest",
     "/config link_threshold": "/config link_threshold 0.{turn}5",
