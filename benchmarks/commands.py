@@ -207,6 +207,7 @@ async def time_calls(chat: list[Message], model: LinkModel, names: Sequence[str]
         async with room.started() as service:
             for start in range(0, len(chat), 5000):
                 await service.submit(chat[start : start + 5000])
+            await service.settle()  # or the first command would review the whole history
         for name in names:
             costs = []
             async with room.started() as service:
