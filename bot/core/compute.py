@@ -8,7 +8,7 @@ import asyncio
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from contextvars import ContextVar
+from contextvars import ContextVar, copy_context
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -39,4 +39,5 @@ def allow_model_work() -> None:
 
 async def compute(work: Callable[..., T], *arguments: Any) -> T:
     allow_model_work()
-    return await asyncio.get_running_loop().run_in_executor(_threads, work, *arguments)
+    context = copy_context()  # which holds the language of the post that is being made
+    return await asyncio.get_running_loop().run_in_executor(_threads, context.run, work, *arguments)

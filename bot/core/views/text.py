@@ -117,10 +117,13 @@ def code(text: str) -> Span:
     return Span(text, Style.CODE)
 
 
-def line(*parts: Span | str) -> Paragraph:
-    return Paragraph(tuple(Span(part) if isinstance(part, str) else part for part in parts if part))
+def line(*parts: str | Span | Sequence[Span]) -> Paragraph:
+    pieces = (Span(part) if isinstance(part, str) else part for part in parts if part)
+    return Paragraph(
+        tuple(span for each in pieces for span in ([each] if isinstance(each, Span) else each))
+    )
 
 
-def say(*parts: Span | str) -> View:
+def say(*parts: str | Span | Sequence[Span]) -> View:
     """A view of one line."""
     return View((line(*parts),))

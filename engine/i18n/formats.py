@@ -1,0 +1,54 @@
+"""Numbers, dates, durations and lists as the current language writes them."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from typing import Literal
+
+from babel import Locale, dates, lists, numbers, units
+
+from engine.i18n.languages import ENGLISH, current
+
+
+def locale() -> Locale:
+    # International English puts the day before the month.
+    return Locale.parse("en_GB" if current() == ENGLISH else current())
+
+
+def number(value: int) -> str:
+    return numbers.format_decimal(value, locale=locale())
+
+
+def decimal(value: float, places: int = 1) -> str:
+    return numbers.format_decimal(value, "#,##0." + "0" * places, locale=locale())
+
+
+def percent(share: float) -> str:
+    return numbers.format_percent(share, locale=locale())
+
+
+def amount(count: int, unit: str, length: Literal["long", "short", "narrow"] = "long") -> str:
+    """Such as `3 hours`, or `3h` when narrow. `unit` is `minute`, `hour`, `day` and so on."""
+    return units.format_unit(count, f"duration-{unit}", length, locale=locale())
+
+
+def duration(length: timedelta, ago: bool = False) -> str:
+    """Rounded to its largest unit: `3 hours`, or `3 hours ago`."""
+    delta = -length if ago else length
+    return dates.format_timedelta(delta, "minute", 1, add_direction=ago, locale=locale())
+
+
+def day(time: datetime, now: datetime) -> str:
+    """With its weekday, and with its year unless that is the year of `now`."""
+    skeleton = "MMMEd" if time.year == now.year else "yMMMEd"
+    return dates.format_skeleton(skeleton, time.date(), locale=locale())
+
+
+def moment(time: datetime, now: datetime) -> str:
+    """`time` in the zone of `now`, with its day unless that is today."""
+    time = time.astimezone(now.tzinfo)
+    return f"{time:%H:%M}" if time.date() == now.date() else f"{day(time, now)} {time:%H:%M}"
+
+
+def listed(items: Sequence[str], style: Literal["standard", "or"] = "standard") -> str:
+    """`a, b and c`, or `a, b or c`."""
+    return lists.format_list(items, style, locale=locale())
