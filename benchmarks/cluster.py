@@ -235,7 +235,6 @@ async def measure(
 
 def in_its_own_process(*arguments: object) -> None:
     # As the command line does.
-    os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
     gc.set_threshold(20_000)
     start_logging(level=logging.WARNING)
     asyncio.run(measure(*arguments))

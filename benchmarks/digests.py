@@ -4,7 +4,6 @@ python benchmarks/digests.py ROOMS_FOLDER [--rooms 1000] [--each 40]
 """
 
 import asyncio
-import os
 import time
 from dataclasses import replace
 from datetime import timedelta
@@ -77,7 +76,6 @@ async def many_due(corpus: Corpus, rooms: int, each: int) -> None:
 
 
 def main(folder: Path, rooms: int = 1000, each: int = 40) -> None:
-    os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")  # as the command line does
     files = sorted(folder.glob("*.jsonl"))
     corpus = [replace(message, room=file.stem) for file in files for message in read_chat(file)]
     asyncio.run(many_due(corpus, rooms, each))

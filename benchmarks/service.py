@@ -193,7 +193,6 @@ def main() -> None:
             mode.add_argument(f"--{name}", type=int, default=default)
         mode.set_defaults(measure=measure)
     options = parser.parse_args()
-    os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")  # as the command line does
     files = sorted(options.folder.glob("*.jsonl"))
     corpus = [replace(message, room=file.stem) for file in files for message in read_chat(file)]
     if not corpus:

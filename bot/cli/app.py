@@ -60,11 +60,9 @@ def main() -> None:
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # for what a terminal's encoding lacks
-    # The commands keep both cores busy themselves; the tokenizer's own threads only get in the way.
-    os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
     # Links are many small objects without cycles, which the default would scan over and over.
     gc.set_threshold(20_000)
-    # Taking the tokenizer and the compiler apart would add half a second to every command.
+    # Taking the compiler apart would delay the end of every command.
     atexit.register(gc.freeze)
     try:
         sys.exit(app(sys.argv[1:] or ["--help"], prog_name="unbraid", standalone_mode=False))

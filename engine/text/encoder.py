@@ -19,9 +19,8 @@ WIDTH = 384
 MAX_TOKENS = 64
 _TABLE = "embeddings.word_embeddings.weight"
 _LOADING = threading.Lock()
-_load_speller = cache(
-    CachedTokenizer
-)  # it is large, so the linker and the sentence encoder share one
+# It is large, so the linker and the sentence encoder share one.
+_load_tokenizer = cache(CachedTokenizer)
 
 
 class Tokens(NamedTuple):
@@ -39,7 +38,7 @@ class TokenTable:
         self.weights = locate(encoder, "model.safetensors")
         self._start = _table_start(self.weights)
         with _LOADING:
-            self.tokenizer = _load_speller(locate(encoder, "tokenizer.json"))
+            self.tokenizer = _load_tokenizer(locate(encoder, "tokenizer.json"))
 
     def look_up(self, texts: Sequence[str]) -> Tokens:
         return self.read_rows([ids[:MAX_TOKENS] for ids in self.tokenizer.tokenize(texts)])

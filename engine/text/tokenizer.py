@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from itertools import chain
 from pathlib import Path
 
-from tokenizers import Tokenizer
+from sentencepiece import SentencePieceProcessor
+
+from engine.text.derived_files import derived_path, load_derived
 
 MAX_SENTENCE_TOKENS = 126  # with its two markers, the length that the encoder was trained on
 _REMEMBERED_LETTERS = 1_000_000  # about 25 MB
@@ -14,10 +16,7 @@ class CachedTokenizer:
     """No token spans a space, and chat repeats its words, so each word is split only once."""
 
     def __init__(self, tokenizer_file: Path) -> None:
-        self._tokenizer = Tokenizer.from_file(str(tokenizer_file))
-        self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(MAX_SENTENCE_TOKENS)
-        self._tokenizer.model._resize_cache(0)  # it would keep the words a second time
+        self._splitter = load_splitter(tokenizer_file)
         self.word_tokens: dict[str, tuple[int, ...]] = {}
         self._letters = 0
 
@@ -26,8 +25,8 @@ class CachedTokenizer:
             self.forget()
         word_tokens, split = self.word_tokens, [text.split(" ") for text in texts]
         new = list(set(chain(*split)).difference(word_tokens))
-        encoded = self._tokenizer.encode_batch_fast(new, add_special_tokens=False)
-        word_tokens.update(zip(new, [tuple(encoding.ids) for encoding in encoded], strict=True))
+        for word, ids in zip(new, self._splitter.encode(new, num_threads=1), strict=True):
+            word_tokens[word] = tuple(ids[:MAX_SENTENCE_TOKENS])
         self._letters += sum(map(len, new))
         spell = word_tokens.__getitem__
         return [list(chain(*map(spell, words)))[:MAX_SENTENCE_TOKENS] for words in split]
@@ -35,3 +34,17 @@ class CachedTokenizer:
     def forget(self) -> None:
         """A call that is under way on another thread goes on with the old dictionary."""
         self.word_tokens, self._letters = {}, 0
+
+
+def load_splitter(tokenizer_file: Path) -> SentencePieceProcessor:
+    def build() -> bytes:
+        from engine.text.tokenizer_model import build_model
+
+        return build_model(tokenizer_file)
+
+    def load(model: Path | bytes) -> SentencePieceProcessor:
+        content = model.read_bytes() if isinstance(model, Path) else model
+        return SentencePieceProcessor.from_proto(content)
+
+    cached = derived_path("tokenizer", tokenizer_file, "tokenizer_model.py")
+    return load_derived(cached, build, load)

@@ -1,16 +1,15 @@
 """Runs the encoder's layers in ONNX Runtime, which starts far sooner than torch."""
 
-import hashlib
 import os
-from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
-from uuid import uuid4
 
 import numpy as np
 from numpy.typing import NDArray
-from platformdirs import user_cache_path
 from safetensors import safe_open
+
+from engine.text.derived_files import derived_path, load_derived
 
 
 class Transformer:
@@ -20,7 +19,8 @@ class Transformer:
                 stock.get_tensor("embeddings.position_embeddings.weight")
                 + stock.get_tensor("embeddings.token_type_embeddings.weight")[0]
             )
-            self._session = _cached_session(stock, _cache_file(weights))
+        graph = derived_path("encoder", weights, "transformer_graph.py")
+        self._session = load_derived(graph, partial(_build, weights), _session)
 
     def run(self, tokens: NDArray[np.float32]) -> NDArray[np.float32]:
         """From token embeddings [texts, length, WIDTH], each text's mean output."""
@@ -29,33 +29,14 @@ class Transformer:
         return np.asarray(states.mean(axis=1))
 
 
-def _cache_file(weights: Path) -> Path:
-    """Another file for other weights, or for another way to build the graph."""
-    facts, builder = weights.stat(), Path(__file__).with_name("transformer_graph.py")
-    origin = f"{weights.resolve()!r} {facts.st_size} {facts.st_mtime_ns}".encode()
-    hashed = hashlib.sha256(origin + builder.read_bytes()).hexdigest()
-    return user_cache_path("unbraid") / f"encoder-{hashed[:16]}.onnx"
-
-
-def _cached_session(stock: Any, cached: Path) -> Any:
-    """Importing onnx and building the graph take a second, so it is kept on disk."""
-    with suppress(Exception):  # missing or damaged; the runtime's errors share no other base
-        return _session(cached.read_bytes())
+def _build(weights: Path) -> bytes:
     from engine.text.transformer_graph import Graph
 
-    graph = Graph(stock).build()
-    draft = cached.with_suffix(f".{uuid4().hex}")  # other processes may be starting too
-    with suppress(OSError):  # a full or read-only cache only costs that second
-        cached.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            draft.write_bytes(graph)
-            draft.replace(cached)
-        finally:
-            draft.unlink(missing_ok=True)
-    return _session(graph)
+    with safe_open(weights, "numpy") as stock:
+        return Graph(stock).build()
 
 
-def _session(graph: bytes) -> Any:
+def _session(graph: Path | bytes) -> Any:
     # The runtime reports its use to its makers unless this is set before it loads.
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     import onnxruntime
