@@ -272,6 +272,39 @@ faq = Table(
     Column("body", LargeBinary, nullable=False),
 )
 
+# The titles that members gave to threads.
+titles = Table(
+    "titles",
+    metadata,
+    Column("room", Integer, primary_key=True),
+    Column("number", BigInteger, primary_key=True),  # below zero, as `quotes` has it
+    Column("message", BigInteger, nullable=False),  # it names whichever thread holds this one
+    Column("command", Id, nullable=False),  # the id of the message that gave it
+    Column("lane", Id, nullable=False),  # of that message
+    Column("author", Id, nullable=False),
+    Column("time", Time, nullable=False),
+    Column("body", LargeBinary),  # null once it is replaced, since older posts may still show it
+)
+
+# The threads that were given a lane of their own. See `promotions.Promotion`.
+promotions = Table(
+    "promotions",
+    metadata,
+    Column("room", Integer, primary_key=True),
+    Column("key", Id, primary_key=True),
+    Column("root", Id, nullable=False),  # the address of a message of the thread
+    Column("time", Time, nullable=False),
+    Column("request", LargeBinary),
+    Column("lane", Id),
+    Column("outlined", Boolean, nullable=False),
+    Column("name", LargeBinary),
+    Column("source", BigInteger),  # the message or title whose words the name holds
+    Column("revision", Integer, nullable=False),  # counts the changes of `name`
+    Column("named", Integer, nullable=False),  # the revision that the platform shows
+    Column("due", Time, index=True),  # null when nothing is left to do
+    Column("attempts", Integer, nullable=False),
+)
+
 topics = Table(
     "topics",
     metadata,

@@ -1,0 +1,55 @@
+"""Subscriptions, the titles that members give to threads, and promoted threads."""
+
+import sqlalchemy as sa
+from alembic import op
+
+from storage.columns import Id
+
+revision = "4"
+down_revision = "3"
+
+
+def upgrade() -> None:
+    _add_titles()
+    _add_promotions()
+
+
+def _create(name: str, *parts: sa.schema.SchemaItem) -> None:
+    op.execute(f"DROP TABLE IF EXISTS {name}")  # restoring an older dump over it leaves it behind
+    op.create_table(name, *parts)
+
+
+def _add_titles() -> None:
+    _create(
+        "titles",
+        sa.Column("room", sa.Integer(), nullable=False),
+        sa.Column("number", sa.BigInteger(), nullable=False),
+        sa.Column("message", sa.BigInteger(), nullable=False),
+        sa.Column("command", Id, nullable=False),
+        sa.Column("lane", Id, nullable=False),
+        sa.Column("author", Id, nullable=False),
+        sa.Column("time", sa.BigInteger(), nullable=False),
+        sa.Column("body", sa.LargeBinary()),
+        sa.PrimaryKeyConstraint("room", "number"),
+    )
+
+
+def _add_promotions() -> None:
+    _create(
+        "promotions",
+        sa.Column("room", sa.Integer(), nullable=False),
+        sa.Column("key", Id, nullable=False),
+        sa.Column("root", Id, nullable=False),
+        sa.Column("time", sa.BigInteger(), nullable=False),
+        sa.Column("request", sa.LargeBinary()),
+        sa.Column("lane", Id),
+        sa.Column("outlined", sa.Boolean(), nullable=False),
+        sa.Column("name", sa.LargeBinary()),
+        sa.Column("source", sa.BigInteger()),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("named", sa.Integer(), nullable=False),
+        sa.Column("due", sa.BigInteger()),
+        sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint("room", "key"),
+    )
+    op.create_index("ix_promotions_due", "promotions", ["due"])
