@@ -12,6 +12,21 @@ class Kind(StrEnum):
     SYSTEM = "system"
 
 
+class Media(StrEnum):
+    """What came with a message besides its words. The thing itself is never read or kept."""
+
+    PICTURE = "picture"
+    GIF = "gif"
+    VIDEO = "video"
+    VOICE = "voice"
+    AUDIO = "audio"
+    STICKER = "sticker"
+    FILE = "file"
+    LOCATION = "location"
+    CONTACT = "contact"
+    POLL = "poll"
+
+
 @dataclass(frozen=True, slots=True)
 class Message:
     id: str  # unique within the room
@@ -26,6 +41,7 @@ class Message:
     mentions: tuple[str, ...] = ()  # authors whom the platform says the text names
     admin: bool = False  # set by files; a live platform is asked at the time of each command
     spoilers: tuple[str, ...] = ()  # their hidden words; see `engine.spoilers`
+    media: Media | None = None  # of several, the first
 
 
 class Source(StrEnum):

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import orjson
 from sqlalchemy import ColumnElement, Select, bindparam, func, insert, select, update
 
-from engine.messages import Candidate, Kind, Link, Message, Source
+from engine.messages import Candidate, Kind, Link, Media, Message, Source
 from engine.spoilers import conceal, mark_bars
 from storage.keys import Cipher
 from storage.rooms import Room
@@ -117,7 +117,8 @@ def _row(cipher: Cipher, arrival: Arrival, model: str) -> dict[str, Any]:
 
 def _body(cipher: Cipher, message: Message, name: str) -> bytes:
     fields = (message.author, message.name, message.text, message.reply_to, message.mentions)
-    return cipher.seal((*fields, message.spoilers), name)
+    media = [message.media] if message.media else []
+    return cipher.seal((*fields, message.spoilers, *media), name)
 
 
 def words_in(room: Room, fields: Sequence[Any]) -> tuple[str, tuple[str, ...]]:
@@ -162,7 +163,7 @@ def _stored(cipher: Cipher, room: Room, row: Any) -> Stored:
     text, spoilers = words_in(room, fields)
     message = Message(
         message_id, time, author, called, text, reply_to, room.id, lane, Kind(kind),
-        tuple(mentions), spoilers=spoilers,
+        tuple(mentions), spoilers=spoilers, media=Media(fields[6]) if len(fields) > 6 else None,
     )  # fmt: skip
     parent_id, candidates = orjson.loads(link_text)
     ranked = tuple(map(Candidate._make, candidates))

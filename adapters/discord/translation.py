@@ -10,8 +10,9 @@ import discord
 
 from adapters.commands import as_command
 from adapters.discord import ids, proxies
+from adapters.media import media_of_file
 from engine.events import PIN, Command, Edited, Reacted, RoomSeen
-from engine.messages import Kind, Message
+from engine.messages import Kind, Media, Message
 from engine.spoilers import Concealed, conceal, mark_bars
 
 # Everything in a server that holds messages, or posts that do.
@@ -83,10 +84,19 @@ def spoken(message: discord.Message, place: Place) -> Message | Command | None:
         kind=_kind(message),
         mentions=_mentions(message),
         spoilers=spoilers,
+        media=_media(message),
     )
     # Anyone can take a bridged name, and a forward holds somebody else's words.
     relayed = message.webhook_id or message.message_snapshots
     return said if relayed or _title(message) else as_command(said)
+
+
+def _media(message: discord.Message) -> Media | None:
+    if message.flags.voice:
+        return Media.VOICE
+    if message.attachments:
+        return media_of_file(message.attachments[0].filename)
+    return Media.STICKER if message.stickers else Media.POLL if message.poll else None
 
 
 def pinned(message: discord.Message, place: Place) -> Reacted | None:

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 from adapters.discord import ids
 from adapters.exports.chat import Reading
+from adapters.media import media_of_file
 from engine.messages import Kind
 from engine.spoilers import mark_bars
 
@@ -36,5 +37,7 @@ def fields_of(cells: dict[str, str], time: datetime) -> dict[str, str]:
     if _NOTICE.fullmatch(cells["text"]) and not cells["attachments"]:
         return {"author": name, "text": f"{name}: {cells['text']}", "kind": Kind.SYSTEM}
     fields = {"author": name, "text": mark_bars(cells["text"])}
+    if cells["attachments"]:
+        fields["media"] = media_of_file(cells["attachments"].partition(",")[0])
     is_bot = tagged and tagged[1] != "0000" and time >= _UNIQUE_NAMES
     return fields | {"kind": Kind.BOT} if is_bot else fields

@@ -11,7 +11,8 @@ from adapters.exports.chat import Numbered, Reading
 from adapters.exports.discord import oldest_first, speaker, time_of
 from adapters.exports.html_stream import entries
 from adapters.html_text import attribute, text_of
-from engine.messages import Kind, Message
+from adapters.media import media_of_file
+from engine.messages import Kind, Media, Message
 from engine.spoilers import conceal
 
 # Older exports name the author and the parent in a group's heading, before its first message.
@@ -56,12 +57,21 @@ def _messages(reading: Reading) -> Iterator[Numbered]:
             marked, kind = _content(node, author)
             text, spoilers = conceal(marked)
             message = Message(
-                message_id, time, author.id, author.name, text, parent, kind=kind, spoilers=spoilers
-            )
+                message_id, time, author.id, author.name, text, parent,
+                kind=kind, spoilers=spoilers, media=_media(node),
+            )  # fmt: skip
             yield number, message
         else:
             reading.skipped["unreadable message"] += 1
         parent = None
+
+
+def _media(node: LexborNode) -> Media | None:
+    found = node.css_first(".chatlog__attachment :is(a, source), .chatlog__sticker")
+    if found is None:
+        return None
+    address = attribute(found, "href") or attribute(found, "src")
+    return media_of_file(address) if address else Media.STICKER
 
 
 def _author(entry: LexborHTMLParser, named: LexborNode) -> _Author:

@@ -9,7 +9,8 @@ from adapters.discord import ids, proxies
 from adapters.exports.chat import Numbered, Reading
 from adapters.exports.discord import oldest_first, speaker, time_of
 from adapters.exports.json_stream import JsonExport, objects, part, string
-from engine.messages import Kind, Message
+from adapters.media import media_of_file
+from engine.messages import Kind, Media, Message
 from engine.spoilers import conceal, mark_bars
 
 # The exporter writes a type's name if it knows one, and otherwise Discord's number for it.
@@ -103,7 +104,14 @@ def _message(
         kind=kind,
         mentions=tuple(_mentions(entry, content)),
         spoilers=spoilers,
+        media=_media(entry),
     )
+
+
+def _media(entry: dict[str, Any]) -> Media | None:
+    for attachment in objects(entry.get("attachments")):
+        return media_of_file(string(attachment.get("fileName")))
+    return Media.STICKER if entry.get("stickers") else Media.POLL if entry.get("poll") else None
 
 
 def _written(node: dict[str, Any]) -> str:

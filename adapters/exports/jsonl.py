@@ -9,9 +9,11 @@ from typing import Any
 
 from adapters.exports.chat import BadLine, Numbered, Oddities
 from adapters.exports.times import unix_time, zoned
-from engine.messages import Kind, Message
+from engine.messages import Kind, Media, Message
 from engine.spoilers import conceal, mark_ranges
 
+# Other tools use the key "media" for other things, so an unknown value is no mistake.
+_MEDIA = {each.value: each for each in Media}
 _KEYS = {"id", "time", "author", "text"}
 
 
@@ -73,6 +75,7 @@ def message_of(fields: dict[str, Any], time: datetime) -> Message:
         kind=kind,
         admin=_admin(fields.get("admin")),
         spoilers=spoilers,
+        media=_MEDIA.get(str(fields.get("media"))),
     )
 
 

@@ -13,7 +13,7 @@ from adapters.exports.html_stream import entries
 from adapters.exports.times import zoned
 from adapters.html_text import attribute, text_of
 from adapters.telegram import ids
-from engine.messages import Message
+from engine.messages import Media, Message
 from engine.spoilers import conceal
 
 _START = re.compile(rb"""<div\s[^<>]{0,200}\bid=["']?message-?\d""")
@@ -21,6 +21,23 @@ _PAGE = re.compile(r"messages(\d*)\.html")
 _PARENT = re.compile(r"#go_to_message(-?\d+)")
 _DATE = re.compile(r"(\d\d)\.(\d\d)\.(\d{4}) (\d\d:\d\d:\d\d)(?: UTC([+-]\d\d:\d\d))?")
 _VIA_BOT = re.compile(r"\s+via @\w+$")
+# By a class of the element that shows the media, or that stands for it if it was not exported.
+_MEDIA = {
+    "photo_wrap": Media.PICTURE,
+    "media_photo": Media.PICTURE,
+    "animated_wrap": Media.GIF,
+    "video_file_wrap": Media.VIDEO,
+    "media_video": Media.VIDEO,
+    "media_voice_message": Media.VOICE,
+    "media_audio_file": Media.AUDIO,
+    "sticker_wrap": Media.STICKER,
+    "media_file": Media.FILE,
+    "media_location": Media.LOCATION,
+    "media_live_location": Media.LOCATION,
+    "media_contact": Media.CONTACT,
+    "media_poll": Media.POLL,
+}
+_MEDIA_TITLES = {"Sticker": Media.STICKER, "Animation": Media.GIF}
 
 
 def recognises(head: bytes) -> bool:
@@ -76,7 +93,19 @@ def read(reading: Reading, pages: Sequence[Path]) -> Iterator[Numbered]:
             parent = answered[1] if answered else None
             said = node.css_first(".body > .text") or node.css_first(".question")
             text, spoilers = conceal(text_of(said))
-            yield number, Message(message_id, time, name, name, text, parent, spoilers=spoilers)
+            media = _media(node.css_first(".media_wrap > *"))
+            message = Message(
+                message_id, time, name, name, text, parent, spoilers=spoilers, media=media
+            )
+            yield number, message
+
+
+def _media(shown: LexborNode | None) -> Media | None:
+    if shown is None:
+        return None
+    media = next(filter(None, map(_MEDIA.get, attribute(shown, "class").split())), None)
+    # A sticker or an animation that was not exported has the class of a photo or a video.
+    return _MEDIA_TITLES.get(text_of(shown.css_first(".title")), media)
 
 
 def _notice(reading: Reading, node: LexborNode, notice_id: str) -> None:

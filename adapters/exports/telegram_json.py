@@ -12,7 +12,7 @@ from adapters.exports.choosing import Listed, choose_chat
 from adapters.exports.json_stream import JsonExport, objects, part, string
 from adapters.exports.times import zoned
 from adapters.telegram import ids
-from engine.messages import Kind, Message
+from engine.messages import Kind, Media, Message
 from engine.spoilers import conceal, mark
 
 _CHANNEL = re.compile(r"channel[0-9]+")
@@ -25,6 +25,22 @@ _KIND_SHIFT = 1 << 32
 # The fields of a rich message, at any depth, that hold words or blocks, in the order shown.
 _WORD_FIELDS = ("title", "author", "text", "formula", "source", "description")
 _BLOCK_FIELDS = ("block", "blocks", "items", "rows", "cells", "articles", "caption", "credit")
+# By the value of "media_type", and otherwise by a field's name.
+_MEDIA_TYPES = {
+    "animation": Media.GIF,
+    "video_file": Media.VIDEO,
+    "video_message": Media.VIDEO,
+    "voice_message": Media.VOICE,
+    "audio_file": Media.AUDIO,
+    "sticker": Media.STICKER,
+}
+_MEDIA_FIELDS = {
+    "photo": Media.PICTURE,
+    "file": Media.FILE,
+    "location_information": Media.LOCATION,
+    "contact_information": Media.CONTACT,
+    "poll": Media.POLL,
+}
 _TELEGRAM_ITSELF = "777000"  # older exports name it as the sender of a channel's posts
 
 
@@ -144,7 +160,15 @@ def _message(entry: dict[str, Any], number: int, time: datetime, itself: str) ->
         mentions=tuple(dict.fromkeys(named)),
         admin=admin,
         spoilers=spoilers,
+        media=None if is_notice else _media(entry),
     )
+
+
+def _media(entry: dict[str, Any]) -> Media | None:
+    if _MEDIA_FIELDS.keys().isdisjoint(entry):
+        return None
+    by_field = next(media for name, media in _MEDIA_FIELDS.items() if name in entry)
+    return _MEDIA_TYPES.get(string(entry.get("media_type")), by_field)
 
 
 def _member_notices(entry: dict[str, Any], time: datetime) -> list[MemberNotice]:

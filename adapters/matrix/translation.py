@@ -22,7 +22,7 @@ from engine.events import (
     MemberLeft,
     Reacted,
 )
-from engine.messages import Kind, Message
+from engine.messages import Kind, Media, Message
 from engine.spoilers import conceal
 
 Json = Mapping[str, Any]
@@ -31,7 +31,12 @@ PREFIX = "matrix:"
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _LAST_MILLISECOND = 253_370_764_800_000  # the year 9999, where datetime ends
 _PROFILES = ("m.per_message_profile", "com.beeper.per_message_profile")
-_MEDIA = {"m.image", "m.video", "m.audio", "m.file"}
+_FILES = {
+    "m.image": Media.PICTURE,
+    "m.video": Media.VIDEO,
+    "m.audio": Media.AUDIO,
+    "m.file": Media.FILE,
+}
 _QUOTED_LINES = re.compile(r"\A(?:>(?: [^\n]*)?\n)+\n?")
 _USER_LINK = re.compile(r"https://matrix\.to/#/((?:@|%40)[^\s\"'<>/?]+)")
 
@@ -134,10 +139,19 @@ def _message(event: Json, room: str, name_of: Callable[[str], str | None]) -> Ev
         kind=Kind.BOT if msgtype == "m.notice" else Kind.MESSAGE,
         mentions=mentions,
         spoilers=spoilers,
+        media=_media(event, msgtype),
     )
     # A relay's account speaks for many, so a command from one of them would decide for all.
     relayed = any(object_at(event, "content", key) for key in _PROFILES)
     return as_command(message, TRAITS.prefixes) if msgtype == "m.text" and not relayed else message
+
+
+def _media(event: Json, msgtype: str) -> Media | None:
+    if event.get("type") == "m.sticker":
+        return Media.STICKER
+    if msgtype == "m.audio" and "org.matrix.msc3245.voice" in object_at(event, "content"):
+        return Media.VOICE
+    return Media.LOCATION if msgtype == "m.location" else _FILES.get(msgtype)
 
 
 def _edit(event: Json, room: str) -> Edited | None:
@@ -172,7 +186,7 @@ def _words(content: Json, is_reply: bool) -> Words:
     if is_reply and (not html or "<mx-reply>" in html):
         text = _QUOTED_LINES.sub("", text)
     # The body of a file is its name, unless a different name is given: then it is a caption.
-    if text_at(content, "msgtype") in _MEDIA and text_at(content, "filename") in ("", text):
+    if text_at(content, "msgtype") in _FILES and text_at(content, "filename") in ("", text):
         text = ""
     marked = marked_text(html)
     text, spoilers = conceal(text if marked is None else marked)

@@ -1,15 +1,34 @@
-"""Reads the words out of a Telegram message."""
+"""Reads the words, and the kind of media, out of a Telegram message."""
 
 from collections.abc import Sequence
 from typing import Any
 
 import telegram
 
+from engine.messages import Media
 from engine.spoilers import Concealed, conceal, mark, mark_ranges
 
 # The fields of a rich message, at any depth, that hold words or further blocks.
 _INLINE_FIELDS = ("summary", "text", "alternative_text", "expression", "caption", "credit")
 _BLOCK_FIELDS = ("blocks", "items", "cells")
+# By a message's field. An animation is also given as a document, so it comes first.
+_MEDIA = {
+    "photo": Media.PICTURE,
+    "animation": Media.GIF,
+    "video": Media.VIDEO,
+    "video_note": Media.VIDEO,
+    "voice": Media.VOICE,
+    "audio": Media.AUDIO,
+    "sticker": Media.STICKER,
+    "document": Media.FILE,
+    "location": Media.LOCATION,
+    "contact": Media.CONTACT,
+    "poll": Media.POLL,
+}
+
+
+def media_of(message: telegram.Message) -> Media | None:
+    return next((media for field, media in _MEDIA.items() if getattr(message, field)), None)
 
 
 def text_of(message: telegram.Message) -> Concealed:

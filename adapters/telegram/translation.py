@@ -6,7 +6,7 @@ from telegram import ChatMember, ChatMemberUpdated, MessageEntity, MessageReacti
 from telegram.ext import filters
 
 from adapters.commands import as_command
-from adapters.telegram.content import text_of
+from adapters.telegram.content import media_of, text_of
 from adapters.telegram.ids import channel_author, room_of, signed_author
 from adapters.telegram.membership import is_present
 from engine.events import (
@@ -116,6 +116,7 @@ class Translator:
             # Only an admin can speak as the group. Anybody can speak as a channel of their own.
             admin=sender.id == message.chat.id,
             spoilers=spoilers,
+            media=media_of(message),
         )
 
     def _meet(self, chat: int, sender: telegram.User | telegram.Chat) -> str:

@@ -76,7 +76,7 @@ async def without_unread_text(
         if isinstance(event, Command) and spec and spec.consent is not None:
             read[event.author] = spec.consent
         elif isinstance(event, Message) and not read.get(event.author):
-            event = replace(event, name="", text="", mentions=(), spoilers=())
+            event = replace(event, name="", text="", mentions=(), spoilers=(), media=None)
         elif isinstance(event, Edited) and not read.get(event.author):
             event = replace(event, text="", mentions=(), spoilers=())
         storable.append(event)

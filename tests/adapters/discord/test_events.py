@@ -61,6 +61,11 @@ async def test_a_forward_has_text_but_is_no_reply_and_no_command(bot, server, ho
     assert (message.text, message.reply_to) == ("/optout", None)
 
 
+async def test_an_attachment_is_told_by_its_kind(bot, server, host):
+    sent = await server.say("ben", "", attachments=[payloads.attachment("5", "bench.png", 9)])
+    assert (await host.expect(Message, id=sent)).media == "picture"
+
+
 async def test_notices_own_posts_and_direct_chats_are_left_out(bot, server, host):
     said = await server.say("ben", "like me")
     await server.say("ada", "", await server.add_thread(), type=21)

@@ -77,6 +77,7 @@ async def test_messages_without_words_are_kept_and_service_messages_are_not(rig,
     world.emit("ada", delete_chat_photo=True)
     await world.settled()
     assert [message.text for message in rig.host.seen(Message)] == ["my board", "", ""]
+    assert [message.media for message in rig.host.seen(Message)] == ["picture", "picture", None]
 
 
 async def test_a_rich_message_gives_its_words(rig, world):
