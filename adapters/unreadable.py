@@ -7,8 +7,10 @@ JSON object from each message's id to its time in milliseconds.
 import json
 from datetime import datetime, timedelta
 
+from engine.i18n import ngettext
+
 LIMIT = 1000  # the oldest entries make way
-_COUNTED_FOR = timedelta(days=7)
+_COUNTED_FOR = timedelta(days=7)  # as the texts below say
 
 
 def key_of(room: str) -> str:
@@ -25,6 +27,14 @@ def summary(record: str | None, now: datetime) -> str:
     count = count_since(record, now - _COUNTED_FOR)
     if not count:
         return ""
-    amount = f"{count:,} or more" if count >= LIMIT else str(count)
-    noun = "message" if count == 1 else "messages"
-    return f"{amount} {noun} of the last {_COUNTED_FOR.days} days could not be decrypted"
+    if count >= LIMIT:
+        return ngettext(
+            "{count} or more message of the last 7 days could not be decrypted",
+            "{count} or more messages of the last 7 days could not be decrypted",
+            count,
+        )
+    return ngettext(
+        "{count} message of the last 7 days could not be decrypted",
+        "{count} messages of the last 7 days could not be decrypted",
+        count,
+    )

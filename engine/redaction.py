@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from engine.i18n import N_, _
 from engine.views import MessageRef, Paragraph, Span, Style, View
 
 Quote = tuple[int, int]  # a room's key and a message's number
@@ -13,7 +14,8 @@ Quote = tuple[int, int]  # a room's key and a message's number
 Terms = Mapping[str, frozenset[Quote]]
 
 ANY_CHANGE = "*"  # a term that no text contains, so that any edit removes its part
-_NAMELESS = "someone"
+# Translators: stands in for a member's name.
+NAMELESS = N_("someone")
 _MOST_GROWTH = 200  # characters, since a corrected post must fit in the messages that it has
 
 
@@ -85,7 +87,9 @@ def after_edit(traced: Traced, edited: Quote, edit: Edit) -> Traced:
             others = {term: by for term, by in line.terms.items() if edited not in by}
             lines.append((new, Line(line.links | {edited}, others)))
         elif linked:
-            mark = Span(f"#{edited[1]} (edited)", Style.ITALIC, source.reference)
+            # Translators: takes the place of a quoted message that was since edited.
+            words = _("#{number} (edited)", number=edited[1])
+            mark = Span(words, Style.ITALIC, source.reference)
             lines.append((replace(paragraph, spans=(mark,)), Line()))
     return _assembled(traced, lines, {edited}, kept)
 
@@ -136,7 +140,7 @@ def _corrected(paragraph: Paragraph, edit: Edit) -> Paragraph | None:
 
 def _without_name(paragraph: Paragraph, name: str) -> Paragraph:
     pattern = whole_words(name)
-    spans = (replace(span, text=pattern.sub(_NAMELESS, span.text)) for span in paragraph.spans)
+    spans = (replace(span, text=pattern.sub(_(NAMELESS), span.text)) for span in paragraph.spans)
     return replace(paragraph, spans=tuple(spans))
 
 

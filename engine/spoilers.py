@@ -10,7 +10,10 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-LABEL = "[spoiler]"
+from engine.i18n import N_
+
+# Translators: stands in for words that their author hid.
+LABEL = N_("[spoiler]")
 
 # A placeholder is a block, then an invisible character (a variation selector) that says which
 # spoiler it stands for. So any excerpt of a text still names the right ones.

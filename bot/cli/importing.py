@@ -33,7 +33,7 @@ def import_history(
 
 async def _import(file: Path, room_id: str, force: bool) -> list[str]:
     from adapters.clock import machine_time
-    from bot.core.views.reader import HIDDEN, restricts_history
+    from bot.core.views.reader import restricts_history
     from bot.importing.loading import Loader
     from bot.importing.plan import plan_import
     from bot.operating.stored_room import open_room
@@ -55,7 +55,8 @@ async def _import(file: Path, room_id: str, force: bool) -> list[str]:
     lines = list(_account(loader.outcomes, room.id, settings.policy.settings(room).retention_days))
     if restricts_history(room, settings.policy):
         lines.append(
-            f"{HIDDEN}, so each member is shown only what the file proves them present for."
+            "This room hides its history from newcomers, so each member is shown only"
+            " what the file proves them present for."
             " `/config history shared` shows all of it to everyone."
         )
     return lines

@@ -3,11 +3,12 @@
 import secrets
 
 from engine.events import Command
+from engine.i18n import N_
 from engine.spoilers import uncover
 from storage import values
 from storage.session import Session
 
-WHERE = "Whoever runs the bot finds the current code in its log, or with: unbraid rooms"
+WHERE = N_("Whoever runs the bot finds the current code in its log, or with: unbraid rooms")
 
 _NAME = "admission-code"
 _LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"  # none that look alike

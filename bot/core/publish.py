@@ -11,6 +11,7 @@ from bot.core.views.provenance import trace
 from bot.core.views.reader import Reader
 from engine.errors import UserError
 from engine.events import Deleted
+from engine.i18n import _
 from engine.messages import Message
 from engine.redaction import Quote
 from engine.views import Post, View
@@ -45,7 +46,7 @@ async def publish(
     `claim` runs in the transaction that queues the post, and may call it off. `turn` is held while
     building. Returns False if the messages changed under every attempt.
     """
-    for _ in range(REBUILDS):
+    for _attempt in range(REBUILDS):
         async with turn(), core.database.read() as session:
             draft = await build(session)
             if draft is None:
@@ -98,13 +99,13 @@ async def _quoted(session: Session, draft: Draft) -> Quoted:
             quoted[room.key, stored.number] = stored.message
     for room_id in {message.room for message in quoted.values()}:
         if await inbox.has_failed(session, room_id):
-            raise UserError("An erasure here has failed, so I quote nothing until it is done.")
+            raise UserError(_("An erasure here has failed, so I quote nothing until it is done."))
     return quoted
 
 
 async def _load(session: Session, quotes: Collection[Quote]) -> Quoted:
     found: Quoted = {}
-    for key in {key for key, _ in quotes}:
+    for key in {key for key, _number in quotes}:
         if room := await rooms.by_key(session, key):
             stored = await messages.numbered(session, room, [n for k, n in quotes if k == key])
             found |= {(key, each.number): each.message for each in stored}

@@ -4,7 +4,7 @@ import asyncio
 
 from adapters.catalog import traits_of
 from adapters.clock import machine_time
-from bot.core.views.reader import HIDDEN, open_reader
+from bot.core.views.reader import open_reader
 from bot.features.answers.questions import questions_among
 from bot.features.digests.briefing import attention_to
 from bot.operating.stored_room import open_room
@@ -31,7 +31,10 @@ async def _read(
         stored, total = await history.latest_by_time(session, room, since, last)
         withheld = 0 if with_hidden else await reader.withheld()
         if withheld and not stored:
-            raise UserError(f"{HIDDEN}, and that is all of it; --with-hidden includes it")
+            raise UserError(
+                "This room hides its history from newcomers, and that is all of it;"
+                " --with-hidden includes it"
+            )
         if not stored:
             raise UserError(f"{room_id} has no messages yet; `unbraid import` loads its history")
         model = load_model(settings.encoder, settings.weights)

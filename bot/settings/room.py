@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo, available_timezones
 from bot.settings.calendar import Calendar
 from engine.answers.settings import ANSWER_THRESHOLD, SUGGEST_THRESHOLD
 from engine.errors import UserError
+from engine.i18n import N_, _, listed
 from engine.links.settings import DEFAULT_THRESHOLD, LINKERS
 from engine.participation import weights
 from engine.topics.topic import DEFAULT_TOPIC_THRESHOLD
@@ -19,8 +20,8 @@ MAX_RETENTION_DAYS = 36_500
 
 @dataclass(frozen=True, slots=True)
 class Setting:
-    meaning: str
-    allowed: str
+    meaning: str  # marked with `N_`
+    allowed: Callable[[], str]  # in words that complete "It can be"
     parse: Callable[[str], Any]  # raises ValueError or KeyError; must accept `str` of its result
     examples: Callable[[], list[str]]
 
@@ -36,13 +37,18 @@ def _between(kind: Callable[[str], float], low: float, high: float) -> Callable[
 
 def _threshold(meaning: str, *examples: float) -> Setting:
     return Setting(
-        meaning, "a number from 0 to 1", _between(float, 0, 1), lambda: [*map(str, examples), "1"]
+        meaning,
+        lambda: _("a number from 0 to 1"),
+        _between(float, 0, 1),
+        lambda: [*map(str, examples), "1"],
     )
 
 
 def _choice(meaning: str, *words: str) -> Setting:
     known = {word: word for word in words}
-    return Setting(meaning, " or ".join(words), lambda text: known[text.lower()], lambda: [*words])
+    return Setting(
+        meaning, lambda: listed(words, "or"), lambda text: known[text.lower()], lambda: [*words]
+    )
 
 
 @cache
@@ -59,7 +65,7 @@ class RoomSettings:
     link_threshold: float = _declare(
         DEFAULT_THRESHOLD,
         _threshold(
-            "least confidence that a message belongs in a thread; higher gives purer threads",
+            N_("least confidence that a message belongs in a thread; higher gives purer threads"),
             0.1,
             0.3,
             0.5,
@@ -67,19 +73,22 @@ class RoomSettings:
         ),
     )
     suggest_threshold: float = _declare(
-        SUGGEST_THRESHOLD, _threshold("least confidence to pass on a late answer", 0.5, 0.7, 0.9)
+        SUGGEST_THRESHOLD,
+        _threshold(N_("least confidence to pass on a late answer"), 0.5, 0.7, 0.9),
     )
     answer_threshold: float = _declare(
-        ANSWER_THRESHOLD, _threshold("least confidence to quote an earlier answer", 0.7, 0.9, 0.95)
+        ANSWER_THRESHOLD,
+        _threshold(N_("least confidence to quote an earlier answer"), 0.7, 0.9, 0.95),
     )
     topic_threshold: float = _declare(
-        DEFAULT_TOPIC_THRESHOLD, _threshold("least confidence to count as on topic", 0.3, 0.5, 0.7)
+        DEFAULT_TOPIC_THRESHOLD,
+        _threshold(N_("least confidence to count as on topic"), 0.3, 0.5, 0.7),
     )
     suggestions_per_day: int = _declare(
         8,
         Setting(
-            "most unasked suggestions in 24 hours, which are ten minutes apart; 0 turns them off",
-            "a whole number from 0 up",
+            N_("most unasked suggestions in 24 hours, ten minutes apart or more; 0 turns them off"),
+            lambda: _("a whole number from 0 up"),
             _between(int, 0, math.inf),
             lambda: ["0", "3", "8", "20"],
         ),
@@ -87,8 +96,9 @@ class RoomSettings:
     digest: str = _declare(
         "weekly mon 09:00",
         Setting(
-            "when a digest is posted, where this was set",
-            "off, or a time such as daily 18:00 or weekly mon 09:00",
+            N_("when a digest is posted, where this was set"),
+            # Translators: the values of a setting. Keep the English words, which are typed.
+            lambda: _("off, or a time such as daily 18:00 or weekly mon 09:00"),
             lambda text: "off" if text.lower() == "off" else str(Calendar.parse(text)),
             lambda: ["off", "daily 18:00", "weekly mon 09:00", "weekly fri 17:00"],
         ),
@@ -96,8 +106,8 @@ class RoomSettings:
     timezone: str = _declare(
         "UTC",
         Setting(
-            "the zone in which times are shown and digests fall due",
-            "an IANA name such as Europe/Berlin or UTC",
+            N_("the zone in which times are shown and digests fall due"),
+            lambda: _("an IANA name such as Europe/Berlin or UTC"),
             lambda text: _zones()[text.lower()],
             lambda: list(_zones().values()),
         ),
@@ -105,27 +115,29 @@ class RoomSettings:
     retention_days: int = _declare(
         90,
         Setting(
-            "how long messages are kept",
-            f"a whole number from 1 to {MAX_RETENTION_DAYS}",
+            N_("how long messages are kept"),
+            lambda: _("a whole number from 1 to {most}", most=MAX_RETENTION_DAYS),
             _between(int, 1, MAX_RETENTION_DAYS),
             lambda: ["7", "30", "90", "365"],
         ),
     )
     consent: str = _declare(
-        "notice", _choice("whether members may opt out, or must opt in", "notice", "opt-in")
+        "notice", _choice(N_("whether members may opt out, or must opt in"), "notice", "opt-in")
     )
     history: str = _declare(
         "platform",
         _choice(
-            "whether newcomers see only what the platform lets them read, or everything stored",
+            N_("whether newcomers see only what the platform lets them read, or everything stored"),
             "platform",
             "shared",
         ),
     )
-    linker: str = _declare("default", _choice("the model that infers links", *LINKERS))
+    linker: str = _declare("default", _choice(N_("the model that infers links"), *LINKERS))
     learning: str = _declare(
         "off",
-        _choice("whether models and thresholds are fitted to this room's messages", "off", "on"),
+        _choice(
+            N_("whether models and thresholds are fitted to this room's messages"), "off", "on"
+        ),
     )
 
     @property
@@ -136,8 +148,8 @@ class RoomSettings:
     score_weights: str = _declare(
         weights.DEFAULT,
         Setting(
-            "how much each factor counts in a member's score",
-            weights.FORM,
+            N_("how much each factor counts in a member's score"),
+            weights.form,
             lambda text: weights.write_weights(weights.read_weights(text)),
             lambda: [weights.DEFAULT, "marks=40,coverage=20"],
         ),
@@ -158,7 +170,11 @@ SETTINGS: Mapping[str, Setting] = {f.name: f.metadata["setting"] for f in fields
 def find_setting(key: str) -> Setting:
     if key not in SETTINGS:
         raise UserError(
-            f"There is no setting {key[:40]!r}; the settings are {', '.join(SETTINGS)}."
+            _(
+                "There is no setting {key}; the settings are {keys}.",
+                key=repr(key[:40]),
+                keys=", ".join(SETTINGS),
+            )
         )
     return SETTINGS[key]
 
@@ -169,4 +185,10 @@ def validate(key: str, text: str) -> str:
     try:
         return str(setting.parse(text.strip()))
     except (KeyError, ValueError):
-        raise UserError(f"{key} must be {setting.allowed}, not {text[:40]!r}.") from None
+        cause = _(
+            "{key} must be {values}, not {given}.",
+            key=key,
+            values=setting.allowed(),
+            given=repr(text[:40]),
+        )
+        raise UserError(cause) from None

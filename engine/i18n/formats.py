@@ -43,6 +43,14 @@ def day(time: datetime, now: datetime) -> str:
     return dates.format_skeleton(skeleton, time.date(), locale=locale())
 
 
+def weekday(time: datetime) -> str:
+    return dates.format_date(time, "ccc", locale())
+
+
+def day_of_month(time: datetime) -> str:
+    return dates.format_skeleton("MMMd", time.date(), locale=locale())
+
+
 def moment(time: datetime, now: datetime) -> str:
     """`time` in the zone of `now`, with its day unless that is today."""
     time = time.astimezone(now.tzinfo)

@@ -1,7 +1,9 @@
-"""The factors of a member's score, and their weights as people write them. Importing is free."""
+"""The factors of a member's score, and their weights as people write them."""
 
 import re
 from collections.abc import Mapping
+
+from engine.i18n import _
 
 CENTRALITIES = (
     "in_degree",
@@ -20,9 +22,14 @@ DEFAULT_WEIGHTS: Mapping[str, float] = {
     **{f"{name}_by_mark": 10 for name in CENTRALITIES},
 }
 DEFAULT = "default"
-FORM = f"{DEFAULT}, or numbers from 0 to 100 such as marks=40,coverage=20 for any of " + ", ".join(
-    DEFAULT_WEIGHTS
-)
+
+
+def form() -> str:
+    return _(
+        # Translators: the values of a setting. Keep the English words, which are typed.
+        "default, or numbers from 0 to 100 such as marks=40,coverage=20 for any of {factors}",
+        factors=", ".join(DEFAULT_WEIGHTS),
+    )
 
 
 def read_weights(text: str) -> dict[str, float]:

@@ -21,12 +21,13 @@ from matplotlib.patches import Rectangle
 from matplotlib.text import Text
 from PIL import Image
 
+from engine.i18n import number
 from engine.text.clipping import clip
 
 WIDTH_INCHES, DOTS_PER_INCH = 4.5, 240
 ROW_INCHES, HEAD_INCHES, FOOT_INCHES = 0.8, 0.56, 0.32
 LABELLED_BARS = 8  # with more, only a row's tallest bar has its number
-LABEL_INCHES, INSET = 2.6, 0.015
+LINE_INCHES, INSET = 3.9, 0.015  # a row's label and note share the line
 # Okabe and Ito's palette for colour-blind readers, without its pale yellow.
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00")
 INK, FAINT, BAND = "#1A1A1A", "#5C5C5C", "#F2F2F2"
@@ -70,8 +71,8 @@ def draw_chart(title: str, subtitle: str, ticks: Sequence[str], rows: Sequence[S
 def _draw_row(axes: Axes, place: int, row: Series, tallest: int) -> None:
     top = HEAD_INCHES + ROW_INCHES * place
     base, end = top + ROW_INCHES, len(row.counts)
-    _write_label(axes, top + 0.29, row.label)
-    _write(axes, (1 - INSET) * end, top + 0.29, row.note, 11, INK, "right")
+    note = _write(axes, (1 - INSET) * end, top + 0.29, row.note, 11, INK, "right")
+    _write_label(axes, top + 0.29, row.label, LINE_INCHES - _inches(note))
     axes.add_patch(Rectangle((0, top + 0.1), end, ROW_INCHES - 0.1, color=BAND, zorder=0))
     bars = []
     for left, count in enumerate(row.counts):
@@ -81,7 +82,7 @@ def _draw_row(axes: Axes, place: int, row: Series, tallest: int) -> None:
                 [(left + 0.12, base), (left + 0.12, tip), (left + 0.88, tip), (left + 0.88, base)]
             )
             if end <= LABELLED_BARS or left == row.counts.index(max(row.counts)):
-                _write(axes, left + 0.5, tip - 0.025, f"{count:,}", 8.5, FAINT, "center")
+                _write(axes, left + 0.5, tip - 0.025, number(count), 8.5, FAINT, "center")
     colour = COLOURS[place % len(COLOURS)]
     axes.add_collection(PolyCollection(bars, facecolors=colour), autolim=False)
 
@@ -101,13 +102,17 @@ def _write(
     return axes.text(x, y, text, font, color=colour, ha=align, parse_math=False)
 
 
-def _write_label(axes: Axes, y: float, label: str) -> None:
+def _write_label(axes: Axes, y: float, label: str, room: float) -> None:
     """Without what no font can draw, and short enough for its row."""
     label = "".join(each for each in label if each.isascii() or ord(each) in _fonts()[1]).strip()
     text, limit = _write(axes, INSET * axes.get_xlim()[1], y, label, 11), len(label)
-    while (width := text.get_window_extent().width / DOTS_PER_INCH) > LABEL_INCHES:
-        limit = min(limit - 1, int(limit * LABEL_INCHES / width))
+    while (width := _inches(text)) > room:
+        limit = min(limit - 1, int(limit * room / width))
         text.set_text(clip(label, limit))
+
+
+def _inches(text: Text) -> float:
+    return text.get_window_extent().width / DOTS_PER_INCH
 
 
 @cache

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from engine.acts.cues import QUESTION_MARK, THANKS
 from engine.answers.questions import Question, QuestionFinder
+from engine.i18n import _
 from engine.links.threads import Placed
 from engine.messages import Kind, Message
 from engine.summaries.brief import Item, make_brief
@@ -51,8 +52,16 @@ class Ending(StrEnum):
 
     def introduce(self, name: str) -> str:
         """The words that come before a member's quotation, or that stand in its place."""
-        forms = {"answered": "Answer from ", "settled": "Outcome from ", "replied": "Reply from "}
-        return "Still open" if self is Ending.OPEN else forms.get(self, "") + name
+        forms = {
+            # Translators: this and the next two come before a member's quoted words. The name
+            # cannot be inflected.
+            Ending.ANSWERED: _("Answer from {name}", name=name),
+            Ending.SETTLED: _("Outcome from {name}", name=name),
+            Ending.REPLIED: _("Reply from {name}", name=name),
+            # Translators: under one question that nobody has answered.
+            Ending.OPEN: _("Still open"),
+        }
+        return forms.get(self, name)
 
 
 class Outcome(NamedTuple):
@@ -211,7 +220,7 @@ def _depths(placed: Sequence[Placed], turn: Sequence[Message]) -> dict[str, int]
     """For the turn and all below it, how often the speaker changes on the way, plus one below."""
     depths = dict.fromkeys((each.id for each in turn), 0)
     authors = {each.message.id: each.message.author for each in placed}
-    for message, link, _ in placed:
+    for message, link, _parent in placed:
         if link.parent in depths and message.id not in depths:
             changes = message.author != authors[link.parent]
             depths[message.id] = max(1, depths[link.parent] + changes)
@@ -260,7 +269,7 @@ def _verdicts(asker: str, below: Sequence[Placed]) -> dict[str, _Verdict]:
     found: dict[str, _Verdict] = {}
     judged, said = None, 0
     authors = {each.message.id: each.message.author for each in below}
-    for message, link, _ in below:
+    for message, link, _parent in below:
         if message.author != asker:
             continue
         if authors.get(link.parent or "", asker) != asker:

@@ -9,6 +9,7 @@ import numpy as np
 
 from engine.answers.phrases import gist
 from engine.errors import UserError
+from engine.i18n import _, ngettext
 from engine.messages import Kind, Message
 from engine.summaries.key_sentences import READ_MESSAGES, key_sentences
 from engine.summaries.outcomes import Entry
@@ -61,7 +62,7 @@ class Checked(NamedTuple):
 def outline(entry: Entry, meanings: Meanings) -> list[Extract]:
     """A thread's main points: its title, then its key sentences and how it ended, in order."""
     item, outcome = entry
-    if item.title.text == NO_TEXT:
+    if item.title.text == _(NO_TEXT):
         return []
     title = Extract(item.title.message, item.title.in_full())
     ending = [outcome.quote] if outcome and outcome.quote else []
@@ -77,12 +78,24 @@ def outline(entry: Entry, meanings: Meanings) -> list[Extract]:
 def summary_sentences(summary: str) -> list[str]:
     lines = summary.splitlines()
     if any(len(line) > READ_CHARACTERS for line in lines):
-        raise UserError(f"A paragraph has at most {READ_CHARACTERS:,} characters; break it up.")
+        raise UserError(
+            ngettext(
+                "A paragraph has at most {count} character; break it up.",
+                "A paragraph has at most {count} characters; break it up.",
+                READ_CHARACTERS,
+            )
+        )
     found = [each for line in lines for each in own_sentences(line) if any(map(str.isalpha, each))]
     if not found:
-        raise UserError("That summary has no sentence of your own; write one, without quoting.")
+        raise UserError(_("That summary has no sentence of your own; write one, without quoting."))
     if len(found) > MAX_SENTENCES:
-        raise UserError(f"A summary has at most {MAX_SENTENCES} sentences; shorten it.")
+        raise UserError(
+            ngettext(
+                "A summary has at most {count} sentence; shorten it.",
+                "A summary has at most {count} sentences; shorten it.",
+                MAX_SENTENCES,
+            )
+        )
     return found
 
 

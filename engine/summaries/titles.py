@@ -8,6 +8,7 @@ import numpy as np
 
 from engine.acts.cues import GREETING, QUESTION_MARK
 from engine.compiled import Array
+from engine.i18n import N_, _
 from engine.messages import Kind, Message
 from engine.spoilers import labelled
 from engine.summaries.cues import is_news
@@ -31,7 +32,7 @@ TITLE_MESSAGES = 20  # a title depends on these alone, so it is the same whereve
 QUOTED_MESSAGES = 10  # of those, the first that have words; the rest only show which words matter
 NEARBY = 6  # messages on either side, which show whether a passage's words were taken up
 UNCLEAR = -4.0  # the clarity of a title that no model chose
-NO_TEXT = "(no text)"
+NO_TEXT = N_("(no text)")
 # The labels reward naming the subject alone. These steer toward what also reads well, in log odds.
 NEWS_BONUS, OPENING_BONUS, FRAGMENT_PENALTY = 5.0, 0.3, 0.1
 
@@ -158,4 +159,4 @@ def _first_words(opening: Sequence[Message]) -> Title:
             if address := ADDRESS.search(text):
                 return Title(message, bare_address(address[0], TITLE_CHARACTERS))
             return Title(message, clip(text, TITLE_CHARACTERS))
-    return Title(opening[0], NO_TEXT)
+    return Title(opening[0], _(NO_TEXT))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from engine.errors import UserError
+from engine.i18n import _, ngettext
 from engine.messages import Message
 
 DEFAULT_TOPIC_THRESHOLD = 0.5
@@ -21,16 +22,26 @@ class Topic(NamedTuple):
     @classmethod
     def parse(cls, text: str) -> "Topic":
         """From `NAME: description`, or from a name alone."""
-        name, _, description = " ".join(text.replace("：", ":", 1).split()).partition(":")
+        name, _colon, description = " ".join(text.replace("：", ":", 1).split()).partition(":")
         topic = cls(name.strip(), description.strip())
         if not any(map(str.isalnum, topic.name)):
-            raise UserError("a topic needs a name, as in 'printers: 3D printing and filament'")
+            raise UserError(_("a topic needs a name, as in 'printers: 3D printing and filament'"))
         if len(topic.name) > MAX_NAME:
             raise UserError(
-                f"a topic's name has at most {MAX_NAME} characters; put the rest after a colon"
+                ngettext(
+                    "a topic's name has at most {count} character; put the rest after a colon",
+                    "a topic's name has at most {count} characters; put the rest after a colon",
+                    MAX_NAME,
+                )
             )
         if len(topic.description) > MAX_DESCRIPTION:
-            raise UserError(f"a description has at most {MAX_DESCRIPTION} characters; shorten it")
+            raise UserError(
+                ngettext(
+                    "a description has at most {count} character; shorten it",
+                    "a description has at most {count} characters; shorten it",
+                    MAX_DESCRIPTION,
+                )
+            )
         return topic
 
 

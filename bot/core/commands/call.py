@@ -13,6 +13,7 @@ from bot.core.views.reader import Reader, open_reader
 from bot.settings.room import RoomSettings
 from engine.errors import UserError
 from engine.events import Command
+from engine.i18n import N_, _
 from engine.periods import read_period
 from engine.views import MessageRef, View
 from storage import messages
@@ -21,7 +22,7 @@ from storage.rooms import Room
 from storage.session import Session
 
 _NUMBER = re.compile(r"#?([0-9]{1,12})")
-UNKNOWN_MESSAGE = "I do not have that message: it is erased, expired, or one that I never read."
+UNKNOWN_MESSAGE = N_("I do not have that message: it is erased, expired, or one that I never read.")
 
 
 class OnlyInPrivate(UserError):
@@ -75,7 +76,7 @@ class Call:
     async def reader(self, room: Room | None = None) -> Reader:
         """Messages for the answer to quote. Another room's may be read only for a private one."""
         if room not in (None, self.room) and not self.private:
-            raise OnlyInPrivate("That is in another room, and I can show it only in private.")
+            raise OnlyInPrivate(_("That is in another room, and I can show it only in private."))
         audience = self.command.author if self.private else None
         policy, now = self.core.policy, self.core.clock()
         self.readers.append(
@@ -84,8 +85,9 @@ class Call:
         return self.readers[-1]
 
     def usage(self, cause: str = "") -> UserError:
-        form = f"{self.prefix}{self.spec.name} {self.spec.hint or self.spec.argument}".strip()
-        return UserError(f"{cause} Usage: {form}".strip())
+        form = f"{self.prefix}{self.spec.name} {_(self.spec.argument)}".strip()
+        usage = _("Usage: {command}", command=form)
+        return UserError(" ".join(filter(None, (cause, _(self.spec.hint), usage))))
 
     def period(self, text: str) -> tuple[str, timedelta]:
         """A period such as `6h`: as it is written out, and its length."""
@@ -104,14 +106,14 @@ class Call:
         if link is None:
             raise self.usage()
         if link.room != self.room.id:
-            raise UserError("That message is in another room; use the command there.")
+            raise UserError(_("That message is in another room; use the command there."))
         return link.id
 
     async def find(self, which: int | str) -> Stored:
         """For acting on a message. To quote it, use `reader`."""
         stored = await messages.find(self.session, self.room, which)
         if stored is None:
-            raise UserError(UNKNOWN_MESSAGE)
+            raise UserError(_(UNKNOWN_MESSAGE))
         return stored
 
     async def own_latest(self, lane: str | None = None) -> Stored | None:
@@ -121,7 +123,7 @@ class Call:
 
     def require_author(self, stored: Stored) -> None:
         if stored.message.author != self.command.author and not self.admin:
-            raise UserError("Only the message's author or an admin can do that.")
+            raise UserError(_("Only the message's author or an admin can do that."))
 
 
 class Who(Enum):
@@ -138,11 +140,13 @@ class Effect(Enum):
 
 @dataclass(frozen=True, slots=True)
 class Spec:
+    """Mark `summary`, `argument` and `hint` with `N_`. They are translated where they are shown."""
+
     name: str
     summary: str
     run: Callable[[Call], Awaitable[View]]
     argument: str = ""  # its form, for menus and help; without one, the command takes none
-    hint: str = ""  # how to call it, where `argument` does not say enough
+    hint: str = ""  # a sentence on how to call it, where `argument` does not say enough
     who: Who = Who.ANYONE
     effect: Effect = Effect.SHOWS
     personal: bool = False  # answered privately where the platform can

@@ -17,6 +17,7 @@ from bot.core.ingest import storable
 from bot.core.linking.review import Reviews
 from bot.core.schedule import at_latest
 from engine.events import ButtonPressed, Command, Event
+from engine.i18n import _
 from storage import calls, outbox, rooms
 from storage.outbox import Action, Entry
 from storage.rooms import Room
@@ -28,7 +29,7 @@ _RECORDING_SECONDS, _LOOKS = 2.0, 50
 def spec_of(core: Core, event: Event) -> Spec | None:
     """None for any event but a call of a known command."""
     if isinstance(event, ButtonPressed):
-        name, _, argument = event.action.partition(" ")
+        name, _space, argument = event.action.partition(" ")
     elif isinstance(event, Command):
         name, argument = event.name, event.argument
     else:
@@ -87,7 +88,7 @@ class Dispatcher(Component):
             return None
         if event.outside and not await self._has_access(event):
             return None
-        name, _, argument = event.action.partition(" ")
+        name, _space, argument = event.action.partition(" ")
         # An action can be forged, which gains nothing: it runs as its presser's own command.
         command = Command(
             event.room, event.id, event.time, event.author, name, argument,
@@ -97,7 +98,7 @@ class Dispatcher(Component):
 
     async def _pressed_post(self, press: ButtonPressed) -> Entry | None:
         # A quick press can arrive before the post that it is on is recorded as sent.
-        for _ in range(_LOOKS):
+        for _look in range(_LOOKS):
             async with self.core.database.read() as session:
                 post = await outbox.holding(session, press.room, press.post)
                 if post or not await outbox.is_sending(session, press.room):
@@ -115,12 +116,15 @@ class Dispatcher(Component):
         prefix = self.core.platforms[room.id].prefix
         owner = request.pressed.content.owner if request.pressed else None
         if rate is Rate.WARNED:
-            return "That is a lot of commands; please wait a minute."
+            return _("That is a lot of commands; please wait a minute.")
         if not room.admitted and not request.spec.admits:
-            return (
+            cause = _(
                 "I read nothing here until my operator approves this group, or an admin sends"
-                f" {prefix}start with a code. {codes.WHERE}"
+                " {command} with a code.",
+                command=f"{prefix}start",
             )
+            return f"{cause} {_(codes.WHERE)}"
         if owner not in (None, request.command.author):
-            return f"That is someone else's view; send {prefix}{request.spec.name} for your own."
+            command = prefix + request.spec.name
+            return _("That is someone else's view; send {command} for your own.", command=command)
         return None

@@ -22,6 +22,7 @@ from bot.core.core import Core
 from bot.core.publish import Draft, publish, queue
 from engine.backoff import retry
 from engine.errors import UserError
+from engine.i18n import _
 from engine.tasks import Tasks
 from storage import calls, rooms
 from storage.database import StorageUnavailable
@@ -84,10 +85,11 @@ class Runner:
                 admin = await platform.is_admin(command.room, command.author)
         except (SendError, TimeoutError) as error:
             log.warning("Could not check a member's rights in %s: %s", command.room, error)
-            cause = "I could not check whether you are an admin; please try again."
+            cause = _("I could not check whether you are an admin; please try again.")
             raise UserError(cause) from None
         if request.spec.who is Who.ADMIN and not admin:
-            raise UserError(f"Only an admin can use {platform.prefix}{command.name}.")
+            typed = platform.prefix + command.name
+            raise UserError(_("Only an admin can use {command}.", command=typed))
         await run(replace(request, admin=admin))
 
     async def _commit(self, request: Request, silent: bool) -> None:
@@ -154,7 +156,7 @@ class Runner:
 
         turn = partial(self._turn, request, slow)
         if not await publish(core, build, partial(self._claim, request), turn):
-            raise UserError("Messages here are being changed or deleted; please try again.")
+            raise UserError(_("Messages here are being changed or deleted; please try again."))
 
     @asynccontextmanager
     async def _turn(self, request: Request, slow: bool) -> AsyncIterator[None]:
@@ -185,4 +187,4 @@ def _explain(error: Exception, request: Request) -> str:
     if isinstance(error, UserError):
         return str(error)
     log.error("The command %s failed", request.spec.name, exc_info=error)
-    return "That failed, and nothing was changed; please tell whoever runs the bot."
+    return _("That failed, and nothing was changed; please tell whoever runs the bot.")

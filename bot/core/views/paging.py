@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from engine.errors import UserError
+from engine.i18n import _, pgettext
 from engine.views import Button
 
 _PAGE = re.compile(r"(?:^|\s)page\s+([0-9]{1,9})$", re.I)
@@ -27,7 +28,13 @@ class Page:
 
     def __post_init__(self) -> None:
         if not 1 <= self.number <= self.last:
-            raise UserError(f"There is no page {self.number}; the last one is {self.last}.")
+            raise UserError(
+                _(
+                    "There is no page {page}; the last one is {last}.",
+                    page=self.number,
+                    last=self.last,
+                )
+            )
 
     @property
     def last(self) -> int:
@@ -39,16 +46,17 @@ class Page:
 
     @property
     def label(self) -> str:
-        return f" · page {self.number} of {self.last}" if self.last > 1 else ""
+        """Empty if there is only one."""
+        return _("page {page} of {last}", page=self.number, last=self.last) * (self.last > 1)
 
     def buttons(self, command: str) -> tuple[Button, ...]:
-        targets = {"Previous": self.number - 1, "Next": self.number + 1}
-        if self.number > 2:
-            targets = {"First": 1, **targets}
-        if self.last > self.number + 1:
-            targets["Last"] = self.last
+        targets = (
+            # Translators: four buttons in one row, which turn pages. At most 12 characters each.
+            (pgettext("page", "First"), 1, self.number > 2),
+            (pgettext("page", "Previous"), self.number - 1, self.number > 1),
+            (pgettext("page", "Next"), self.number + 1, self.last > self.number),
+            (pgettext("page", "Last"), self.last, self.last > self.number + 1),
+        )
         return tuple(
-            button(label, f"{command} page {number}")
-            for label, number in targets.items()
-            if 1 <= number <= self.last
+            button(label, f"{command} page {number}") for label, number, shown in targets if shown
         )

@@ -8,17 +8,16 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
-from bot.core.views.text import counted, italic, line
+from bot.core.views.text import italic, line
 from bot.settings.policy import Policy
 from engine.faq import FaqEntry
+from engine.i18n import ngettext
 from engine.redaction import Quote
 from engine.views import View
 from storage import digests, faq, listing, members, messages, rooms
 from storage.messages import Stored
 from storage.rooms import Room
 from storage.session import Session
-
-HIDDEN = "This room hides its history from newcomers"
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,8 +77,12 @@ class Reader:
 
 def with_withheld(view: View, count: int) -> View:
     """The view, and how many messages of hidden history it lacks, if any."""
-    note = line(italic(f"{HIDDEN}, so I left out {counted(count, 'earlier message')}."))
-    return replace(view, paragraphs=(*view.paragraphs, note)) if count else view
+    note = ngettext(
+        "This room hides its history from newcomers, so I left out {count} earlier message.",
+        "This room hides its history from newcomers, so I left out {count} earlier messages.",
+        count,
+    )
+    return replace(view, paragraphs=(*view.paragraphs, line(italic(note)))) if count else view
 
 
 async def open_reader(

@@ -4,9 +4,10 @@ import re
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import datetime
 
+from engine.i18n import _, ngettext
 from engine.messages import Message
+from engine.redaction import NAMELESS
 from engine.spoilers import LABEL, labelled, uncover
 from engine.text.clipping import clip
 from engine.views import MessageRef, Paragraph, Span, Style, View
@@ -20,7 +21,7 @@ _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff
 
 def one_line(text: str) -> str:
     """On one line, a member's text cannot pose as the next line of a view."""
-    return " ".join(_UNSAFE.sub(" ", labelled(text)).split())
+    return " ".join(_UNSAFE.sub(" ", labelled(text)).split()).replace(LABEL, _(LABEL))
 
 
 def spans_of(text: str, spoilers: Sequence[str], style: Style = Style.PLAIN) -> list[Span]:
@@ -28,7 +29,7 @@ def spans_of(text: str, spoilers: Sequence[str], style: Style = Style.PLAIN) -> 
     # The "|" at each end stops `one_line` from stripping those spaces.
     parts = [one_line(f"|{part}|")[1:-1] for part in uncover(text, spoilers)]
     return [
-        Span(LABEL, hidden=part) if at % 2 else Span(part, style)
+        Span(_(LABEL), hidden=part) if at % 2 else Span(part, style)
         for at, part in enumerate(parts)
         if part
     ]
@@ -41,7 +42,7 @@ def quote(
     link: MessageRef | None = None,
 ) -> list[Span]:
     """A member's text, or an excerpt of it, cut to length. Its spoilers stay spoilers."""
-    spans = spans_of(_UNSAFE.sub(" ", text).strip(), spoilers) or [Span("(no text)")]
+    spans = spans_of(_UNSAFE.sub(" ", text).strip(), spoilers) or [Span(_("(no text)"))]
     whole = "".join(span.hidden or span.text for span in spans)
     if len(whole) > length:
         spans = _cut(spans, len(clip(whole, length)) - 1)
@@ -71,12 +72,12 @@ def length_of(message: Message) -> int:
 
 
 def name_of(message: Message) -> str:
-    return clip(one_line(message.name), NAME_LENGTH) or "someone"
+    return clip(one_line(message.name), NAME_LENGTH) or _(NAMELESS)
 
 
 def words_of(message: Message) -> str:
     """For a title, where a spoiler is only named."""
-    return one_line(message.text) or "(no text)"
+    return one_line(message.text) or _("(no text)")
 
 
 def reference(message: Message) -> MessageRef:
@@ -93,16 +94,6 @@ def counted(count: int, noun: str) -> str:
 
 def some_of(names: Sequence[str], total: int) -> str:
     return ", ".join(names) + (f" +{total - len(names)}" if total > len(names) else "")
-
-
-def day(time: datetime, now: datetime) -> str:
-    return f"{time:%a} {time.day} {time:%b}" + (f" {time.year}" if time.year != now.year else "")
-
-
-def moment(time: datetime, now: datetime) -> str:
-    """`time` in the zone of `now`, with its day unless that is today."""
-    time = time.astimezone(now.tzinfo)
-    return f"{time:%H:%M}" if time.date() == now.date() else f"{day(time, now)} {time:%H:%M}"
 
 
 def bold(text: str) -> Span:
@@ -127,3 +118,21 @@ def line(*parts: str | Span | Sequence[Span]) -> Paragraph:
 def say(*parts: str | Span | Sequence[Span]) -> View:
     """A view of one line."""
     return View((line(*parts),))
+
+
+def message_count(count: int) -> str:
+    """For a list of facts. Inside a sentence, the whole sentence needs plural forms."""
+    return ngettext("{count} message", "{count} messages", count)
+
+
+def people_count(count: int) -> str:
+    return ngettext("{count} person", "{count} people", count)
+
+
+def dotted(*facts: str) -> str:
+    """Facts side by side, without the empty ones."""
+    return " · ".join(filter(None, facts))
+
+
+def heading(title: str, *facts: str) -> Paragraph:
+    return line(bold(title), *(f" · {fact}" for fact in facts if fact))

@@ -5,9 +5,11 @@ from bot.core import codes
 from bot.core.commands.call import Call, Effect, Spec, Who
 from bot.core.linking.linking import Linking
 from bot.core.views.notice import notice
-from bot.core.views.reader import HIDDEN, restricts_history
-from bot.core.views.text import bold, code, counted, line, moment
+from bot.core.views.reader import restricts_history
+from bot.core.views.text import bold, code, line, message_count
+from bot.settings.room import RoomSettings
 from engine.errors import UserError
+from engine.i18n import N_, _, amount, moment, ngettext, styled
 from engine.views import Paragraph, View
 from storage import listing, outbox, rooms, values
 
@@ -16,37 +18,53 @@ async def _help(call: Call) -> View:
     asked = call.command.argument.lower().lstrip("/!")
     for spec in call.core.commands.values():
         if spec.name == asked:
-            form = code(f"{call.prefix}{spec.name} {spec.argument}".strip())
-            how = [line(f"Send it {spec.hint}.")] if spec.hint else []
-            return View((line(form, f" {spec.summary}."), *how))
-    lines = [line(bold("Unbraid"), " sorts this chat into threads.")]
+            form = code(f"{call.prefix}{spec.name} {_(spec.argument)}".strip())
+            how = [line(_(spec.hint))] if spec.hint else []
+            return View((line(form, f" {_(spec.summary)}."), *how))
+    lines = [line(styled("{bot} sorts this chat into threads.", bot=bold("Unbraid")))]
     for spec in call.core.commands.values():
-        who = " (admins)" if spec.who is Who.ADMIN else ""
-        lines.append(line(code(call.prefix + spec.name), f" {spec.summary}{who}"))
-    return View((*lines, line(code(f"{call.prefix}help link"), " explains one of them.")))
+        who = " " + _("(admins)") if spec.who is Who.ADMIN else ""
+        lines.append(line(code(call.prefix + spec.name), f" {_(spec.summary)}{who}"))
+    more = styled("{command} explains one of them.", command=code(f"{call.prefix}help link"))
+    return View((*lines, line(more)))
 
 
 async def _status(call: Call) -> View:
     settings = call.settings
     totals = await listing.totals(call.session, call.room)
     now = call.core.clock().astimezone(settings.zone)
-    oldest = f", the oldest from {moment(totals.oldest, now)}" if totals.oldest else ""
-    stored = f"{counted(totals.messages, 'message')} in {counted(totals.threads, 'thread')}"
-    linker = f"{settings.linker}, version {call.core.get(Linking).lanes.version(settings.linker)}"
-    whose = "members who opted in" if settings.consent == "opt-in" else "all who did not opt out"
+    threads = ngettext("{count} thread", "{count} threads", totals.threads)
+    stored = [message_count(totals.messages), threads]
+    if totals.oldest:
+        stored.append(_("the oldest from {time}", time=moment(totals.oldest, now)))
+    lines = [line(bold(_("Status"))), line(_("Stored: {facts}.", facts=", ".join(stored)))]
     record = await values.recall(call.session, unreadable.key_of(call.room.id))
-    missed = unreadable.summary(record, now)
-    return View(
-        (
-            line(bold("Status")),
-            line(f"Stored: {stored}{oldest}."),
-            *([line(f"{missed}; ", code("unbraid doctor"), " may tell why.")] if missed else []),
-            line(
-                f"Reading {whose}; keeping messages for {counted(settings.retention_days, 'day')}."
-            ),
-            line(f"Linker: {linker}, threshold {settings.link_threshold}."),
-            *await _failed_posts(call),
+    if missed := unreadable.summary(record, now):
+        doctor = code("unbraid doctor")
+        lines.append(
+            line(styled("{problem}; {doctor} may tell why.", problem=missed, doctor=doctor))
         )
+    linker = _(
+        # Translators: the linker is the model that infers which message answers which.
+        "Linker: {name}, version {version}, threshold {threshold}.",
+        name=settings.linker,
+        version=call.core.get(Linking).lanes.version(settings.linker),
+        threshold=settings.link_threshold,
+    )
+    return View((*lines, line(_reading(settings)), line(linker), *await _failed_posts(call)))
+
+
+def _reading(settings: RoomSettings) -> str:
+    if settings.consent == "opt-in":
+        return ngettext(
+            "Reading members who opted in; keeping messages for {count} day.",
+            "Reading members who opted in; keeping messages for {count} days.",
+            settings.retention_days,
+        )
+    return ngettext(
+        "Reading all who did not opt out; keeping messages for {count} day.",
+        "Reading all who did not opt out; keeping messages for {count} days.",
+        settings.retention_days,
     )
 
 
@@ -55,21 +73,25 @@ async def _failed_posts(call: Call) -> list[Paragraph]:
     failures = await outbox.failures(call.session, call.room.id, now)
     if not failures:
         return []
-    posts, latest = counted(len(failures), "post"), failures[-1]
-    return [
-        line(
-            f"Failed: {posts} of mine in the last {outbox.FAILURES_KEPT.days} days."
-            f" The latest ({moment(latest.time, now)}): {latest.reason}."
-        )
-    ]
+    failed = ngettext(
+        # Translators: {period} is such as "7 days". {reason} is from the log, and in English.
+        "Failed: {count} post of mine in the last {period}. The latest ({time}): {reason}.",
+        "Failed: {count} posts of mine in the last {period}. The latest ({time}): {reason}.",
+        len(failures),
+        period=amount(outbox.FAILURES_KEPT.days, "day"),
+        time=moment(failures[-1].time, now),
+        reason=failures[-1].reason,
+    )
+    return [line(failed)]
 
 
 async def _start(call: Call) -> View:
     if not call.room.admitted:
         if not call.command.argument:
-            raise call.usage(f"This group needs a code. {codes.WHERE}")
+            raise call.usage(_("This group needs a code.") + " " + _(codes.WHERE))
         if not await codes.redeem(call.session, call.command):
-            raise UserError(f"That code is wrong or used: each admits one group. {codes.WHERE}")
+            cause = _("That code is wrong or used: each admits one group.")
+            raise UserError(f"{cause} {_(codes.WHERE)}")
         await rooms.admit(call.session, call.room.group)
     await rooms.mark_announced(call.session, call.room)
     for feature in call.core.features:
@@ -78,21 +100,21 @@ async def _start(call: Call) -> View:
     view = notice(call.settings, call.prefix)
     if not restricts_history(call.room, call.core.policy):
         return view
-    advice = line(
-        f"{HIDDEN}, so I quote here only what was said since the latest one joined. An admin can"
-        " let me show everyone all that I store: ",
-        code(f"{call.prefix}config history shared"),
+    advice = styled(
+        "This room hides its history from newcomers, so I quote here only what was said since the"
+        " latest one joined. An admin can let me show everyone all that I store: {command}",
+        command=code(f"{call.prefix}config history shared"),
     )
-    return View((*view.paragraphs, advice))
+    return View((*view.paragraphs, line(advice)))
 
 
-HELP = Spec("help", "List the commands", _help, argument="[COMMAND]")
-STATUS = Spec("status", "Show what is stored for this room", _status, who=Who.ADMIN)
+HELP = Spec("help", N_("List the commands"), _help, argument=N_("[COMMAND]"))
+STATUS = Spec("status", N_("Show what is stored for this room"), _status, who=Who.ADMIN)
 START = Spec(
     "start",
-    "Admit this group with the operator's code",
+    N_("Admit this group with the operator's code"),
     _start,
-    argument="CODE",
+    argument=N_("CODE"),
     who=Who.ADMIN,
     effect=Effect.CHANGES,
     admits=True,

@@ -10,6 +10,7 @@ from bot.core.safeguards import log_setting
 from bot.core.views.text import bold, code, italic, line
 from bot.settings.room import SETTINGS, find_setting, validate
 from engine.errors import UserError
+from engine.i18n import N_, _, styled
 from engine.views import Paragraph, View
 from storage import rooms
 from storage.erasure_log import Setting
@@ -31,7 +32,9 @@ def _parse(argument: str) -> tuple[bool, list[str]]:
 async def _config(call: Call) -> View:
     shared, words = _parse(call.command.argument)
     if shared and call.room.group == call.room.id:
-        raise UserError(f"This room is not part of a server; leave out the word {_SERVER}.")
+        raise UserError(
+            _("This room is not part of a server; leave out the word {word}.", word=_SERVER)
+        )
     if not words:
         return await _overview(call, _seen_from(call.room, shared))
     if words[0].lower() == _RESET and len(words) == 2:
@@ -43,12 +46,12 @@ async def _config(call: Call) -> View:
         return View(
             (
                 current,
-                line(f"It can be {setting.allowed}."),
+                line(_("It can be {values}.", values=setting.allowed())),
                 *await _previews(call, key),
             )
         )
     if key in call.core.policy.forced_in(call.room):
-        raise UserError(f"The bot's operator has fixed {key} for this platform.")
+        raise UserError(_("The bot's operator has fixed {key} for this platform.", key=key))
     return await _set(call, key, None if value.lower() == _RESET else validate(key, value), shared)
 
 
@@ -74,7 +77,8 @@ async def _set(call: Call, key: str, value: str | None, shared: bool) -> View:
         if key in feature.on_change:
             lines += await feature.on_change[key](call, change)
     if any(key in feature.previews for feature in call.core.features):
-        lines.append(line(code(f"{call.prefix}config {key}"), " shows what that means here."))
+        command = code(f"{call.prefix}config {key}")
+        lines.append(line(styled("{command} shows what that means here.", command=command)))
     return View(tuple(lines))
 
 
@@ -89,32 +93,36 @@ def _with(settings: Mapping[str, str], key: str, value: str | None) -> dict[str,
 
 
 async def _overview(call: Call, room: Room) -> View:
-    change, reset = (
-        code(f"{call.prefix}config KEY VALUE"),
-        code(f"{call.prefix}config KEY {_RESET}"),
+    # Translators: the parts of a command that an admin replaces with a setting's name and value.
+    key, value = _("KEY"), _("VALUE")
+    how = styled(
+        "{change} changes one, and {reset} restores its default.",
+        change=code(f"{call.prefix}config {key} {value}"),
+        reset=code(f"{call.prefix}config {key} {_RESET}"),
     )
     lines = [
-        line(bold("Settings")),
-        *(_describe(call, room, key) for key in SETTINGS),
-        line(change, " changes one, and ", reset, " restores its default."),
+        line(bold(_("Settings"))),
+        *(_describe(call, room, each) for each in SETTINGS),
+        line(how),
     ]
     if room.group != room.id:
-        lines.append(
-            line(code(f"{call.prefix}config {_SERVER} KEY VALUE"), " sets every channel's.")
-        )
+        command = code(f"{call.prefix}config {_SERVER} {key} {value}")
+        lines.append(line(styled("{command} sets every channel's.", command=command)))
     return View((*lines, *await _previews(call, "")))
 
 
 def _describe(call: Call, room: Room, key: str) -> Paragraph:
     policy = call.core.policy
     origins = {
-        "fixed by the operator": policy.forced_in(room),
-        "set here": room.settings,
-        "the server's default": room.group_settings,
+        # Translators: this and the next three say where a setting's value comes from.
+        _("fixed by the operator"): policy.forced_in(room),
+        _("set here"): room.settings,
+        _("the server's default"): room.group_settings,
+        _("default"): SETTINGS,
     }
-    origin = next((name for name, chosen in origins.items() if key in chosen), "default")
-    value = getattr(policy.settings(room), key)
-    return line(code(key), " = ", bold(str(value)), f" ({origin}): ", italic(SETTINGS[key].meaning))
+    origin = next(name for name, chosen in origins.items() if key in chosen)
+    value, meaning = getattr(policy.settings(room), key), _(SETTINGS[key].meaning)
+    return line(code(key), " = ", bold(str(value)), f" ({origin}): ", italic(meaning))
 
 
 def _complete(typed: str) -> list[str]:
@@ -130,9 +138,9 @@ def _complete(typed: str) -> list[str]:
 
 CONFIG = Spec(
     "config",
-    "Show or change this room's settings",
+    N_("Show or change this room's settings"),
     _config,
-    argument="[KEY [VALUE]]",
+    argument=N_("[KEY [VALUE]]"),
     who=Who.ADMIN,
     effect=Effect.CHANGES,
     complete=_complete,

@@ -9,6 +9,7 @@ from engine.answers.index import pack
 from engine.answers.phrases import gist
 from engine.errors import UserError
 from engine.faq import FaqEntry
+from engine.i18n import N_, _
 from engine.text.clipping import clip
 from engine.views import Paragraph, Span, View
 from storage import faq
@@ -34,7 +35,7 @@ async def _encode(call: Call) -> list[bytes] | None:
     if action != "add" or not text:
         return None
     if call.command.spoilers:
-        raise UserError("An entry is shown unasked, so it cannot hold a spoiler.")
+        raise UserError(_("An entry is shown unasked, so it cannot hold a spoiler."))
     texts = [gist(part) or part for part in parse_entry(text)]
     return pack(await compute(call.core.models.encoder.encode, texts))
 
@@ -74,7 +75,13 @@ async def _list(call: Call, page_number: int) -> View:
         how = code(f"{call.prefix}faq add QUESTION | ANSWER")
         return say("This room has no FAQ yet. To start one: ", how)
     page = Page(page_number, _ENTRIES_A_PAGE, len(entries))
-    lines = [line(bold("FAQ"), f" · {len(entries)} of at most {MOST_ENTRIES}{page.label}")]
+    lines = [
+        line(
+            bold("FAQ"),
+            f" · {len(entries)} of at most {MOST_ENTRIES}",
+            " · " * bool(page.label) + page.label,
+        )
+    ]
     for entry in map(reader.cite, entries[page.start : page.start + page.size]):
         lines.append(line(f"{entry.number}. ", bold(one_line(entry.question))))
         answer = clip(one_line(entry.answer), _LISTED_CHARACTERS)
@@ -93,10 +100,10 @@ async def _faq(call: Call) -> View:
 
 FAQ = Spec(
     "faq",
-    "Write the answers to questions that keep coming up",
+    N_("Write the answers to questions that keep coming up"),
     _faq,
-    argument="add|remove|list [TEXT]",
-    hint="with add QUESTION | ANSWER, remove NUMBER, or list",
+    argument=N_("add|remove|list [TEXT]"),
+    hint=N_("with add QUESTION | ANSWER, remove NUMBER, or list"),
     who=Who.ADMIN,
     effect=Effect.CHANGES,
     prepare=_encode,

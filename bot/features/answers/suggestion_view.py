@@ -2,18 +2,9 @@
 
 from bot.core.views.paging import button
 from bot.core.views.reader import Reader
-from bot.core.views.text import (
-    bold,
-    counted,
-    day,
-    italic,
-    line,
-    name_of,
-    one_line,
-    quote_of,
-    reference,
-)
+from bot.core.views.text import bold, counted, italic, line, name_of, one_line, quote_of, reference
 from bot.features.answers.faq import answer_lines
+from engine.i18n import day
 from engine.views import Paragraph, PostKind, Span, View
 from storage import faq
 from storage.messages import Stored

@@ -4,19 +4,10 @@ from bot.core.commands.call import Call, Effect, Spec, Who
 from bot.core.compute import allow_model_work
 from bot.core.views.paging import Page, split_page
 from bot.core.views.reader import with_withheld
-from bot.core.views.text import (
-    bold,
-    code,
-    counted,
-    line,
-    moment,
-    name_of,
-    number_of,
-    quote_of,
-    say,
-)
+from bot.core.views.text import bold, code, counted, dotted, line, name_of, number_of, quote_of, say
 from bot.features.answers.questions import StoredQuestion, questions_among
 from engine.errors import UserError
+from engine.i18n import N_, _, moment
 from engine.views import View
 from storage import answers, messages
 from storage.messages import Stored
@@ -48,7 +39,12 @@ async def _unanswered(call: Call) -> View:
         return with_withheld(say(f"No open questions{scope}{shown_only}."), withheld)
     page = Page(page_number, PAGE_SIZE, len(numbers))
     shown = await reader.numbered(numbers[page.start : page.start + PAGE_SIZE])
-    lines = [line(bold(counted(len(numbers), "open question")), f"{scope}{page.label}")]
+    lines = [
+        line(
+            bold(counted(len(numbers), "open question")),
+            dotted(scope, page.label) if scope else " · " * bool(page.label) + page.label,
+        )
+    ]
     for stored in shown.values():
         message = stored.message
         when, words = moment(message.time, reader.now), quote_of(message, _LENGTH)
@@ -83,7 +79,7 @@ async def _solved(call: Call) -> View:
         taken = await answers.solved(call.session, call.room, [question.number])
         own_answer = answer and answer.message.author == call.command.author and not taken
         if not own_answer and not call.admin:
-            raise UserError("Only the asker or an admin can do that.")
+            raise UserError(_("Only the asker or an admin can do that."))
     if _undoes(call):
         await answers.reopen(call.session, call.room, question.number)
         return say(number_of(question), " is no longer marked as solved.")
@@ -102,7 +98,7 @@ async def _question_for(call: Call, named: Stored | None) -> Stored:
     own = [each for each in found if each.question.message.author == call.command.author]
     if named is None:
         if not own:
-            raise call.usage("I see no recent question of yours.")
+            raise call.usage(_("I see no recent question of yours."))
         return own[-1].question
     chain = await _ancestry(call, named)
     asked = {each.question.number for each in found}
@@ -129,17 +125,17 @@ async def _ancestry(call: Call, stored: Stored) -> list[Stored]:
 
 UNANSWERED = Spec(
     "unanswered",
-    "List the open questions, oldest first",
+    N_("List the open questions, oldest first"),
     _unanswered,
     argument="[7d]",
-    hint="alone, or with a period such as 6h, 2d or 1w",
+    hint=N_("alone, or with a period such as 6h, 2d or 1w"),
 )
 SOLVED = Spec(
     "solved",
-    "Mark the answer to a question",
+    N_("Mark the answer to a question"),
     _solved,
-    argument="[NUMBER or LINK] [undo]",
-    hint="as a reply to the answer, or with its number; naming the question only closes it",
+    argument=N_("[NUMBER or LINK] [undo]"),
+    hint=N_("as a reply to the answer, or with its number; naming the question only closes it"),
     who=Who.AUTHOR,
     effect=Effect.CHANGES,
     prepare=_find_question,

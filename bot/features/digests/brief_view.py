@@ -1,6 +1,16 @@
 """How an item of a brief reads: its title, and under it how it ended."""
 
-from bot.core.views.text import bold, counted, italic, line, name_of, one_line, quote, reference
+from bot.core.views.text import (
+    bold,
+    italic,
+    line,
+    message_count,
+    name_of,
+    one_line,
+    quote,
+    reference,
+)
+from engine.i18n import ngettext
 from engine.summaries.brief import Item
 from engine.summaries.outcomes import Entry
 from engine.summaries.passages import Extract
@@ -25,9 +35,9 @@ def entry_lines(entry: Entry, note: str = "") -> list[Paragraph]:
 def item_line(item: Item, note: str = "") -> Paragraph:
     facts = [note] * bool(note)
     if item.continued:
-        facts.append(counted(len(item.new), "new message"))
+        facts.append(ngettext("{count} new message", "{count} new messages", len(item.new)))
     elif len(item.new) >= LONG_TALK:
-        facts.append(counted(len(item.new), "message"))
+        facts.append(message_count(len(item.new)))
     return title_line(item, item.title, *facts)
 
 

@@ -2,17 +2,20 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
 from bot.core.commands.call import Call, Spec
 from bot.core.compute import allow_model_work, compute
 from bot.core.views.paging import Page, split_page
 from bot.core.views.reader import Reader, with_withheld
-from bot.core.views.text import bold, code, counted, italic, line, moment, name_of, say
+from bot.core.views.text import bold, code, heading, italic, line, message_count, name_of, say
 from bot.features.digests.absence import READ_OWN, last_presence
 from bot.features.digests.brief_view import entry_lines, item_line, link_line, quote_line
 from bot.features.digests.briefing import MOST_MESSAGES, Briefing, read_briefing
 from bot.features.digests.involvement import Involvement, involvements
 from engine.answers.phrases import subject_words
+from engine.i18n import N_, _, listed, moment, ngettext, styled
+from engine.periods import in_words
 from engine.summaries.brief import Item
 from engine.summaries.outcomes import Entry
 from engine.summaries.passages import opening_of
@@ -27,22 +30,32 @@ _RECENT = timedelta(hours=24)
 _OWN = 2_000  # of the caller's messages, whose threads are theirs
 
 
+class _Wording(NamedTuple):
+    """How to say since when messages count as new."""
+
+    title: str
+    nothing: str
+
+
 async def _catchup(call: Call) -> View:
     argument, page_number = split_page(call.command.argument)
     argument, period = call.period(argument) if argument else ("", None)
     allow_model_work()
     reader, author = await call.reader(), call.command.author
     own = await messages.latest(call.session, call.room, READ_OWN, author=author)
-    after, when = _start(reader, own, argument, period)
+    after, wording = _start(reader, own, argument, period)
     start = max(after[0], reader.since)
     chat = await digests.latest_between(call.session, call.room, start, FOREVER, MOST_MESSAGES)
+    title = wording.title
     if len(chat) == MOST_MESSAGES:
-        when += f" (the latest {MOST_MESSAGES:,} messages)"
+        title += " " + ngettext(
+            "(the latest {count} message)", "(the latest {count} messages)", len(chat)
+        )
     # By time first, since imported history is numbered after what the bot had heard.
     chat = [each for each in chat if (each.message.time, each.number) > after]
     withheld = await reader.withheld(after[0] + timedelta.resolution)
     if all(each.message.author == author for each in chat):
-        nothing = f"Nothing that I may show is new {when}." if withheld else f"Nothing new {when}."
+        nothing = _("Nothing that I may show is new.") if withheld else wording.nothing
         return with_withheld(say(nothing), withheld)
     briefing = await read_briefing(call.core, reader, chat)
     items = [item for item in briefing.items if any(each.author != author for each in item.new)]
@@ -51,21 +64,33 @@ async def _catchup(call: Call) -> View:
     theirs = {each.message.id for each in known if each.message.author == author}
     name = own[-1].message.name if own else author
     involved = await compute(involvements, items, author, name, theirs, set(map(str, spoken_in)))
-    view = await _page(call, briefing, items, involved, when, page_number, argument)
+    view = await _page(call, briefing, items, involved, title, page_number, argument)
     return with_withheld(await briefing.hand_out(view), withheld)
 
 
 def _start(
     reader: Reader, own: Sequence[Stored], written: str, period: timedelta | None
-) -> tuple[tuple[datetime, int], str]:
+) -> tuple[tuple[datetime, int], _Wording]:
     """The time and number after which messages are new, and how to say so."""
     if period is None and (last := last_presence(own, reader.now)):
         time = last.message.time
-        since = "since you last spoke" if last is own[-1] else "since you were last here"
-        return (time, last.number), f"{since}, {moment(time, reader.now)}"
+        when = moment(time, reader.now)
+        if last is own[-1]:
+            return (time, last.number), _Wording(
+                _("New since you last spoke, {time}", time=when),
+                _("Nothing new since you last spoke, {time}.", time=when),
+            )
+        return (time, last.number), _Wording(
+            _("New since you were last here, {time}", time=when),
+            _("Nothing new since you were last here, {time}.", time=when),
+        )
     now = reader.now.astimezone(reader.cutoff.tzinfo)  # so that a day is 24 hours in summer too
     length = min(period or _RECENT, now - reader.cutoff)
-    return (now - length, 0), f"in the last {written or '24h'}"
+    words = in_words(written or "24h")
+    return (now - length, 0), _Wording(
+        _("New in the last {period}", period=words),
+        _("Nothing new in the last {period}.", period=words),
+    )
 
 
 async def _page(
@@ -73,7 +98,7 @@ async def _page(
     briefing: Briefing,
     items: Sequence[Item],
     involved: Mapping[str, Involvement],
-    when: str,
+    title: str,
     number: int,
     argument: str,
 ) -> View:
@@ -81,27 +106,29 @@ async def _page(
     personal = [by_thread[thread] for thread in list(involved)[:FOR_YOU]]
     taken = {item.thread for item in personal}
     others = [item for item in items if item.thread not in taken]
-    listed = [item for item in others if item.thread in involved or not item.score.small_talk]
-    if not personal and not listed and len(others) <= FIRST_PAGE:
+    worthy = [item for item in others if item.thread in involved or not item.score.small_talk]
+    if not personal and not worthy and len(others) <= FIRST_PAGE:
         # A remark or two are quicker to read than to count.
-        listed = [item for item in others if any(subject_words(each.text) for each in item.new)]
-    first, later = listed[:FIRST_PAGE], listed[FIRST_PAGE:]
+        worthy = [item for item in others if any(subject_words(each.text) for each in item.new)]
+    first, later = worthy[:FIRST_PAGE], worthy[FIRST_PAGE:]
     page = Page(number, PAGE_SIZE, PAGE_SIZE + len(later))  # the first page counts as a full one
     shown = later[page.start - PAGE_SIZE : page.start] if number > 1 else [*personal, *first]
     entries = await briefing.entries(shown)
     parts = [_lines(entry, involved.get(entry.item.thread)) for entry in entries]
-    size = counted(sum(len(item.new) for item in items), "message")
-    lines = [line(bold(f"New {when}"), f" · {size}{page.label if number > 1 else ''}")]
+    size = message_count(sum(len(item.new) for item in items))
+    lines = [heading(title, size, page.label if number > 1 else "")]
     if number > 1:
         lines += [each for part in parts for each in part]
     else:
         links = discussed_links(items, [entry.item.title for entry in entries])[:LINKS]
-        lines += _section("For you", parts[: len(personal)])
-        lines += _section("Most important", parts[len(personal) :])
-        lines += _section("Most discussed links", [[link_line(link)] for link in links])
-        lines += [Paragraph(), *_rest(len(later), len(others) - len(listed))]
+        lines += _section(_("For you"), parts[: len(personal)])
+        lines += _section(_("Most important"), parts[len(personal) :])
+        lines += _section(_("Most discussed links"), [[link_line(link)] for link in links])
+        lines += [Paragraph(), *_rest(len(later), len(others) - len(worthy))]
     if shown:
-        lines.append(line(code(f"{call.prefix}thread {shown[0].thread}"), " opens one."))
+        command = code(f"{call.prefix}thread {shown[0].thread}")
+        # Translators: "one" is a thread.
+        lines.append(line(styled("{command} opens one.", command=command)))
     return View(tuple(lines), page.buttons(f"catchup {argument}".strip()))
 
 
@@ -120,16 +147,19 @@ def _section(title: str, parts: Sequence[Sequence[Paragraph]]) -> list[Paragraph
 
 
 def _rest(threads: int, small_talk: int) -> list[Paragraph]:
-    counts = [counted(threads, "more thread")] * bool(threads)
-    counts += [f"{counted(small_talk, 'thread')} of small talk"] * bool(small_talk)
-    return [line(italic(f"Not shown: {', and '.join(counts)}."))] if counts else []
+    more = ngettext("{count} more thread", "{count} more threads", threads)
+    small = ngettext("{count} thread of small talk", "{count} threads of small talk", small_talk)
+    counts = [more] * bool(threads) + [small] * bool(small_talk)
+    return [line(italic(_("Not shown: {counts}.", counts=listed(counts))))] if counts else []
 
 
 CATCHUP = Spec(
     "catchup",
-    "See what you missed, most important first",
+    N_("See what you missed, most important first"),
     _catchup,
     argument="[3d]",
-    hint="alone for the time since you last spoke, or with a period such as 6h, 3d or 1w",
+    hint=N_(
+        "Send it alone for the time since you last spoke, or with a period such as 6h, 3d or 1w."
+    ),
     personal=True,
 )

@@ -7,12 +7,19 @@ from datetime import datetime, timedelta
 from math import ceil
 from typing import NamedTuple
 
-from bot.core.views.reader import HIDDEN
-from bot.core.views.text import bold, code, counted, day, italic, line
+from bot.core.views.text import (
+    bold,
+    code,
+    heading,
+    italic,
+    line,
+    message_count,
+)
 from bot.features.digests.brief_view import entry_lines, link_line, title_line
 from bot.features.digests.topic_section import TopicSection
+from engine.i18n import _, day, ngettext, nstyled, number, pgettext, styled
 from engine.summaries.highlights import Highlights
-from engine.views import Paragraph, Span, View
+from engine.views import Paragraph, View
 
 SCREEN_COLUMNS, SCREEN_ROWS = 42, 34
 LEAST_COMPARED, MARKED_CHANGE = 30, 1.5  # a smaller change in the number of messages is noise
@@ -57,27 +64,50 @@ def rows_of(lines: Sequence[Paragraph]) -> int:
 
 def counts_view(period: Period, withheld: int, prefix: str, private: bool) -> View:
     """`private` says whether the platform has private answers."""
-    cause = f"{HIDDEN}, and {withheld:,} of these are hidden from someone here, so I quote none."
+    cause = ngettext(
+        # Translators: "these" are the messages that the line above counts.
+        "This room hides its history from newcomers,"
+        " and {count} of these is hidden from someone here, so I quote none.",
+        "This room hides its history from newcomers,"
+        " and {count} of these are hidden from someone here, so I quote none.",
+        withheld,
+    )
     lines = [*_heading(period), line(italic(cause))]
     if private:
-        lines.append(line(code(f"{prefix}digest"), " privately sums up what you may read."))
+        command = code(f"{prefix}digest")
+        lines.append(
+            line(styled("{command} privately sums up what you may read.", command=command))
+        )
     return View(tuple(lines))
 
 
 def _heading(period: Period) -> Iterator[Paragraph]:
     start, end = (time.astimezone(period.now.tzinfo) for time in (period.start, period.end))
-    dates = f"{day(start, end)} {start:%H:%M} to {day(end, end)} {end:%H:%M %Z}"
-    if end - start > timedelta(days=3):
-        dates = f"{day(start, end)} to {day(end, end)}"
-    yield line(bold("Digest"), f" · {dates}")
+    first, last = day(start, end), day(end, end)
+    if end - start <= timedelta(days=3):
+        first, last = f"{first} {start:%H:%M}", f"{last} {end:%H:%M %Z}"
+    # Translators: two dates, which cannot be inflected. A dash will do.
+    yield heading(_("Digest"), _("{start} to {end}", start=first, end=last))
     fewer, more = sorted((period.messages, period.messages_before))
     marked = fewer >= LEAST_COMPARED and more >= MARKED_CHANGE * fewer
-    way = "up" if period.messages == more else "down"
-    change = f" ({way} from {period.messages_before:,})" if marked else ""
-    people = f"{period.people:,} {'person' if period.people == 1 else 'people'}"
-    yield line(f"{counted(period.messages, 'message')}{change} from {people}")
+    size, before = message_count(period.messages), number(period.messages_before)
+    if marked and period.messages == more:
+        # Translators: {messages} is such as "90 messages"; {before} is the last period's number.
+        size = _("{messages} (up from {before})", messages=size, before=before)
+    elif marked:
+        size = _("{messages} (down from {before})", messages=size, before=before)
+    # Translators: {messages} is such as "90 messages".
+    yield line(
+        ngettext(
+            "{messages} from {count} person",
+            "{messages} from {count} people",
+            period.people,
+            messages=size,
+        )
+    )
     if period.sampled:
-        yield line(italic(f"The rest is about the latest {period.sampled:,}."))
+        # Translators: "the rest" of the digest, whose {count} is of messages.
+        yield line(italic(_("The rest is about the latest {count}.", count=number(period.sampled))))
 
 
 def _threads(found: Highlights, count: int, period: Period, prefix: str) -> Iterator[Paragraph]:
@@ -87,9 +117,18 @@ def _threads(found: Highlights, count: int, period: Period, prefix: str) -> Iter
     if (more := found.useful - len(shown)) > 0:
         hours = ceil((period.end - period.start) / timedelta(hours=1))
         length = f"{hours}h" if hours < 48 else f"{round(hours / 24)}d"
+        command = code(f"{prefix}catchup {length}")
         yield line(
-            f"{counted(more, 'more thread' if shown else 'thread')} in ",
-            code(f"{prefix}catchup {length}"),
+            nstyled(
+                "{count} more thread in {command}",
+                "{count} more threads in {command}",
+                more,
+                command=command,
+            )
+            if shown
+            else nstyled(
+                "{count} thread in {command}", "{count} threads in {command}", more, command=command
+            )
         )
 
 
@@ -97,16 +136,19 @@ def _questions(found: Highlights, count: int, period: Period, prefix: str) -> It
     if not (shown := found.questions[:count]):
         return
     more = found.open - len(shown)
-    where: list[Span | str] = [
-        f" · {more:,} more in " if period.all_searched else " · more in ",
-        code(f"{prefix}unanswered"),
-    ]
-    yield line(bold("Still open"), *where * (more > 0))
+    command = code(f"{prefix}unanswered")
+    # Translators: more open questions.
+    where = styled("more in {command}", command=command)
+    if period.all_searched:
+        # Translators: more open questions.
+        where = styled("{count} more in {command}", count=number(more), command=command)
+    yield line(bold(pgettext("heading of questions", "Still open")), *(" · ", where) * (more > 0))
     for item, title, by_newcomer in shown:
-        yield title_line(item, title, *["new here"] * by_newcomer)
+        # Translators: marks a question whose author is a newcomer, of any gender.
+        yield title_line(item, title, *[_("new here")] * by_newcomer)
 
 
 def _links(found: Highlights, count: int) -> Iterator[Paragraph]:
     if shown := found.links[:count]:
-        yield line(bold("Most discussed " + ("link" if len(shown) == 1 else "links")))
+        yield line(bold(_("Most discussed link") if len(shown) == 1 else _("Most discussed links")))
         yield from map(link_line, shown)

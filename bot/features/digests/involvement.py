@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+from engine.i18n import _
 from engine.messages import Kind, Message, Source
 from engine.summaries.brief import Item
 
@@ -24,14 +25,14 @@ def involvements(
     named = re.compile(rf"(?:^|@){re.escape(name)}(?!\w)", re.I)
     found = {}
     for item in items:
-        for message, link, _ in item.placed[-len(item.new) :]:
+        for message, link, _parent in item.placed[-len(item.new) :]:
             if message.author == author or message.kind is Kind.SYSTEM:
                 continue
             if author in message.mentions or named.search(message.text):
-                found[item.thread] = Involvement("mentions you", message)
+                found[item.thread] = Involvement(_("mentions you"), message)
             elif link.parent in own and link.source is not Source.INFERRED:
-                found[item.thread] = Involvement("replies to you", message)
+                found[item.thread] = Involvement(_("replies to you"), message)
     for item in items:
         if item.thread in spoken_in and not item.score.small_talk:
-            found.setdefault(item.thread, Involvement("you took part"))
+            found.setdefault(item.thread, Involvement(_("you took part")))
     return found

@@ -2,10 +2,11 @@
 
 from bot.core.analysis import analyse
 from bot.core.commands.call import UNKNOWN_MESSAGE, Call, Spec
-from bot.core.views.reader import HIDDEN, with_withheld
+from bot.core.views.reader import with_withheld
 from bot.features.digests.briefing import read_briefing
 from bot.features.digests.recap_view import checked_view, outline_view
 from engine.errors import UserError
+from engine.i18n import N_, _
 from engine.summaries.recap import check_summary, outline, summary_sentences
 from engine.text.backlog import Urgency
 from engine.topics.meanings import Meanings
@@ -20,14 +21,21 @@ async def _recap(call: Call) -> View:
     summary = summary_sentences(text) if text else []
     place = await messages.place_of(call.session, call.room, which)
     if place is None:
-        raise UserError(UNKNOWN_MESSAGE)
+        raise UserError(_(UNKNOWN_MESSAGE))
     reader = await call.reader()
     stored = await listing.page(
         call.session, call.room, place.thread, reader.since, 0, MOST_MESSAGES
     )
     withheld = await reader.withheld_in(place.thread)
-    cause = f"{HIDDEN}, so I see" if withheld else "There is"
-    nothing = UserError(f"{cause} no text in thread {place.thread} to sum up.")
+    nothing = UserError(
+        _(
+            "This room hides its history from newcomers,"
+            " so I see no text in thread {number} to sum up.",
+            number=place.thread,
+        )
+        if withheld
+        else _("There is no text in thread {number} to sum up.", number=place.thread)
+    )
     if not stored:
         raise nothing
     briefing = await read_briefing(call.core, reader, stored)
@@ -59,13 +67,13 @@ async def _subject(call: Call) -> tuple[int | str, str]:
         return call.which(first), "".join(rest)
     if own := await call.own_latest():
         return own.number, argument
-    raise call.usage("I have no message of yours here.")
+    raise call.usage(_("I have no message of yours here."))
 
 
 RECAP = Spec(
     "recap",
-    "Outline a thread, or check your summary of it",
+    N_("Outline a thread, or check your summary of it"),
     _recap,
-    argument="[#THREAD] [TEXT]",
-    hint="as a reply or with a number such as #12, then your summary if you have one",
+    argument=N_("[#THREAD] [TEXT]"),
+    hint=N_("Send it as a reply or with a number such as #12, then your summary if you have one."),
 )

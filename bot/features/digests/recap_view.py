@@ -2,7 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 
-from bot.core.views.text import bold, code, counted, italic, line, name_of, quote, reference
+from bot.core.views.text import (
+    bold,
+    code,
+    heading,
+    italic,
+    line,
+    message_count,
+    name_of,
+    quote,
+    reference,
+)
+from engine.i18n import _, listed, ngettext, nstyled, styled
 from engine.messages import Message
 from engine.summaries.outcomes import Entry, Outcome
 from engine.summaries.passages import Extract
@@ -21,13 +32,11 @@ def outline_view(entry: Entry, points: Sequence[Extract], numbers: Numbers, pref
     ]
     if outcome and not outcome.quote:
         lines.append(line(italic(outcome.ending.introduce(""))))
-    return View(
-        (
-            line(bold(f"Outline of thread {thread}"), f" · {counted(size, 'message')}"),
-            *lines,
-            line(code(f"{prefix}recap #{thread} TEXT"), " checks a summary of your own."),
-        )
-    )
+    top = heading(_("Outline of thread {number}", number=thread), message_count(size))
+    # Translators: the part of a command that a member replaces with their own words.
+    command = code(f"{prefix}recap #{thread} " + _("TEXT"))
+    how = styled("{command} checks a summary of your own.", command=command)
+    return View((top, *lines, line(how)))
 
 
 def checked_view(thread: int, checked: Checked, numbers: Numbers, spoilers: Sequence[str]) -> View:
@@ -35,35 +44,54 @@ def checked_view(thread: int, checked: Checked, numbers: Numbers, spoilers: Sequ
     sentences = list(enumerate(checked.sentences, 1))
     missing = [point.extract for point in checked.points if not point.covered]
     covered = len(checked.points) - len(missing)
-    lines = [
-        line(
-            bold(f"Your summary of thread {thread}"),
-            f" covers {covered} of {counted(len(checked.points), 'main point')}.",
-        )
-    ]
+    score = nstyled(
+        # Translators: {summary} is "Your summary of thread 12".
+        "{summary} covers {covered} of {count} main point.",
+        "{summary} covers {covered} of {count} main points.",
+        len(checked.points),
+        summary=bold(_("Your summary of thread {number}", number=thread)),
+        covered=covered,
+    )
+    lines = [line(score)]
     if unsupported := [(n, each) for n, each in sentences if not each.supported]:
-        lines.append(line(bold("Not supported by the thread")))
+        lines.append(line(bold(_("Not supported by the thread"))))
         for n, each in unsupported:
             quoted = quote(each.text, spoilers, QUOTED_CHARACTERS)
-            lines.append(Paragraph((Span(f"Sentence {n}: "), *quoted), quote=True))
+            said = styled("Sentence {number}: {quote}", number=n, quote=quoted)
+            lines.append(Paragraph(tuple(said), quote=True))
     if jumps := [str(n) for n, each in sentences if not each.follows]:
-        where = f": the subject jumps at sentence {' and at '.join(jumps)}."
-        lines.append(line(bold("Does not cohere"), where))
+        where = ngettext(
+            "the subject jumps at sentence {numbers}.",
+            "the subject jumps at sentences {numbers}.",
+            len(jumps),
+            numbers=listed(jumps),
+        )
+        lines.append(line(bold(_("Does not cohere")), f": {where}"))
     if missing:
-        lines += [line(bold("Missing")), *(_point(point, numbers) for point in missing)]
-    sources: list[Span | str] = []
-    for n, each in sentences:
-        if each.supported and each.source:
-            sources += [
-                ", " if sources else "Sentence ",
-                f"{n} rests on ",
-                _link(each.source, numbers),
-            ]
+        lines += [line(bold(_("Missing"))), *(_point(point, numbers) for point in missing)]
+    sources = [
+        styled(
+            "Sentence {number} rests on {message}.", number=n, message=_link(each.source, numbers)
+        )
+        for n, each in sentences
+        if each.supported and each.source
+    ]
     if sources:
-        lines.append(line(*sources, "."))
+        lines.append(line(*[part for each in sources for part in (" ", each)][1:]))
     if brief := [str(n) for n, each in sentences if each.support is None]:
-        lines.append(line(f"Too brief to check: sentence {', '.join(brief)}."))
-    lines.append(line(italic("I compare subjects, so I miss a wrong number or a missing “not”.")))
+        lines.append(
+            line(
+                ngettext(
+                    "Too brief to check: sentence {numbers}.",
+                    "Too brief to check: sentences {numbers}.",
+                    len(brief),
+                    numbers=listed(brief),
+                )
+            )
+        )
+    lines.append(
+        line(italic(_("I compare subjects, so I miss a wrong number or a missing “not”.")))
+    )
     return View(tuple(lines))
 
 

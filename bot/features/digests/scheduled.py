@@ -17,6 +17,7 @@ from bot.core.views.reader import open_reader
 from bot.core.views.text import code, line
 from bot.features.digests.composing import compose_scheduled
 from bot.settings.calendar import Calendar
+from engine.i18n import styled
 from engine.views import Paragraph, Post, PostKind
 from storage import digests, rooms
 from storage.database import StorageUnavailable
@@ -60,7 +61,13 @@ async def follow_digest(call: Call, change: SettingChange) -> list[Paragraph]:
     call.core.get(DigestScheduler).wake()
     if change.server_wide:
         start = code(f"{call.prefix}start")
-        return [line("It applies in the channels where an admin has sent ", start, ".")]
+        return [
+            line(
+                styled(
+                    "It applies in the channels where an admin has sent {command}.", command=start
+                )
+            )
+        ]
     await digests.send_to(call.session, call.room, call.command.lane)
     return []
 

@@ -8,6 +8,7 @@ from bot.core.commands.call import Call, Effect, Spec, Who
 from bot.core.views.text import bold, code, italic, line, one_line, say
 from bot.features.digests.topic_models import learn_topics
 from engine.errors import UserError
+from engine.i18n import N_, _, decimal, ngettext, styled
 from engine.text.backlog import Urgency
 from engine.text.clipping import clip
 from engine.topics.agreement import complete_agreement
@@ -25,30 +26,49 @@ async def _add(call: Call, text: str) -> View:
     if not text:
         raise call.usage()
     if call.command.spoilers:
-        raise UserError("A topic is shown in digests and charts, so it cannot hold a spoiler.")
+        raise UserError(_("A topic is shown in digests and charts, so it cannot hold a spoiler."))
     topic, known = Topic.parse(one_line(text)), await topics.of_room(call.session, call.room)
     replaced = any(name_key(each.name) == name_key(topic.name) for each in known)
     if len(known) >= MAX_TOPICS and not replaced:
-        raise UserError(f"A room has at most {MAX_TOPICS} topics; remove one first.")
+        raise UserError(
+            ngettext(
+                "A room has at most {count} topic; remove one first.",
+                "A room has at most {count} topics; remove one first.",
+                MAX_TOPICS,
+            )
+        )
     await topics.save(call.session, call.room, topic)
-    advice = "" if topic.description else " A few typical words after a colon make it sharper."
-    done = "Changed the topic " if replaced else "Added the topic "
-    return say(done, bold(topic.name), f".{advice} See it in ", code(f"{call.prefix}digest"), ".")
+    advice = (
+        "" if topic.description else _("A few typical words after a colon make it sharper.") + " "
+    )
+    name = bold(topic.name)
+    done = (
+        styled("Changed the topic {name}.", name=name)
+        if replaced
+        else styled("Added the topic {name}.", name=name)
+    )
+    # Translators: "it" is a topic.
+    where = styled("See it in {command}.", command=code(f"{call.prefix}digest"))
+    return say(done, f" {advice}", where)
 
 
 async def _remove(call: Call, name: str) -> View:
     topic = await _named(call, name)
     await topics.remove(call.session, call.room, topic)
-    return say("Removed the topic ", bold(topic.name), ".")
+    return say(styled("Removed the topic {name}.", name=bold(topic.name)))
 
 
-async def _list(call: Call, _: str) -> View:
+async def _list(call: Call, _rest: str) -> View:
     known = await topics.of_room(call.session, call.room)
     if not known:
-        how = code(f"{call.prefix}topic add NAME: description")
-        return say("No topics are set, so digests discover them. To set one: ", how)
+        how = code(f"{call.prefix}topic add " + _("NAME: description"))
+        return say(
+            styled(
+                "No topics are set, so digests discover them. To set one: {command}", command=how
+            )
+        )
     judged = await learn_topics(call.core, call.session, call.room, known, Urgency.COMMAND)
-    lines = [line(bold("Topics"))]
+    lines = [line(bold(_("Topics")))]
     for topic in known:
         described = topic.description and f": {clip(topic.description, _DESCRIPTION_LENGTH)}"
         lines.append(line("• ", bold(topic.name), described))
@@ -61,34 +81,58 @@ async def _list(call: Call, _: str) -> View:
 async def _label(call: Call, name: str, on: bool) -> View:
     if call.settings.learning == "off":
         raise UserError(
-            f"Labels train a model on this room, so they need {call.prefix}config learning on."
+            _(
+                "Labels train a model on this room, so they need {command}.",
+                command=f"{call.prefix}config learning on",
+            )
         )
     topic = await _named(call, name)
     if call.command.target is None:
-        raise UserError("Send that as a reply to the message that you are labelling.")
+        raise UserError(_("Send that as a reply to the message that you are labelling."))
     stored = await call.find(call.command.target)
     if not stored.message.text.strip():
-        raise UserError("That message has no text to learn from.")
+        raise UserError(_("That message has no text to learn from."))
     await topics.label(call.session, call.room, topic, stored.number, call.member, on)
-    noted = f"#{stored.number} is {'on' if on else 'not on'} "
-    return say(noted, bold(topic.name), f". {await _tally(call, topic)}")
+    message, label = f"#{stored.number}", bold(topic.name)
+    noted = (
+        styled("{message} is on {topic}.", message=message, topic=label)
+        if on
+        else styled("{message} is not on {topic}.", message=message, topic=label)
+    )
+    return say(noted, f" {await _tally(call, topic)}")
 
 
 async def _tally(call: Call, topic: Topic) -> str:
     votes = [(s.number, on) for s, on in await topics.labels(call.session, call.room, topic)]
     agreed = Counter(complete_agreement(votes).values())
     disputed = len({number for number, _ in votes}) - agreed.total()
-    left_out = f"; {disputed} left out because moderators differ" if disputed else ""
-    return f"Labels: {agreed[True]} yes, {agreed[False]} no{left_out}."
+    if not disputed:
+        return _("Labels: {yes} yes, {no} no.", yes=agreed[True], no=agreed[False])
+    return _(
+        "Labels: {yes} yes, {no} no; {disputed} left out because moderators differ.",
+        yes=agreed[True],
+        no=agreed[False],
+        disputed=disputed,
+    )
 
 
 def _in_use(evaluation: "Evaluation | None") -> str:
     if evaluation is None:
-        return f"The description is used until there are {LEAST_LABELS} of each."
-    scores = (
-        f"F1 {evaluation.learnt_f1:.2f} against the description's {evaluation.described_f1:.2f}"
+        # Translators: "of each" means labels that say yes, and labels that say no.
+        return _("The description is used until there are {least} of each.", least=LEAST_LABELS)
+    learnt, described = decimal(evaluation.learnt_f1, 2), decimal(evaluation.described_f1, 2)
+    if evaluation.learnt:
+        # Translators: "their" means the labels'. F1 is a measure of accuracy.
+        return _(
+            "Their classifier is in use: F1 {learnt} against the description's {described}.",
+            learnt=learnt,
+            described=described,
+        )
+    return _(
+        "Their classifier is not in use yet: F1 {learnt} against the description's {described}.",
+        learnt=learnt,
+        described=described,
     )
-    return f"Their classifier is {'in use' if evaluation.learnt else 'not in use yet'}: {scores}."
 
 
 async def _named(call: Call, name: str) -> Topic:
@@ -98,7 +142,13 @@ async def _named(call: Call, name: str) -> Topic:
     for topic in known:
         if name_key(topic.name) == name_key(name):
             return topic
-    raise UserError(f"There is no topic {name[:40]!r}; {call.prefix}topic list shows them.")
+    raise UserError(
+        _(
+            "There is no topic {name}; {command} shows them.",
+            name=repr(name[:40]),
+            command=f"{call.prefix}topic list",
+        )
+    )
 
 
 _ACTIONS: dict[str, Callable[[Call, str], Awaitable[View]]] = {
@@ -124,10 +174,14 @@ async def _topic(call: Call) -> View:
 
 TOPIC = Spec(
     "topic",
-    "Set the topics that digests measure",
+    N_("Set the topics that digests measure"),
     _topic,
-    argument="add|remove|list|yes|no [NAME]",
-    hint="with add NAME: description, remove NAME or list; or as a reply, with yes NAME or no NAME",
+    # Translators: keep the lower-case words here and in the next text, since they are typed.
+    argument=N_("add|remove|list|yes|no [NAME]"),
+    hint=N_(
+        "Send it with add NAME: description, remove NAME or list;"
+        " or as a reply, with yes NAME or no NAME."
+    ),
     who=Who.ADMIN,
     effect=Effect.CHANGES,
     only_shows=lambda argument: _split(argument)[0] == "list",

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta, tzinfo
 from math import ceil
 
-from bot.core.views.text import day, one_line
+from bot.core.views.text import dotted, one_line, people_count
+from engine.i18n import _, day, percent
+from engine.i18n.formats import day_of_month, weekday
 from engine.messages import Message
 from engine.topics.topic import TopicShare
 from engine.views import Image
@@ -27,9 +29,11 @@ def topic_chart(
     first, last = start.astimezone(zone), (end - timedelta.resolution).astimezone(zone)
     # Differences within one zone are by the wall clock, so a day is a day across summer time.
     first = first.replace(minute=0, second=0, microsecond=0)
-    unit, step = "hour", _HOUR
+    # Translators: the title of a chart. At most 36 characters.
+    title, step = _("Messages per hour, by topic"), _HOUR
     if last - first > 36 * _HOUR:
-        first, unit, step = first.replace(hour=0), "day", _DAY
+        # Translators: the title of a chart. At most 36 characters.
+        first, title, step = first.replace(hour=0), _("Messages per day, by topic"), _DAY
 
     def bar_of(message: Message) -> int:
         return (message.time.astimezone(zone) - first) // step
@@ -46,19 +50,16 @@ def topic_chart(
     for each in shown:
         counts = Counter(map(bar_of, each.messages))
         people = len({message.author for message in each.messages})
-        note = f"{len(each.messages) / len(spoken):.0%} · {people:,} "
-        note += "person" if people == 1 else "people"
+        note = dotted(percent(len(each.messages) / len(spoken)), people_count(people))
         rows.append(Series(one_line(each.name), note, [counts[n] for n in places]))
-    title, ticks = (
-        f"Messages per {unit}, by topic",
-        _ticks([first + n * step for n in places], step),
-    )
-    png = draw_chart(title, f"{day(first, last)} to {day(last, last)}", ticks, rows)
+    ticks = _ticks([first + n * step for n in places], step)
+    dates = _("{start} to {end}", start=day(first, last), end=day(last, last))
+    png = draw_chart(title, dates, ticks, rows)
     return Image(png, f"{title}: {'; '.join(f'{row.label} {row.note}' for row in rows)}")
 
 
 def _ticks(bars: Sequence[datetime], step: timedelta) -> list[str]:
     week = step == _DAY and len(bars) <= 8
-    form = "%a" if week else "%d %b" if step == _DAY else "%H:00"
+    form = weekday if week else day_of_month if step == _DAY else "{:%H}:00".format
     every = 1 if week else ceil(len(bars) / 5)
-    return [f"{bar:{form}}" * (n % every == every // 2) for n, bar in enumerate(bars)]
+    return [form(bar) * (n % every == every // 2) for n, bar in enumerate(bars)]

@@ -15,6 +15,7 @@ from bot.core.views.text import bold, line, one_line, reference
 from bot.features.digests.briefing import as_placed
 from bot.features.digests.topic_chart import topic_chart
 from bot.features.digests.topic_models import learn_topics
+from engine.i18n import _, percent
 from engine.messages import Kind, Message
 from engine.text.backlog import Urgency
 from engine.topics.assignment import assign_topics
@@ -83,7 +84,7 @@ async def topic_section(
 def _gathered(messages: Sequence[Message], assigned: Sequence[Assigned]) -> list[TopicShare]:
     """Largest first."""
     groups = defaultdict(list)
-    for message, (name, _) in zip(messages, assigned, strict=True):
+    for message, (name, _score) in zip(messages, assigned, strict=True):
         if name and message.kind is Kind.MESSAGE:
             groups[name].append(message)
     return sorted(map(TopicShare, groups, groups.values()), key=lambda each: -len(each.messages))
@@ -91,21 +92,25 @@ def _gathered(messages: Sequence[Message], assigned: Sequence[Assigned]) -> list
 
 def _stated_line(shown: Sequence[TopicShare], on_topic: int, total: int) -> Paragraph:
     if not shown:
-        return line(bold("Topics"), ": those set here hardly came up")
-    whole = f" · {on_topic / total:.0%} on topic in all" * (len(shown[0].messages) < on_topic)
-    return line(bold("Topics"), *_shares(shown, total), whole)
+        # Translators: follows the heading "Topics:".
+        return line(bold(_("Topics")), ": ", _("those set here hardly came up"))
+    whole = " · " + _("{share} on topic in all", share=percent(on_topic / total))
+    return line(
+        bold(_("Topics")), *_shares(shown, total), whole * (len(shown[0].messages) < on_topic)
+    )
 
 
 def _discovered_line(shown: Sequence[TopicShare], total: int) -> Paragraph:
-    rest = f" · other {1 - _size(shown) / total:.0%}" * (_size(shown) < total)
-    return line(bold("Topics"), *_shares(shown, total), rest)
+    # Translators: ends a list of topics, each with its share of the messages.
+    rest = " · " + _("other {share}", share=percent(1 - _size(shown) / total))
+    return line(bold(_("Topics")), *_shares(shown, total), rest * (_size(shown) < total))
 
 
 def _shares(shown: Sequence[TopicShare], total: int) -> list[Span | str]:
     parts: list[Span | str] = []
     for name, messages, sources in shown:
         label = Span(one_line(name), link=reference(sources[0]) if sources else None)
-        parts += [" · " if parts else ": ", label, f" {len(messages) / total:.0%}"]
+        parts += [" · " if parts else ": ", label, f" {percent(len(messages) / total)}"]
     return parts
 
 

@@ -6,9 +6,10 @@ from datetime import datetime
 from bot.core.commands.call import Call
 from bot.core.compute import compute
 from bot.core.views.reader import Reader
-from bot.core.views.text import bold, counted, italic, line, moment, one_line, quote, reference
+from bot.core.views.text import bold, counted, italic, line, one_line, quote, reference
 from bot.features.digests.briefing import as_placed, read_briefing
 from engine.answers.questions import APPROVING_EMOJI, Question
+from engine.i18n import _, moment
 from engine.messages import Kind, Message
 from engine.participation.thanks import thanked_answers
 from engine.summaries.brief import Item
@@ -40,7 +41,7 @@ async def overview(
         thanked = thanked_answers(author, placed, questions, approved)[::-1]
         size = f"{counted(len(own), 'message')} in {counted(len(threads), 'thread')}"
         lines = [
-            line(bold("Your part"), f" · {size} since {moment(own[0].message.time, reader.now)}")
+            line(bold(_("Your part")), f" · {size} since {moment(own[0].message.time, reader.now)}")
         ]
         lines += _heading("Your threads", len(items), THREADS)
         lines += [_thread_line(item, author) for item in items[:THREADS]]

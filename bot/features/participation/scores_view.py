@@ -6,7 +6,8 @@ from datetime import datetime
 
 import numpy as np
 
-from bot.core.views.text import bold, counted, italic, line, moment, quote_of, reference
+from bot.core.views.text import bold, counted, italic, line, quote_of, reference
+from engine.i18n import _, moment
 from engine.participation.feedback import Feedback
 from engine.participation.pairs import Pair
 from engine.views import Paragraph, Span, View
@@ -25,14 +26,14 @@ def own_feedback(
     talk = feedback.talk
     since = moment(talk.messages[0].time, now)
     lines = [
-        line(bold("Your scores"), f" in {counted(len(talk.messages), 'message')} since {since}"),
+        line(bold(_("Your scores")), f" in {counted(len(talk.messages), 'message')} since {since}"),
         *teller.activity(),
         *teller.subjects(stated_topics),
         *teller.writing(),
         *teller.passages(now),
         *teller.key_messages(),
         *teller.scores(),
-        line(italic("These are a model's estimates of taking part, not of being right.")),
+        line(italic(_("These are a model's estimates of taking part, not of being right."))),
     ]
     view = View(tuple(lines))
     shown = {talk.messages[row].id for row in teller.sources}
@@ -95,7 +96,7 @@ class _Teller:
 
     def key_messages(self) -> Iterator[Paragraph]:
         if rows := self._feedback.key_messages[self._member]:
-            yield line(bold("Your key messages"), ", by what they said and what they started")
+            yield line(bold(_("Your key messages")), ", by what they said and what they started")
         for message in (self._talk.messages[row] for row in rows):
             quoted = quote_of(message, QUOTED_CHARACTERS, reference(message))
             yield Paragraph(tuple(quoted), quote=True)

@@ -17,7 +17,6 @@ from bot.core.views.text import (
     counted,
     italic,
     line,
-    moment,
     name_of,
     number_of,
     one_line,
@@ -28,6 +27,7 @@ from bot.core.views.text import (
 from bot.features.answers.faq import answer_lines
 from bot.features.search.archive import RoomArchive
 from engine.faq import FaqEntry
+from engine.i18n import _, moment
 from engine.patterns.hits import Hit, by_thread, excerpt, with_answers
 from engine.patterns.query import Query
 from engine.text.clipping import clip
@@ -81,9 +81,18 @@ async def found_view(
     known = await reader.numbered(listed.union(*answers.values()))
     quoted = {row: known[number] for row, number in numbers.items() if number in known}
     count = f"{len(hits)}{'+' * results.more} match{'es' * (len(hits) > 1)}"
-    lines = [*entry, line(bold(count), f" in {counted(len(groups), 'thread')}{period}{page.label}")]
+    lines = [
+        *entry,
+        line(
+            bold(count),
+            f" in {counted(len(groups), 'thread')}{period}",
+            " · " * bool(page.label) + page.label,
+        ),
+    ]
     if results.query.words and not any(hit.spans for hit in hits):
-        lines.append(line(italic("No message has those words; these are the nearest in meaning.")))
+        lines.append(
+            line(italic(_("No message has those words; these are the nearest in meaning.")))
+        )
     for group in shown:
         rest = f" · {len(group) - most} more in it" if len(group) > most else ""
         lines.append(line(bold(f"Thread {threads[numbers[group[0].row]]}"), rest))

@@ -12,6 +12,8 @@ from bot.core.views.text import say
 from bot.features.threads.list_view import MAX_LISTED, PAGE_SIZE, list_view
 from bot.features.threads.thread_view import thread_view
 from engine.errors import UserError
+from engine.i18n import N_, _
+from engine.periods import in_words
 from engine.views import View
 from storage import listing, messages, rooms
 from storage.rooms import Room
@@ -31,9 +33,15 @@ async def _thread(call: Call) -> View:
     elif isinstance(which, int) and 0 < which <= room.last_number:
         number = which  # the first message has expired, but the rest may not have
     elif isinstance(which, int):
-        raise UserError(f"There is no thread {which}; {call.prefix}threads lists them.")
+        raise UserError(
+            _(
+                "There is no thread {number}; {command} lists them.",
+                number=which,
+                command=f"{call.prefix}threads",
+            )
+        )
     else:
-        raise UserError(UNKNOWN_MESSAGE)
+        raise UserError(_(UNKNOWN_MESSAGE))
     named = place.number if place else number
     # The buttons name the message, which keeps its mark and follows it if its thread changes.
     name = named if room == call.room else f"{room.key}/{named}"
@@ -47,7 +55,7 @@ async def _named(call: Call, argument: str) -> tuple[Room, int | str]:
             return call.room, call.command.target
         if own := await call.own_latest():
             return call.room, own.number
-        raise call.usage("I have no message of yours here.")
+        raise call.usage(_("I have no message of yours here."))
     if paged := _ELSEWHERE.fullmatch(argument):
         room = await rooms.by_key(call.session, int(paged[1]))
         return await _readable(call, room), int(paged[2])
@@ -59,7 +67,7 @@ async def _named(call: Call, argument: str) -> tuple[Room, int | str]:
 
 async def _readable(call: Call, room: Room | None) -> Room:
     # One answer for every cause, so that it does not tell which rooms the bot is in.
-    refusal = UserError("That is in another room, which you or I cannot read.")
+    refusal = UserError(_("That is in another room, which you or I cannot read."))
     platforms = call.core.platforms
     if room is None or room.id not in platforms or platforms[room.id] is not call.platform:
         raise refusal
@@ -81,14 +89,18 @@ async def _threads(call: Call) -> View:
     now = call.core.clock()
     since = now - min(period, now - reader.since)
     found = await listing.active(call.session, call.room, since, MAX_LISTED, lane)
-    title = f"Threads of the last {argument or '24h'}"
+    # Translators: here and elsewhere, {period} is a short length of time, such as "24 h".
+    title = _("Threads of the last {period}", period=in_words(argument or "24h"))
     withheld = await reader.withheld(now - min(period, now - reader.cutoff))
     if not found and not argument:
         found = await listing.active(call.session, call.room, reader.since, PAGE_SIZE, lane)
-        title, withheld = "Latest threads", await reader.withheld()
+        title, withheld = _("Latest threads"), await reader.withheld()
     if not found:
-        nothing = f"No threads in the last {argument}." if argument else "No threads yet."
-        return with_withheld(say("No threads that I may show." if withheld else nothing), withheld)
+        if withheld:
+            return with_withheld(say(_("No threads that I may show.")), withheld)
+        if argument:
+            return say(_("No threads in the last {period}.", period=in_words(argument)))
+        return say(_("No threads yet."))
     found.sort(key=lambda thread: thread.size == 1)
     view = await list_view(call, reader, title, found, page_number, f"threads {argument}".strip())
     return with_withheld(view, withheld)
@@ -96,15 +108,15 @@ async def _threads(call: Call) -> View:
 
 THREAD = Spec(
     "thread",
-    "Show the conversation that a message belongs to",
+    N_("Show the conversation that a message belongs to"),
     _thread,
-    argument="[NUMBER or LINK]",
-    hint="as a reply, or with a thread's number or a message's link",
+    argument=N_("[NUMBER or LINK]"),
+    hint=N_("Send it as a reply, or with a thread's number or a message's link."),
 )
 THREADS = Spec(
     "threads",
-    "List the active threads",
+    N_("List the active threads"),
     _threads,
     argument="[6h]",
-    hint="alone, or with a period such as 30m, 6h, 2d or 1w",
+    hint=N_("Send it alone, or with a period such as 30m, 6h, 2d or 1w."),
 )

@@ -4,6 +4,7 @@ from bot.core.commands.call import Call, Effect, Spec, Who
 from bot.core.linking.linking import Linking
 from bot.core.views.text import number_of, say
 from engine.errors import UserError
+from engine.i18n import N_, _, styled
 from engine.messages import Link, Source
 from engine.views import View
 from storage import messages, threads
@@ -31,17 +32,18 @@ async def _link(call: Call) -> View:
     heard = all(stored.live for stored in pair)
     parent, answer = sorted(pair, key=lambda s: (0 if heard else s.message.time, s.number))
     if parent.number == answer.number:
-        raise call.usage("A message cannot answer itself.")
+        raise call.usage(_("A message cannot answer itself."))
     is_root = not parent.message.lane and parent.message.id == answer.message.lane
     if parent.message.lane != answer.message.lane and not is_root:
-        raise UserError("Those two are in different topics, and links do not cross topics.")
+        raise UserError(_("Those two are in different topics, and links do not cross topics."))
     await correct(call, answer, parent)
     return say(
-        "Linked: ",
-        number_of(answer),
-        " answers ",
-        number_of(parent),
-        f", in thread {parent.thread}.",
+        styled(
+            "Linked: {answer} answers {parent}, in thread {thread}.",
+            answer=number_of(answer),
+            parent=number_of(parent),
+            thread=parent.thread,
+        )
     )
 
 
@@ -53,7 +55,13 @@ async def _unlink(call: Call) -> View:
     if stored is None:
         raise call.usage()
     await correct(call, stored, None)
-    return say("Unlinked: ", number_of(stored), f" now starts thread {stored.number}.")
+    return say(
+        styled(
+            "Unlinked: {message} now starts thread {thread}.",
+            message=number_of(stored),
+            thread=stored.number,
+        )
+    )
 
 
 async def correct(call: Call, answer: Stored, parent: Stored | None) -> None:
@@ -67,19 +75,22 @@ async def correct(call: Call, answer: Stored, parent: Stored | None) -> None:
 
 LINK = Spec(
     "link",
-    "Say which message another one answers",
+    N_("Say which message another one answers"),
     _link,
-    argument="[NUMBER] [NUMBER]",
-    hint="with two messages' numbers or links, or as a reply to what your latest message answers",
+    argument=N_("[NUMBER] [NUMBER]"),
+    hint=N_(
+        "Send it with two messages' numbers or links,"
+        " or as a reply to what your latest message answers."
+    ),
     who=Who.AUTHOR,
     effect=Effect.CHANGES,
 )
 UNLINK = Spec(
     "unlink",
-    "Make a message the start of its own thread",
+    N_("Make a message the start of its own thread"),
     _unlink,
-    argument="[NUMBER or LINK]",
-    hint="as a reply, or with a message's number or link",
+    argument=N_("[NUMBER or LINK]"),
+    hint=N_("Send it as a reply, or with a message's number or link."),
     who=Who.AUTHOR,
     effect=Effect.CHANGES,
 )

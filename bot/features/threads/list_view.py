@@ -9,14 +9,16 @@ from bot.core.views.reader import Reader
 from bot.core.views.text import (
     bold,
     code,
-    counted,
+    dotted,
+    heading,
     line,
-    moment,
+    message_count,
     name_of,
     one_line,
     reference,
     some_of,
 )
+from engine.i18n import moment, ngettext, styled
 from engine.summaries.model import BriefModel
 from engine.summaries.titles import TITLE_MESSAGES, title_of
 from engine.views import Paragraph, Span, View
@@ -38,15 +40,19 @@ async def list_view(
 ) -> View:
     page = Page(page_number, PAGE_SIZE, len(found))
     shown = found[page.start : page.start + PAGE_SIZE]
-    count = counted(len(found), "thread")
-    count = f"the latest {count}" if len(found) == MAX_LISTED else count
+    count = ngettext("{count} thread", "{count} threads", len(found))
+    if len(found) == MAX_LISTED:
+        count = ngettext("the latest {count} thread", "the latest {count} threads", len(found))
+    how = styled(
+        # Translators: "one" is a thread. {zone} is the time zone of the times shown.
+        "{command} opens one. Times: {zone}.",
+        command=code(f"{call.prefix}thread {shown[0].number}"),
+        zone=str(reader.now.tzinfo),
+    )
     lines = [
-        line(bold(title), f" · {count}{page.label}"),
+        heading(title, count, page.label),
         *await thread_lines(reader, shown, call.core.models.briefer),
-        line(
-            code(f"{call.prefix}thread {shown[0].number}"),
-            f" opens one. Times: {reader.now.tzinfo}.",
-        ),
+        line(how),
     ]
     return View(tuple(lines), page.buttons(command))
 
@@ -72,13 +78,11 @@ async def thread_lines(
         size = sum(voice.messages for voice in everyone)
         facts = [
             some_of([name_of(found[n].message) for n in named[thread.number]], len(everyone)),
-            counted(size, "message"),
+            message_count(size),
             moment(thread.last_time, reader.now),
         ]
-        heading = line(
-            bold(f"#{thread.number}"), " ", Span(one_line(title), link=reference(source))
-        )
-        lines += [heading, Paragraph((Span(" · ".join(facts)),), quote=True)]
+        top = line(bold(f"#{thread.number}"), " ", Span(one_line(title), link=reference(source)))
+        lines += [top, Paragraph((Span(dotted(*facts)),), quote=True)]
     return lines
 
 

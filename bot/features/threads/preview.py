@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from bot.core.commands.call import Call
 from bot.core.compute import allow_model_work, compute
 from bot.core.views.reader import Reader
-from bot.core.views.text import bold, code, counted, line, name_of, number_of, quote_of
+from bot.core.views.text import bold, code, line, name_of, number_of, quote_of
+from engine.i18n import _, ngettext, number, styled
 from engine.messages import Source
 from engine.views import Paragraph
 from storage import messages
@@ -28,11 +29,20 @@ async def preview(call: Call) -> list[Paragraph]:
         return []
     values = sorted({*STEPS, current})
     threads = await compute(lambda: {value: _threads(chat, value) for value in values})
-    lines = [line(bold(f"On the last {counted(len(chat), 'message')}:"))]
+    title = ngettext("On the last {count} message:", "On the last {count} messages:", len(chat))
+    lines = [line(bold(title))]
     for value in values:
         sizes = Counter(threads[value].values())
-        effect = f" {counted(len(sizes), 'thread')}, the largest of {max(sizes.values()):,}"
-        lines.append(line(code(f"{value:g}"), effect, " (in force)" * (value == current)))
+        effect = ngettext(
+            # Translators: {size} is a number of messages.
+            "{count} thread, the largest of {size}",
+            "{count} threads, the largest of {size}",
+            len(sizes),
+            size=number(max(sizes.values())),
+        )
+        # Translators: marks the value that a setting has now.
+        mark = " " + _("(in force)") if value == current else ""
+        lines.append(line(code(f"{value:g}"), f" {effect}{mark}"))
     for value in (value for value in values if value > current):
         if example := await _example(reader, chat, threads[current], threads[value], value):
             return lines + example
@@ -61,16 +71,16 @@ async def _example(
     ]
     if not splits:
         return []
-    *_, split, parent = max(splits)
+    split, parent = max(splits)[2:]
     opening = next(each for each in chat if then[each.message.id] == then[parent])
     await reader.numbered([opening.number, split.number])
-    size = counted(sizes[split.message.id], "message")
-    return [
-        line("For example, at ", code(f"{value:g}"), " the thread of"),
-        _quoted(opening),
-        line(f"would lose {size}, which become a thread that starts with"),
-        _quoted(split),
-    ]
+    loss = ngettext(
+        "It would lose {count} message, which becomes a thread that starts with:",
+        "It would lose {count} messages, which become a thread that starts with:",
+        sizes[split.message.id],
+    )
+    example = styled("For example, at {value} this thread would split:", value=code(f"{value:g}"))
+    return [line(example), _quoted(opening), line(loss), _quoted(split)]
 
 
 def _quoted(stored: Stored) -> Paragraph:

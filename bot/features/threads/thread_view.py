@@ -3,19 +3,21 @@
 from collections.abc import Mapping, Sequence
 
 from bot.core.views.paging import Page
-from bot.core.views.reader import HIDDEN, Reader, with_withheld
+from bot.core.views.reader import Reader, with_withheld
 from bot.core.views.text import (
     bold,
-    counted,
-    day,
+    heading,
     italic,
     length_of,
     line,
+    message_count,
     name_of,
+    people_count,
     quote_of,
     reference,
 )
 from engine.errors import UserError
+from engine.i18n import _, day
 from engine.messages import Source
 from engine.views import Paragraph, Span, View
 from storage import listing
@@ -35,9 +37,15 @@ async def thread_view(
     voices = await listing.voices(reader.session, reader.room, [thread], reader.since)
     size = sum(voice.messages for voice in voices)
     withheld = await reader.withheld_in(thread)
+    if not size and withheld:
+        raise UserError(
+            _(
+                "This room hides its history from newcomers, so I cannot show thread {number}.",
+                number=thread,
+            )
+        )
     if not size:
-        cause = f"{HIDDEN}, so I cannot show" if withheld else "Nothing is left of"
-        raise UserError(f"{cause} thread {thread}.")
+        raise UserError(_("Nothing is left of thread {number}.", number=thread))
     if page_number is None:
         numbers = await listing.numbers_in(reader.session, reader.room, thread, reader.since)
         page_number = numbers.index(named) // PAGE_SIZE + 1 if named in numbers else 1
@@ -45,14 +53,12 @@ async def thread_view(
     shown = await reader.page(thread, page.start, PAGE_SIZE)
     known = {stored.number: stored for stored in shown}
     known |= await reader.numbered({each.parent for each in shown if each.parent} - known.keys())
-    people = "1 person" if len(voices) == 1 else f"{len(voices)} people"
-    heading = line(
-        bold(f"Thread {thread}"), f" · {counted(size, 'message')} · {people}{page.label}"
-    )
+    title = _("Thread {number}", number=thread)
+    top = heading(title, message_count(size), people_count(len(voices)), page.label)
     limit = _fair_length([length_of(stored.message) for stored in shown])
-    lines = [heading, *_lines(reader, shown, known, limit, marked=named if size > 1 else 0)]
+    lines = [top, *_lines(reader, shown, known, limit, marked=named if size > 1 else 0)]
     if any(each.parent and each.link.source is Source.INFERRED for each in shown):
-        lines.append(line(italic("⇢ inferred link")))
+        lines.append(line(italic(_("⇢ inferred link"))))
     buttons = page.buttons(command)
     return with_withheld(View(tuple(lines), buttons), withheld)
 
@@ -86,7 +92,7 @@ def _lines(
                 bold(name_of(message)),
                 f"{_answers(stored, known)}: ",
                 *quote_of(message, limit),
-                italic(" (shortened)") if length_of(message) > limit else "",
+                italic(" " + _("(shortened)")) if length_of(message) > limit else "",
             )
         )
     return lines
@@ -98,7 +104,7 @@ def _answers(stored: Stored, known: Mapping[int, Stored]) -> str:
     arrow = "⇢" if stored.link.source is Source.INFERRED else "→"
     parent = known.get(stored.parent)
     if parent is None:
-        return f" {arrow} (not shown)"
+        return f" {arrow} " + _("(not shown)")
     if parent.message.author == stored.message.author:
         return f" {arrow} #{parent.number}"
     return f" {arrow} {name_of(parent.message)} #{parent.number}"
