@@ -34,7 +34,7 @@ async def test_the_first_page_has_the_callers_threads_then_five_then_a_count(bot
     assert post.private_to == "ben"
     assert quoted(post)[:3] == [own, answer, warning] and len(quoted(post)) == 2 + 5
     assert "replies to you" in text(post) and "Still open" in text(post)
-    assert "Not shown: 4 more threads, and 1 thread of small talk." in text(post)
+    assert "Not shown: 4 more threads and 1 thread of small talk." in text(post)
     assert len(quoted(await bot.press("ben", post, "Next"))) == 4
 
 
