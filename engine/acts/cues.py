@@ -15,7 +15,9 @@ HELLO = any_of(
     r"hi+|hey+|hello+|hiya|howdy|yo|greetings|good (?:morning|afternoon|evening|day|night)|gm",
     r"bye+|goodbye|see (?:you|ya)(?: later| tomorrow)?|cya|welcome(?! to \w+ \w+)",
     r"(?:всем )?(?:привет\w*|здравствуй\w*|добр(?:ый|ого|ое|ой) \w+(?: суток)?)|день добрый",
-    r"доброго|всем пока|до свидания|привіт|вітаю|добрий \w+",
+    r"доброго|всем пока|до свидания|(?:всім )?привіт|вітаю|добрий \w+",
+    r"добридень|до побачення|coucou|bonne (?:nuit|soirée|journée)|à bientôt|hasta (?:luego|mañana)",
+    r"até (?:mais|logo)|czesc|witaj(?:cie)?|siemk[ao]|dobry wieczór|dobranoc",
     r"hallo|moin|servus|guten (?:morgen|tag|abend)|gute nacht|tschüss",
     r"bonjour|bonsoir|salut|au revoir|hola|buen[oa]s(?: días| dias| tardes| noches)?|adiós",
     r"olá|oi|bom dia|boa (?:tarde|noite)|tchau|ciao|buongiorno|buonasera|salve",
@@ -24,8 +26,8 @@ HELLO = any_of(
 )
 EVERYONE = any_of(
     r"all|every(?:one|body)|guys|folks|there|people|team|friends|again|y'all",
-    r"всем|ребят[аы]?|коллеги|народ|друзья|господа|дамы|товарищи|парни|всім",
-    r"zusammen|leute|à tous|tout le monde|a tod[oa]s|pessoal|galera|a tutti",
+    r"всем|ребят[аы]?|коллеги|народ|друзья|господа|дамы|товарищи|парни|всім|друзі|колеги",
+    r"zusammen|leute|à tous|tout le monde|a tod[oa]s|pessoal|galera|a tutti|wszystki(?:m|ch)",
 )
 UNSPACED_HELLO = "大家好|你好|您好|早上好|再见|こんにちは|こんばんは|おはよう\\w*|안녕\\w*"
 GREETING = re.compile(rf"\W*(?:{HELLO}|{UNSPACED_HELLO})")
@@ -40,11 +42,14 @@ THANKS = re.compile(
     any_of(
         r"(?<!no )thanks?(?! to | god| goodness)|thankyou|thx|thanx|tnx|tysm|ty|cheers",
         r"much appreciated|appreciate (?:it|that|the help)",
-        r"спасиб\w*|спс|благодарю|благодарствую|пасиб\w*|дякую",
-        r"danke\w*|vielen dank|merci|gracias|obrigad[oa]|valeu|grazie|bedankt|dank je",
-        r"dzięk\w+|teşekkür\w*|terima kasih|شكرا|ممنون|धन्यवाद",
+        r"спасиб\w*|спс|благодарю|благодарствую|пасиб\w*|дяку(?:ю|ємо)|дяки",
+        r"danke\w*|vielen dank|merci|gracias|obrigad[oa]|valeu|vlw|grazie|bedankt|dank je",
+        r"dzięk\w+|dziek(?:i|uje)|teşekkür\w*|terima kasih|شكرا|ممنون|धन्यवाद",
     )
     + "|谢谢|多谢|感谢|ありがと|감사합니다|고마워"
+)
+LAUGHTER = re.compile(
+    r"\W*(?:lol+|lmao|rofl|a?(?:ha|he|ja|je|rs){2,}h?|k{3,}|mdr+|ptdr|xd+|а?(?:ха){2,}х?|лол)\W*"
 )
 
 APOLOGY = re.compile(

@@ -1,6 +1,6 @@
 """Many texts as one array of word numbers, on which whole rooms can be searched and counted."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import count
@@ -9,9 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.text.encoder import TokenTable
+from engine.text.languages import STEMMED, languages_of
 from engine.text.vocabulary import END, TOKEN, Flags, Vocabulary, fold
 
 Rows = NDArray[np.intp]
+_SAMPLE = 5000  # words, from which the languages are told
 _BATCH = 500  # texts; the interpreter is held while a batch is cut into words
 
 
@@ -43,7 +45,9 @@ class NumberedTexts:
         for start in range(0, len(texts), _BATCH):
             words = TOKEN.findall(END.join(map(fold, texts[start : start + _BATCH])) + END)
             parts.append(np.fromiter(map(ids.__getitem__, words), np.int32, len(words)))
-        return _bounded(self.vocabulary.grown_to(dict(ids), table), np.concatenate(parts))
+        tokens = np.concatenate(parts)
+        vocabulary = self.vocabulary.grown_to(dict(ids), _languages(list(ids), tokens), table)
+        return _bounded(vocabulary, tokens)
 
     def take(self, rows: Rows) -> "NumberedTexts":
         """Those texts, in that order, with the whole vocabulary."""
@@ -59,6 +63,11 @@ class NumberedTexts:
         used[0] = True
         renumbered = (np.cumsum(used) - 1).astype(np.int32)
         return _bounded(self.vocabulary.only(used), renumbered[tokens])
+
+
+def _languages(words: Sequence[str], tokens: NDArray[np.int32]) -> list[str]:
+    sample = (words[n] for n in tokens[:: 1 + len(tokens) // _SAMPLE].tolist())
+    return [each for each in languages_of(Counter(filter(str.isalpha, sample))) if each in STEMMED]
 
 
 def _bounded(vocabulary: Vocabulary, tokens: NDArray[np.int32]) -> NumberedTexts:

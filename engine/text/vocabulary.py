@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from Stemmer import Stemmer
 
 from engine.text.encoder import WIDTH, TokenTable
+from engine.text.languages import stemmer
 
 Flags = NDArray[np.bool_]
 Vectors = NDArray[np.float32]
@@ -35,14 +35,12 @@ def tokens_of(text: str) -> list[str]:
     return TOKEN.findall(fold(text))
 
 
-def stems_of(words: Sequence[str]) -> NDArray[np.int64]:
-    """A hash of each word's Snowball stem, English or Russian.
+def stems_of(words: Sequence[str], language: str = "en") -> NDArray[np.int64]:
+    """A hash of each word's Snowball stem.
 
     Topics cut words to five letters, which in a search would confuse "convert" and "converge".
     """
-    english, russian = Stemmer("english", 0).stemWord, Stemmer("russian", 0).stemWord
-    stems = (russian(word) if "а" <= word[-1] <= "я" else english(word) for word in words)
-    return np.fromiter(map(hash, stems), np.int64, len(words))
+    return np.fromiter(map(hash, map(stemmer(language), words)), np.int64, len(words))
 
 
 def word_vectors(words: Sequence[str], table: TokenTable) -> Vectors:
@@ -63,27 +61,40 @@ class Vocabulary:
     """Never changes, so one search can read it while the next one extends a copy."""
 
     ids: dict[str, int] = field(default_factory=lambda: {END: 0})  # in the order of the ids
-    stems: NDArray[np.int64] = field(default_factory=lambda: np.zeros(1, np.int64))
+    # For each of the chat's languages, the most used first.
+    stems_in: dict[str, NDArray[np.int64]] = field(default_factory=lambda: {"en": stems_of([END])})
     is_word: Flags = field(default_factory=lambda: np.zeros(1, bool))  # rather than a mark
     packed: NDArray[np.int8] = field(default_factory=lambda: np.zeros((1, WIDTH), np.int8))
 
-    def grown_to(self, ids: dict[str, int], table: TokenTable) -> "Vocabulary":
+    @property
+    def stems(self) -> NDArray[np.int64]:
+        """In the chat's main language."""
+        return next(iter(self.stems_in.values()))
+
+    def grown_to(
+        self, ids: dict[str, int], languages: Sequence[str], table: TokenTable
+    ) -> "Vocabulary":
         """`ids` starts with this vocabulary's words."""
-        new = list(ids)[len(self.ids) :]
+        words, stems_in = list(ids), {}
+        for language in languages:
+            known = self.stems_in.get(language, np.empty(0, np.int64))
+            stems_in[language] = np.append(known, stems_of(words[len(known) :], language))
+        new = words[len(self.ids) :]
         if not new:
-            return self
+            return replace(self, stems_in=stems_in)
         parts = [new[start : start + _CHUNK] for start in range(0, len(new), _CHUNK)]
         packed = (np.clip(word_vectors(part, table) * _SCALE, -127, 127) for part in parts)
         return Vocabulary(
             ids,
-            np.concatenate([self.stems, *map(stems_of, parts)]),
+            stems_in,
             np.concatenate([self.is_word, [word[0].isalnum() for word in new]]),
             np.concatenate([self.packed, *(np.rint(rows).astype(np.int8) for rows in packed)]),
         )
 
     def only(self, kept: Flags) -> "Vocabulary":
         ids = {word: n for n, word in enumerate(compress(self.ids, kept.tolist()))}
-        return Vocabulary(ids, self.stems[kept], self.is_word[kept], self.packed[kept])
+        stems_in = {language: stems[kept] for language, stems in self.stems_in.items()}
+        return Vocabulary(ids, stems_in, self.is_word[kept], self.packed[kept])
 
     def vectors(self, ids: NDArray[np.integer] | slice) -> Vectors:
         return np.divide(self.packed[ids], _SCALE, dtype=np.float32)
@@ -94,4 +105,6 @@ class Vocabulary:
         return np.concatenate([self.vectors(slice(at, at + _CHUNK)) @ others.T for at in starts])
 
     def same_stem(self, word: str) -> Flags:
-        return np.asarray(self.stems == stems_of([word])[0])
+        """In any of the chat's languages, since a word does not say which it is in."""
+        same = [stems == stems_of([word], each)[0] for each, stems in self.stems_in.items()]
+        return np.asarray(np.any(same, axis=0))

@@ -3,17 +3,16 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from functools import cache
-from itertools import chain, pairwise
-
-import stopwordsiso
+from collections.abc import Container, Iterator, Sequence
+from itertools import pairwise
 
 from engine.answers.phrases import subject_words
 from engine.messages import Message
 from engine.summaries.passages import own_sentences
+from engine.text.filler import NO_NAME
+from engine.text.languages import STEMMED, languages_of, stemmer, stop_words
 from engine.topics import russian
-from engine.topics.terms import name_words, stem, without_ending
+from engine.topics.terms import name_words, stem
 
 Thread = Sequence[Message]
 Phrase = tuple[str, ...]  # one or two roots, or three of a name
@@ -29,18 +28,11 @@ _UNSPACED = re.compile("[\u3040-\u9fff]")
 # In Chinese and Japanese, the nouns are runs of katakana and pairs of ideographs.
 _UNSPACED_WORD = re.compile(r"[\u30a1-\u30fc]{2,}|[\u4e00-\u9fff]{2}|[a-zA-Z]{3,}")
 _ACCENTS = re.compile("(?<=[a-z])[\u0300-\u036f]+")
-_CASE_ENDING = re.compile(r"(?<=[a-z]{4})(?:[aiouy]|o[mvuw]|ami|ach)$")  # mostly Slavic
-_OBLIQUE = re.compile(r"(?:[uyęą]|o[mvu]|ów|ami|ach)$")
-_MARKED = re.compile("[A-ZА-Я0-9]")
+_CASE_ENDING = re.compile(r"(?<=[a-z]{4})(?:[aiouy]|o[mvuw]|ami|ach)$")  # Slavic, with no stemmer
+_OBLIQUE = re.compile(r"(?:[uyęąуюі]|o[mvu]|ów|ami|ach|owi|rze|iem|ом|ів|[ая](?:х|ми?)|ого|ої)$")
+_ELISION = re.compile(r"\b(?:[dl]|qu)['’](?=\w{3})", re.I)  # French, as in "l'imprimante"
+_MARKED = re.compile("[A-ZА-ЯІЇЄ0-9]")
 _CYRILLIC = re.compile("[а-яё]", re.I)
-# Words that a list of stop words lacks, yet which name nothing.
-_EMPTY_WORD = re.compile(
-    r"[a-z]{2,}[^ep]ly|[a-z]{2,}[^e]ed|cool|nice|awesome|amazing|pretty|stuff|bit|lot|times?|ya"
-    r"|yeah|yep|nope|haha+|kinda|gonna|wait|guess|hope|love|bad|fine|easy|happy|curious|true|weird"
-    r"|\w*days?|yummy|shit\w*|fuck\w*|crap\w*|damn|кажд\w+|хуй\w*|пизд\w+|говн\w+|бля\w*|хрен\w*|фигн\w+"
-    r"|врем(?:я|ени)|д(?:ень|ня|ней)|случа\w+|вариант\w*|люд\w+|человек\w*|штук\w|норм|ок|вроде"
-    r"|задач\w*|момент\w*|смысл\w*|принцип\w*|цело?м?|итог\w*|дел[оеа]|сторон\w+|тип\w?"
-)
 
 
 class PhraseReader:
@@ -48,8 +40,11 @@ class PhraseReader:
 
     def __init__(self, room: Thread) -> None:
         self._names = set(map(stem, name_words(room)))
-        self._languages = _languages_of(room[:: max(1, len(room) // 400)])
-        self._stop_words = set(chain(*(_stop_lists()[each] for each in self._languages)))
+        sample = room[:: max(1, len(room) // 400)]
+        languages = languages_of(Counter(w.lower() for m in sample for w in _words(m.text)))
+        self._russian = next((each for each in languages if each in ("ru", "uk")), "") == "ru"
+        self._stop_words = stop_words(languages)
+        self._stemmer = stemmer(next(each for each in languages if each in STEMMED))
         self._stems: dict[str, str | None] = {}
         self._spellings: defaultdict[Phrase, Counter[str]] = defaultdict(Counter)
         self._marked: Counter[Phrase] = Counter()
@@ -65,8 +60,8 @@ class PhraseReader:
     def heading(self, phrase: Phrase) -> str | None:
         """The commonest spelling, as a heading would have it; None if it cannot be one."""
         forms = self._spellings[phrase]
-        form = max(forms, key=lambda form: forms[form] * _plainness(form))
-        if "ru" in self._languages and _CYRILLIC.search(form):
+        form = max(forms, key=lambda form: forms[form] * _plainness(form, forms))
+        if self._russian and _CYRILLIC.search(form):
             return russian.as_heading(form.split())
         return form
 
@@ -98,51 +93,26 @@ class PhraseReader:
                 and _WORDLIKE.fullmatch(word)
                 and plain.replace("ё", "е") not in self._stop_words
                 and subject_words(plain)
-                and not _EMPTY_WORD.fullmatch(plain)
+                and not NO_NAME.fullmatch(plain)
                 and self._names.isdisjoint(map(stem, plain.split("-")))
             )
-            self._stems[word] = _root(plain) if usable else None
+            self._stems[word] = _root(self._stemmer(plain)) if usable else None
         return self._stems[word]
 
 
-def _plainness(form: str) -> float:
+def _plainness(form: str, forms: Container[str]) -> float:
     """A capital may only mark a sentence's start, and an ending a case."""
-    return (0.3 if form[1:].islower() and form[0].isupper() else 1) * (
-        0.2 if _OBLIQUE.search(form) else 1
-    )
+    oblique = _OBLIQUE.search(form) or (form[-1] in "aа" and form[:-1] in forms)
+    return (0.3 if form[1:].islower() and form[0].isupper() else 1) * (0.2 if oblique else 1)
 
 
-def _root(word: str) -> str:
+def _root(word_stem: str) -> str:
     """Without accents, which people in a hurry leave out."""
-    bare = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFD", word)))
-    return _CASE_ENDING.sub("", without_ending(bare))[:ROOT_LETTERS]
+    bare = _ACCENTS.sub("", unicodedata.normalize("NFD", word_stem))
+    return _CASE_ENDING.sub("", unicodedata.normalize("NFC", bare))[:ROOT_LETTERS]
 
 
 def _words(text: str) -> Iterator[str]:
-    for token in _TOKEN.findall(" . ".join(own_sentences(text[:READ_CHARACTERS]))):
+    own = " . ".join(own_sentences(text[:READ_CHARACTERS]))
+    for token in _TOKEN.findall(_ELISION.sub(", ", own)):
         yield from _UNSPACED_WORD.findall(token) if _UNSPACED.search(token) else [token]
-
-
-def _languages_of(sample: Thread) -> list[str]:
-    """Only their stop words apply, since one language's stop word is another's subject."""
-    used = Counter(word.lower() for message in sample for word in _words(message.text))
-    lists = _stop_lists()
-    languages, chosen = ["en"], lists["en"]
-    while True:
-        gains = {
-            language: sum(used[word] for word in (words & used.keys()) - chosen)
-            for language, words in lists.items()
-        }
-        best = max(gains, key=lambda language: gains[language])
-        if gains[best] <= 0.02 * used.total():
-            return languages
-        languages.append(best)
-        chosen |= lists[best]
-
-
-@cache
-def _stop_lists() -> dict[str, frozenset[str]]:
-    languages = sorted(stopwordsiso.langs())
-    return {
-        name: frozenset(filter(str.isalpha, stopwordsiso.stopwords(name))) for name in languages
-    }

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from engine.acts.cues import GREETING
+from engine.acts.cues import GREETING, LAUGHTER
 from engine.answers.phrases import subject_words
 from engine.messages import Kind, Message
 from engine.text.words import STEM_LETTERS, plain_words
@@ -18,15 +18,10 @@ Sparse = Any  # scipy's arrays have no types
 _ENDING = re.compile(
     r"(?<=\w{3})(?:ing|e[sd]|ers?|(?<!s)s|e|[ая](?:ми|м|х)|[оеы][вмйх]|[аеиоуыэюяьй]+)$"
 )
-_LAUGHTER = re.compile(r"\W*(?:lol+|lmao|rofl|a?(?:ha|he|ja){2,}h?|а?(?:ха){2,}х?|лол)\W*")
 
 
 def stem(word: str) -> str:
-    return without_ending(word)[:STEM_LETTERS]
-
-
-def without_ending(word: str) -> str:
-    return _ENDING.sub("", word)
+    return _ENDING.sub("", word)[:STEM_LETTERS]
 
 
 def name_words(messages: Iterable[Message]) -> set[str]:
@@ -51,7 +46,7 @@ def message_terms(messages: Sequence[Message], among: Sequence[Message] = ()) ->
 def is_chatter(message: Message) -> bool:
     """A greeting, laughter or a system line, which is on no topic whatever its thread."""
     text = message.text[:200].lower()
-    if message.kind is Kind.SYSTEM or _LAUGHTER.fullmatch(text):
+    if message.kind is Kind.SYSTEM or LAUGHTER.fullmatch(text):
         return True
     return GREETING.match(text) is not None and not subject_words(message.text)
 
