@@ -18,6 +18,7 @@ class Traits:
     digest_unasked: bool = True  # a room gets scheduled digests without an admin's asking there
     opens_past: bool = False  # a room that stops hiding its history shows all that it hid
     lanes_have_roots: bool = False  # a lane has the id of the message that it was started on
+    subscriber_pause: float = 0  # seconds from one post to a subscriber to the next
     member_ids: str = ".+"  # a regular expression
     # An author's account and signature, where several people can write from one account.
     split_author: Callable[[str], tuple[str, str]] = lambda author: (author, "")

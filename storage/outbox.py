@@ -73,6 +73,14 @@ class Entry:
     parts: Sequence[str]  # the platform's ids of the messages that show it
     attempts: int  # failed attempts at the action
     unconfirmed: bool  # it may also show in messages whose ids never came back
+    feed: str | None  # the subscription that it is sent for
+
+
+class Queue(NamedTuple):
+    """Each room has two, so that no answer waits behind the posts to its subscribers."""
+
+    room_id: str
+    to_subscribers: bool = False
 
 
 class Failure(NamedTuple):
@@ -89,8 +97,10 @@ _SENDING = posts.c.action == Action.SEND.value
 _HAS_PARTS = exists().where(post_parts.c.post == posts.c.serial)
 # Members wait for answers and pages, which have no due time. Redactions and withdrawals, of which
 # one erasure can cause hundreds, come after them, and retries come last.
-_AWAITED = _PENDING & posts.c.due.is_(None)
+_AWAITED = _PENDING & posts.c.due.is_(None) & posts.c.feed.is_(None)
 _ORDER = (posts.c.due.is_not(None), posts.c.attempts, posts.c.serial)
+# No subscriber waits for a post, so among theirs an erasure comes first.
+_SUBSCRIBERS_ORDER = (posts.c.attempts, posts.c.due.is_(None), posts.c.serial)
 
 
 def _seal(session: Session, content: Content) -> bytes:
@@ -118,6 +128,7 @@ async def add(
     expires: datetime,
     quoted: Collection[Quote] = (),
     echo: Echo | None = None,
+    feed: str | None = None,
 ) -> None:
     """Queue a post, unless one with its key is known."""
     addition = session.upsert(posts).values(
@@ -128,6 +139,7 @@ async def add(
         expires=expires,
         envelope=_envelope(session, content),
         content=_seal(session, content),
+        feed=feed,
         **(echo._asdict() if echo else {}),
     )
     serial = await session.value(addition.on_conflict_do_nothing().returning(posts.c.serial))
@@ -149,6 +161,7 @@ async def revise(
             revision=posts.c.revision + 1,
             attempts=0,
             due=due,
+            feed=posts.c.feed if content.post.redacted else None,  # a member waits for a page
         )
     ):
         await note_quotes(session, serial, quoted)
@@ -183,6 +196,12 @@ async def withdraw(session: Session, serials: Select[Any] | Collection[int]) -> 
 async def abandon(session: Session, room_ids: Collection[str]) -> None:
     """Drop what still waits for rooms that the bot has left."""
     await withdraw(session, select(posts.c.serial).where(_SENDING, posts.c.room_id.in_(room_ids)))
+
+
+async def withdraw_unsent_to(session: Session, room_id: str, member: str, feed: str | None) -> None:
+    """Drop what still waits for a subscriber, of one subscription or of both."""
+    own = select(posts.c.serial).filter_by(room_id=room_id, caller=member).where(_SENDING)
+    await withdraw(session, own.where(posts.c.feed == feed if feed else posts.c.feed.is_not(None)))
 
 
 async def withdraw_unsent_quotes(session: Session, room_id: str) -> bool:
@@ -222,14 +241,26 @@ async def count_changes(session: Session, room_ids: Collection[str]) -> tuple[in
     return known, lost
 
 
-def _due(room_id: str, now: datetime) -> ColumnElement[bool]:
+def _waiting_in(queue: Queue) -> ColumnElement[bool]:
+    own = posts.c.feed.is_not(None) if queue.to_subscribers else posts.c.feed.is_(None)
+    return _PENDING & (posts.c.room_id == queue.room_id) & own
+
+
+def _head_of(queue: Queue, now: datetime) -> ColumnElement[bool]:
+    """The entry whose turn it is. It is found in an index, without reading the other rows."""
     # A time beyond the longest backoff was set by a clock that ran ahead.
     reached = posts.c.due.is_(None) | (posts.c.due <= now) | (posts.c.due > now + LONGEST_BACKOFF)
-    return _PENDING & (posts.c.room_id == room_id) & reached
+    order = _SUBSCRIBERS_ORDER if queue.to_subscribers else _ORDER
+    first = select(posts.c.serial).where(_waiting_in(queue), reached).order_by(*order).limit(1)
+    return posts.c.serial == first.scalar_subquery()
 
 
-async def next_for(session: Session, room_id: str, now: datetime) -> Entry | None:
-    return await _first(session, _due(room_id, now))
+async def has_work(session: Session, queue: Queue, now: datetime) -> bool:
+    return await session.value(select(posts.c.serial).where(_head_of(queue, now))) is not None
+
+
+async def next_for(session: Session, queue: Queue, now: datetime) -> Entry | None:
+    return await _first(session, _head_of(queue, now))
 
 
 async def next_retry(session: Session, room_id: str) -> datetime | None:
@@ -239,12 +270,11 @@ async def next_retry(session: Session, room_id: str) -> datetime | None:
 
 
 async def lease_next(
-    session: Session, room_id: str, sender: str, now: datetime, until: datetime
+    session: Session, queue: Queue, sender: str, now: datetime, until: datetime
 ) -> Entry | None:
     """Like `next_for`, but None as long as another sender has a lease on that entry."""
-    first = select(posts.c.serial).where(_due(room_id, now)).order_by(*_ORDER).limit(1)
     free = posts.c.sender.is_(None) | (posts.c.sender == sender) | (posts.c.sending_until < now)
-    taking = update(posts).where(posts.c.serial == first.scalar_subquery(), _PENDING, free)
+    taking = update(posts).where(_head_of(queue, now), _PENDING, free)
     # The previous holder of the lease may have sent the post, and stopped before recording that.
     inherited = posts.c.sender.is_not(None) & (posts.c.sender != sender) & ~_HAS_PARTS
     lease = taking.values(
@@ -288,7 +318,7 @@ async def _first(session: Session, condition: ColumnElement[bool]) -> Entry | No
         action = Action(row.action) if row.action else None
         return Entry(
             row.serial, row.revision, action, row.expires, content, parts,
-            row.attempts, row.unconfirmed,
+            row.attempts, row.unconfirmed, row.feed,
         )  # fmt: skip
     return None
 
@@ -328,6 +358,12 @@ async def mark_unconfirmed(session: Session, entry: Entry) -> None:
     await session.run(update(posts).filter_by(serial=entry.serial).values(unconfirmed=True))
 
 
+async def move_back(session: Session, entry: Entry) -> None:
+    """Count a failed attempt, which puts the entry behind those that have failed less often."""
+    own = update(posts).filter_by(serial=entry.serial, revision=entry.revision)
+    await session.run(own.values(attempts=entry.attempts + 1))
+
+
 async def postpone(
     session: Session, entry: Entry, now: datetime, until: datetime, whole_room: bool
 ) -> None:
@@ -338,7 +374,7 @@ async def postpone(
     own = update(posts).filter_by(serial=entry.serial, revision=entry.revision)
     first = {} if entry.attempts else {"expires": now + _GIVE_UP_AFTER}
     await session.run(own.values(attempts=entry.attempts + 1, due=until, **first))
-    others = (_PENDING, posts.c.room_id == entry.content.post.room, posts.c.due < until)
+    others = (_waiting_in(Queue(entry.content.post.room, bool(entry.feed))), posts.c.due < until)
     least = 0 if whole_room else max(1, entry.attempts)
     await session.run(update(posts).where(*others, posts.c.attempts >= least).values(due=until))
 

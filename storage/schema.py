@@ -189,7 +189,8 @@ posts = Table(
     Column("command", Id),
     Column("failed", Time),  # when its sending was given up
     Column("failure", Text),  # why, in the bot's own words
-    Index("posts_by_action", "action", "room_id"),
+    Column("feed", Text),  # set on a post to a subscriber; see `outbox.Queue`
+    Index("posts_by_action", "action", "room_id", "feed", "due", "attempts"),
     Index("posts_by_caller", "room_id", "caller"),
     sqlite_autoincrement=True,
 )
@@ -332,6 +333,29 @@ digests = Table(
     Column("plan", Text),
     Column("settled", Time),
     Column("posted", Time),
+)
+
+# See `subscriptions.Subscription`.
+subscriptions = Table(
+    "subscriptions",
+    metadata,
+    Column("room", Integer, primary_key=True),
+    Column("member", Id, primary_key=True),
+    Column("feed", Id, primary_key=True),
+    Column("reader", LargeBinary, nullable=False),  # the member's id and language
+    Column("since", Time, nullable=False),
+    Column("wait", Integer, nullable=False),  # seconds
+    Column("alerted", JSON, nullable=False),
+)
+
+# The questions that a subscriber was told of, or has dismissed.
+alerts = Table(
+    "alerts",
+    metadata,
+    Column("room", Integer, primary_key=True),
+    Column("number", BigInteger, primary_key=True),
+    Column("member", Id, primary_key=True),
+    Column("dismissed", Boolean, nullable=False),
 )
 
 # Used on PostgreSQL alone. See `sequences`.

@@ -19,6 +19,7 @@ TRAITS = Traits(
     shows_relations=False,  # its developer policy forbids that
     digest_unasked=False,  # a server's default must not put one in each of its channels
     opens_past=True,
+    subscriber_pause=0.5,  # each post takes several calls, and bursts of them look like spam
     lanes_have_roots=True,
     member_ids=r"[0-9]+(?::.+)?",
     own_id=_own_id,

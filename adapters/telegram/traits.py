@@ -19,6 +19,7 @@ def _own_id(settings: TelegramSettings) -> str:
 
 TRAITS = Traits(
     opens_past=True,
+    subscriber_pause=0.1,  # a third of the 30 posts a second that a bot may send
     member_ids=r"(?:channel)?[0-9]+",
     split_author=ids.split_author,
     shares_message_ids=ids.is_supergroup,

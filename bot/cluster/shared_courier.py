@@ -10,7 +10,7 @@ from bot.core.courier import Courier
 from bot.core.platforms import ByPrefix
 from storage import outbox
 from storage.database import Database
-from storage.outbox import Entry
+from storage.outbox import Entry, Queue
 
 
 class Served(ByPrefix[LivePlatform]):
@@ -34,9 +34,9 @@ class SharedCourier(Courier):
         self._lease = lease
         self._name = secrets.token_hex(8)
 
-    async def _next(self, room_id: str) -> Entry | None:
-        if room_id not in self._platforms:
+    async def _next(self, queue: Queue) -> Entry | None:
+        if queue.room_id not in self._platforms:
             return None
         async with self._database.write() as session:
             now = self._clock()
-            return await outbox.lease_next(session, room_id, self._name, now, now + self._lease)
+            return await outbox.lease_next(session, queue, self._name, now, now + self._lease)

@@ -1,4 +1,4 @@
-"""The outbox's sender: one entry at a time in each room, and rooms side by side."""
+"""The outbox's sender: one entry at a time in each queue, and queues side by side."""
 
 import asyncio
 import logging
@@ -6,16 +6,19 @@ from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from datetime import timedelta
 from functools import partial
+from weakref import WeakValueDictionary
 
+from adapters.catalog import traits_of
 from adapters.platform import NoPrivateChannel, Platform, Refused, RetryLater, SendError
+from bot.core.pacing import Pace
 from bot.core.platforms import Platforms
 from bot.core.schedule import Clock, at_latest
 from engine.backoff import Backoff
 from engine.tasks import Tasks
-from engine.views import PostKind
-from storage import outbox, sent_posts
+from engine.views import Post, PostKind
+from storage import outbox, sent_posts, subscriptions
 from storage.database import Database, StorageUnavailable
-from storage.outbox import LONGEST_BACKOFF, Action, Entry, Failure
+from storage.outbox import LONGEST_BACKOFF, Action, Entry, Failure, Queue
 from storage.session import Session
 
 log = logging.getLogger(__name__)
@@ -34,7 +37,10 @@ class Courier:
         self._platforms = platforms
         self._clock = clock
         self.tasks = Tasks()
-        self._look_again: dict[str, bool] = {}  # the rooms being served
+        self._look_again: dict[Queue, bool] = {}  # the queues being served
+        self._paces: dict[str, Pace] = {}  # by platform
+        # A press on a subscriber's post moves it to the other queue, perhaps during a redaction.
+        self._under_way: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
         self._finishing = False
         self._actions = {
             Action.SEND: self._send,
@@ -44,9 +50,7 @@ class Courier:
 
     def wake(self, room_id: str) -> None:
         """Call after the commit that gave this room work."""
-        if room_id not in self._look_again:
-            self.tasks.start(self._serve(room_id))
-        self._look_again[room_id] = True
+        self._wake(Queue(room_id))
 
     async def resume(self) -> None:
         """Call at start-up when there is no other sender: the last run may have died mid-send."""
@@ -65,33 +69,62 @@ class Courier:
         self._finishing = True
         await self.tasks.drain_for(LAST_POST_SECONDS)
 
-    async def _serve(self, room_id: str) -> None:
+    def _wake(self, queue: Queue) -> None:
+        if queue not in self._look_again:
+            self.tasks.start(self._serve(queue))
+        self._look_again[queue] = True
+
+    async def _serve(self, queue: Queue) -> None:
         backoff = Backoff(FIRST_PAUSE, LONGEST_PAUSE)
+        step = self._step_at_pace if queue.to_subscribers else self._step
         try:
-            while self._look_again[room_id] and not self._finishing:
-                self._look_again[room_id] = False
+            while self._look_again[queue] and not self._finishing:
+                self._look_again[queue] = False
                 try:
-                    if entry := await self._next(room_id):
-                        await self._attempt(entry)
-                        self._look_again[room_id] = True
+                    if await step(queue):
+                        self._look_again[queue] = True
                     else:
-                        await self._wake_for_retry(room_id)
+                        await self._plan_ahead(queue)
                     backoff.reset()
                 except (RetryLater, StorageUnavailable) as error:
-                    log.info("Posts to %s must wait: %s", room_id, error)
+                    log.info("Posts to %s must wait: %s", queue.room_id, error)
                     pause = backoff.next_pause()
                     await asyncio.sleep(getattr(error, "seconds", None) or pause)
-                    self._look_again[room_id] = True
+                    self._look_again[queue] = True
         finally:
-            del self._look_again[room_id]
+            del self._look_again[queue]
 
-    async def _next(self, room_id: str) -> Entry | None:
+    async def _step(self, queue: Queue) -> bool:
+        """Attempt the next entry. False if there is none."""
+        if entry := await self._next(queue):
+            async with self._under_way.setdefault(entry.serial, asyncio.Lock()):
+                await self._attempt(entry)
+        return entry is not None
+
+    async def _step_at_pace(self, queue: Queue) -> bool:
+        if queue.room_id not in self._platforms or not await self._has_work(queue):
+            return False
+        name = self._platforms[queue.room_id].name
+        # The entry is read only after the wait, during which it may be redacted or withdrawn.
+        async with self._paces.setdefault(name, Pace(traits_of(name).subscriber_pause)).turn():
+            return not self._finishing and await self._step(queue)
+
+    async def _has_work(self, queue: Queue) -> bool:
         async with self._database.read() as session:
-            return await outbox.next_for(session, room_id, self._clock())
+            return await outbox.has_work(session, queue, self._clock())
 
-    async def _wake_for_retry(self, room_id: str) -> None:
+    async def _next(self, queue: Queue) -> Entry | None:
+        async with self._database.read() as session:
+            return await outbox.next_for(session, queue, self._clock())
+
+    async def _plan_ahead(self, queue: Queue) -> None:
+        """Once a room's own posts are out, turn to its subscribers. Set a timer for any retry."""
+        room_id = queue.room_id
+        subscribers = Queue(room_id, to_subscribers=True)
         async with self._database.read() as session:
             due = await outbox.next_retry(session, room_id)
+            if queue != subscribers and await outbox.has_work(session, subscribers, self._clock()):
+                self._wake(subscribers)
         if due is not None and room_id in self._platforms:
             seconds = max(FIRST_PAUSE, (due - self._clock()).total_seconds())
             self.tasks.call_later(room_id, seconds, partial(self.wake, room_id))
@@ -125,7 +158,17 @@ class Courier:
             return ()
         if at_latest(self._clock) > entry.expires:
             raise RetryLater("no platform has confirmed the time yet", FIRST_PAUSE)
+        if entry.feed:
+            await self._require_right_to_read(post)
         return await self._platforms[post.room].send(post)
+
+    async def _require_right_to_read(self, post: Post) -> None:
+        """Not every platform tells the bot when a member leaves, or loses access to a room."""
+        assert post.private_to
+        if not await self._platforms[post.room].can_read(post.room, post.private_to):
+            member = self._database.cipher.hash(post.private_to)
+            await self._record(partial(subscriptions.end, room_id=post.room, member=member))
+            raise Refused("its subscriber may no longer read the room")
 
     async def _update(self, entry: Entry) -> Sequence[str]:
         post = entry.content.post
@@ -150,6 +193,8 @@ class Courier:
 
     async def _not_sent(self, entry: Entry, error: Exception) -> None:
         if isinstance(error, RetryLater):
+            if entry.feed:  # the trouble may lie with this one subscriber
+                await self._record(partial(outbox.move_back, entry=entry))
             raise error  # the room's posts keep their order, so they all wait
         if isinstance(error, NoPrivateChannel) and entry.content.fallback:
             await self._record(partial(outbox.make_public, entry=entry))
