@@ -10,7 +10,16 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from storage.columns import EPOCH
-from storage.erasure_log import Change, Entry, Erasure, FaqRemoval, Posted, Presence, Setting
+from storage.erasure_log import (
+    Change,
+    Entry,
+    Erasure,
+    FaqRemoval,
+    Posted,
+    Presence,
+    Setting,
+    Unsubscribed,
+)
 from storage.rooms import FOREVER
 
 MAX_OLD_TOMBSTONES = 1_000  # in a room, among those older than its retention
@@ -112,6 +121,8 @@ def _subject(change: Change) -> Hashable:
             detail = change.post
         case Setting():
             detail = change.key, change.of_group
+        case Unsubscribed():
+            detail = change.member, change.feed
         case FaqRemoval():
             detail = change.entries
         case _:

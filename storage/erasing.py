@@ -5,12 +5,13 @@ from datetime import datetime
 
 from sqlalchemy import ColumnElement, delete, exists, func, select, update
 
-from storage import faq, members, outbox, redacting, rooms, threads, tombstones
+from storage import faq, members, outbox, redacting, rooms, subscriptions, threads, tombstones
 from storage.erasure_log import Erasure
 from storage.members import Consent
 from storage.messages import KEPT, STEP, address
 from storage.rooms import Room
 from storage.schema import (
+    alerts,
     messages,
     posts,
     quotes,
@@ -27,7 +28,7 @@ from storage.schema import threads as thread_table
 from storage.session import Session, in_lists
 
 # Tables with `room` and `number` columns whose rows die with that message.
-DERIVED = (reactions, quotes, vectors, solutions, unhelpful, votes, topic_labels)
+DERIVED = (reactions, quotes, vectors, solutions, unhelpful, votes, alerts, topic_labels)
 
 
 async def apply(session: Session, erasure: Erasure) -> Mapping[int, int]:
@@ -61,6 +62,7 @@ async def _erase_in(session: Session, room: Room, erasure: Erasure) -> int:
             )
         return count
     if erasure.member is not None:
+        await subscriptions.end(session, room.id, erasure.member)
         for table in (reactions, votes, topic_labels):
             await session.run(delete(table).filter_by(room=room.key, member=erasure.member))
     if erasure.lane is None:

@@ -86,9 +86,16 @@ class FaqRemoval:
     entries: tuple[str, ...]  # their ids
 
 
+@dataclass(frozen=True, slots=True)
+class Unsubscribed:
+    scope: str
+    member: str  # a keyed hash
+    feed: str
+
+
 # JSON is read as the first of these whose required fields it has, so `Erasure` comes last.
 Change = Annotated[
-    Presence | Visibility | Setting | Move | Posted | FaqRemoval | Erasure,
+    Presence | Visibility | Setting | Move | Posted | FaqRemoval | Unsubscribed | Erasure,
     Field(union_mode="left_to_right"),
 ]
 

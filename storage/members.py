@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, func, select, update
 
+from storage import subscriptions
 from storage.columns import EPOCH, TICK
 from storage.rooms import Room
 from storage.schema import consents, joins, messages, rooms
@@ -63,6 +64,7 @@ async def join(session: Session, room: Room, member: str, time: datetime) -> Non
 async def leave(session: Session, room: Room, member: str) -> None:
     """Keep the row, or after an unseen return their old messages would prove them present."""
     await set_join(session, room, member, Join(EPOCH, departed=True))
+    await subscriptions.end(session, room.id, member)
 
 
 async def grant_history(session: Session, room: Room, member: str) -> None:

@@ -3,13 +3,13 @@
 from datetime import datetime
 
 from engine.events import RoomSeen
-from storage import members, rooms
+from storage import members, rooms, subscriptions
 from storage.rooms import Room
 from storage.session import Session
 
 
 async def move(session: Session, old: Room, new_id: str, now: datetime) -> bool:
-    """Carry over approval, settings and consents. False if that was done before."""
+    """Carry over approval, settings, consents and subscriptions. False if that was done before."""
     if old.moved or old.id == new_id:
         return False
     if await rooms.find(session, new_id) is None:
@@ -20,4 +20,5 @@ async def move(session: Session, old: Room, new_id: str, now: datetime) -> bool:
     await members.copy_consents(session, old.group, new.group)
     await members.lose_track(session, old)  # later joins are the new room's
     await rooms.hand_over(session, old, new)
+    await subscriptions.hand_over(session, old.key, new.key)
     return True

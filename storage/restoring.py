@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from sqlalchemy import select, update
 
 from engine.events import RoomSeen
-from storage import members, moving, rooms, schema
+from storage import members, moving, rooms, schema, subscriptions
 from storage.columns import EPOCH
-from storage.erasure_log import Move, Presence, Setting, Visibility
+from storage.erasure_log import Move, Presence, Setting, Unsubscribed, Visibility
 from storage.members import Join
 from storage.rooms import Room
 from storage.sequences import scope_of
@@ -28,7 +28,9 @@ async def audience(
     return [hiding, Presence(room.id, member, *join)] if join else [hiding]
 
 
-async def repeat(session: Session, change: Presence | Visibility | Setting | Move) -> None:
+async def repeat(
+    session: Session, change: Presence | Visibility | Setting | Move | Unsubscribed
+) -> None:
     if isinstance(change, Setting) and not await rooms.within(session, change.scope):
         await _keep_for_approval(session, change)
     for room in await rooms.within(session, change.scope):
@@ -38,6 +40,10 @@ async def repeat(session: Session, change: Presence | Visibility | Setting | Mov
             continue
         elif isinstance(change, Move):
             await moving.move(session, room, change.new_room, change.time)
+        elif isinstance(change, Unsubscribed):
+            await subscriptions.end(session, room.id, change.member, change.feed)
+        elif isinstance(change, Presence) and change.departed:
+            await members.leave(session, room, change.member)
         elif isinstance(change, Presence):
             await members.set_join(
                 session, room, change.member, Join(change.since, change.departed)

@@ -17,6 +17,7 @@ from storage.schema import (
     lanes,
     messages,
     rooms,
+    subscriptions,
     suggestions,
     topics,
 )
@@ -197,7 +198,7 @@ async def hand_over(session: Session, old: Room, new: Room) -> None:
 async def remove(session: Session, gone: Collection[Room], scope: str) -> None:
     """Drop rooms whose messages are erased. Opt-outs stay, in case the bot is added again."""
     for room in gone:
-        for table in (messages, lanes, joins, suggestions, topics, digests):
+        for table in (messages, lanes, joins, suggestions, topics, digests, subscriptions):
             await session.run(delete(table).filter_by(room=room.key))
         await session.run(delete(rooms).where(rooms.c.key == room.key))
     await session.run(delete(groups).where(groups.c.id == scope))

@@ -12,7 +12,7 @@ from sqlalchemy import ColumnElement, delete, insert, select, update
 
 from storage import outbox
 from storage.schema import alerts, messages, rooms, subscriptions
-from storage.session import Session
+from storage.session import Session, in_lists
 
 
 class Feed(StrEnum):
@@ -93,10 +93,33 @@ async def claim_digest(session: Session, each: Subscription, due: datetime) -> b
     return bool(await session.run(unchanged.values(since=due)))
 
 
+async def skip_digest(
+    session: Session, room_key: int, members: Collection[str], due: datetime
+) -> None:
+    """Mark a quiet period as done."""
+    digests = update(subscriptions).filter_by(room=room_key, feed=Feed.DIGEST.value)
+    for some in in_lists(members):
+        behind = subscriptions.c.member.in_(some) & (subscriptions.c.since < due)
+        await session.run(digests.where(behind).values(since=due))
+
+
 async def restart_digests(session: Session, room_key: int, now: datetime) -> None:
     """After a change of the schedule, whose earlier times were never due."""
     digests = update(subscriptions).filter_by(room=room_key, feed=Feed.DIGEST.value)
     await session.run(digests.values(since=now))
+
+
+async def claim_alert(
+    session: Session, before: Subscription, after: Subscription, numbers: Collection[int]
+) -> bool:
+    """Mark these questions as told. False if the subscription or any of them has changed."""
+    key, member = before.room_key, before.member
+    known = {who for who, _ in await told(session, key, numbers)}
+    if member in known or before not in await in_room(session, key, member):
+        return False
+    await save(session, after)
+    await mark_told(session, key, member, numbers)
+    return True
 
 
 async def told(session: Session, room_key: int, numbers: Collection[int]) -> set[tuple[str, int]]:

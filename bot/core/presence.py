@@ -15,7 +15,7 @@ async def apply(session: Session, policy: Policy, room: Room, event: Change) -> 
     match event:
         case MemberLeft():
             await members.leave(session, room, session.cipher.hash(event.member))
-            return False
+            return True  # posts that waited for them as a subscriber are withdrawn
         case HistoryGranted():
             await members.grant_history(session, room, session.cipher.hash(event.member))
             return False

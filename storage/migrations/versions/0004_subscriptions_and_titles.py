@@ -10,6 +10,7 @@ down_revision = "3"
 
 
 def upgrade() -> None:
+    _add_subscriptions()
     _add_titles()
     _add_promotions()
 
@@ -17,6 +18,31 @@ def upgrade() -> None:
 def _create(name: str, *parts: sa.schema.SchemaItem) -> None:
     op.execute(f"DROP TABLE IF EXISTS {name}")  # restoring an older dump over it leaves it behind
     op.create_table(name, *parts)
+
+
+def _add_subscriptions() -> None:
+    _create(
+        "subscriptions",
+        sa.Column("room", sa.Integer(), nullable=False),
+        sa.Column("member", Id, nullable=False),
+        sa.Column("feed", Id, nullable=False),
+        sa.Column("reader", sa.LargeBinary(), nullable=False),
+        sa.Column("since", sa.BigInteger(), nullable=False),
+        sa.Column("wait", sa.Integer(), nullable=False),
+        sa.Column("alerted", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("room", "member", "feed"),
+    )
+    _create(
+        "alerts",
+        sa.Column("room", sa.Integer(), nullable=False),
+        sa.Column("number", sa.BigInteger(), nullable=False),
+        sa.Column("member", Id, nullable=False),
+        sa.Column("dismissed", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("room", "number", "member"),
+    )
+    op.add_column("posts", sa.Column("feed", sa.Text()))
+    op.drop_index("posts_by_action", "posts")
+    op.create_index("posts_by_action", "posts", ["action", "room_id", "feed", "due", "attempts"])
 
 
 def _add_titles() -> None:
