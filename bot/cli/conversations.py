@@ -19,7 +19,7 @@ from bot.cli.reading import further_files, open_chat
 from engine.errors import UserError
 from engine.links.settings import DEFAULT_THRESHOLD
 from engine.messages import Message
-from engine.participation.weights import FORM, read_weights
+from engine.participation.weights import form, read_weights
 from engine.topics.topic import Topic
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ def _known_factors(text: str | None) -> str | None:
         if text is not None:
             read_weights(text)
     except ValueError:
-        raise typer.BadParameter(f"give {FORM}.") from None
+        raise typer.BadParameter(f"give {form()}.") from None
     return text
 
 
