@@ -9,6 +9,7 @@ from engine.answers.matching import Answered, Asked
 from engine.answers.terms import Rarity, coverage, terms_of
 from engine.errors import UserError
 from engine.faq import FaqEntry
+from engine.i18n import _, number
 from engine.text.encoder import TokenTable
 
 MOST_ENTRIES = 100  # in a room
@@ -23,13 +24,17 @@ def as_answered(entry: FaqEntry) -> Answered:
 
 
 def parse_entry(text: str) -> tuple[str, str]:
-    question, _, answer = (part.strip() for part in text.partition("|"))
+    question, _bar, answer = (part.strip() for part in text.partition("|"))
     if not question or not answer:
-        raise UserError("An entry is a question, then |, then its answer.")
+        raise UserError(_("An entry is a question, then |, then its answer."))
     if len(question) > LONGEST_QUESTION or len(answer) > LONGEST_ANSWER:
         raise UserError(
-            f"An entry's question has at most {LONGEST_QUESTION} characters, and its answer"
-            f" {LONGEST_ANSWER:,}; shorten it."
+            _(
+                "An entry's question has at most {question} characters, and its answer {answer};"
+                " shorten it.",
+                question=number(LONGEST_QUESTION),
+                answer=number(LONGEST_ANSWER),
+            )
         )
     return " ".join(question.split()), answer
 

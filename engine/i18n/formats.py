@@ -1,5 +1,6 @@
 """Numbers, dates, durations and lists as the current language writes them."""
 
+import math
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import Literal
@@ -31,10 +32,16 @@ def amount(count: int, unit: str, length: Literal["long", "short", "narrow"] = "
     return units.format_unit(count, f"duration-{unit}", length, locale=locale())
 
 
-def duration(length: timedelta, ago: bool = False) -> str:
-    """Rounded to its largest unit: `3 hours`, or `3 hours ago`."""
-    delta = -length if ago else length
-    return dates.format_timedelta(delta, "minute", 1, add_direction=ago, locale=locale())
+def duration(length: timedelta) -> str:
+    """Rounded to its largest unit, such as `3 hours`."""
+    return dates.format_timedelta(length, "minute", 1, locale=locale())
+
+
+def ago(count: int, unit: str) -> str:
+    """Such as `3 days ago`."""
+    length = timedelta(seconds=count * dict(dates.TIMEDELTA_UNITS)[unit])
+    # Without a threshold, Babel keeps to the unit that it is given.
+    return dates.format_timedelta(-length, unit, math.inf, True, locale=locale())  # type: ignore[arg-type]
 
 
 def day(time: datetime, now: datetime) -> str:

@@ -8,6 +8,7 @@ from lark.exceptions import VisitError
 from lark.visitors import Transformer_NonRecursive
 
 from engine.errors import UserError
+from engine.i18n import _, ngettext
 from engine.patterns.speech_parts import TAGS
 from engine.patterns.tree import (
     Expression,
@@ -62,7 +63,7 @@ _SYNTAX = re.compile(
     r"""["“«*|]|:=|^\s*\(|(?<!\w)[<&]|&(?!\w)|[\s)>]#(?!\w)|#\[|@\s*m(?:ax|in)(?:_r)?\b"""
 )
 _REF = re.compile(r"ref(?:\[([0-9]{1,9})\])?")
-_EXAMPLE = 'A pattern looks like (fix | <S "repair">) * printer'
+_EXAMPLE = '(fix | <S "repair">) * printer'
 
 
 def is_pattern(query: str) -> bool:
@@ -71,17 +72,27 @@ def is_pattern(query: str) -> bool:
 
 def parse(query: str) -> Pattern:
     if len(query) > MAX_CHARACTERS:
-        raise UserError(f"A pattern has at most {MAX_CHARACTERS:,} characters; shorten it.")
+        raise UserError(
+            ngettext(
+                "A pattern has at most {count} character; shorten it.",
+                "A pattern has at most {count} characters; shorten it.",
+                MAX_CHARACTERS,
+            )
+        )
     try:
         return _Builder().transform(_parser().parse(query.strip()))
     except UnexpectedInput as error:
         token = getattr(error, "token", None)
         if token is not None and token.type == "$END":
-            cause = "The pattern ends too early"
+            cause = _("The pattern ends too early; put a sign in quotes to find it.")
         else:
             rest = query.strip()[error.pos_in_stream :]
-            cause = f"The pattern makes no sense from {rest[:20]!r} on"
-        raise UserError(f"{cause}; put a sign in quotes to find it. {_EXAMPLE}") from None
+            cause = _(
+                "The pattern makes no sense from {rest} on; put a sign in quotes to find it.",
+                rest=repr(rest[:20]),
+            )
+        example = _("A pattern looks like {example}", example=_EXAMPLE)
+        raise UserError(f"{cause} {example}") from None
     except VisitError as error:
         raise error.orig_exc from None
 
@@ -106,7 +117,9 @@ class _Builder(Transformer_NonRecursive[Token, Pattern]):
     def variable(self, name: str) -> Expression:
         if name not in self._variables:
             name = name[:20]
-            raise UserError(f"{name} is not defined; start with {name} := WORDS and a semicolon.")
+            raise UserError(
+                _("{name} is not defined; start with {name} := WORDS and a semicolon.", name=name)
+            )
         return self._variables[name]
 
     def search(
@@ -114,7 +127,12 @@ class _Builder(Transformer_NonRecursive[Token, Pattern]):
     ) -> Pattern:
         name = kept[1:].strip() if kept else None
         if name is not None and name not in list(Filter):
-            raise UserError(f"After @ comes one of {', '.join(Filter)}; put other text in quotes.")
+            raise UserError(
+                _(
+                    "After @ comes one of {words}; put other text in quotes.",
+                    words=", ".join(Filter),
+                )
+            )
         chosen = Filter(name) if name else None
         if distance is None or second is None:
             return Pattern((first,), range(0), chosen)
@@ -157,34 +175,48 @@ class _Builder(Transformer_NonRecursive[Token, Pattern]):
                 return Repeat(_distance(repeat[1] or str(USUAL_DISTANCE)), stem, synonyms)
             if subject in TAGS and modifiers:
                 raise UserError(
-                    f"A word's relatives have no part of speech that I know; write <{subject}>"
-                    ' & <D "word"> for a word that is both.'
+                    _(
+                        "A word's relatives have no part of speech that I know; write <{tag}>"
+                        ' & <D "word"> for a word that is both.',
+                        tag=subject,
+                    )
                 )
             if subject in TAGS:
                 return PartOfSpeech(str(subject))
             if modifiers:
                 return _phrase(subject.strip('"“”«»'), stem, synonyms)
         raise UserError(
-            f'There is no tag <{" ".join(labels)[:30]}>; use <D "word">, <S "word">, <ref>'
-            " or a part of speech such as <NN>."
+            _(
+                'There is no tag <{tag}>; use <D "word">, <S "word">, <ref>'
+                " or a part of speech such as <NN>.",
+                tag=" ".join(labels)[:30],
+            )
         )
 
 
 def _phrase(text: str, stem: bool = False, synonyms: bool = False) -> Expression:
     words: list[Expression] = [Word(token, stem, synonyms) for token in tokens_of(text)]
     if not words:
-        raise UserError("There is nothing between two quotes; put a word there.")
+        raise UserError(_("There is nothing between two quotes; put a word there."))
     return reduce(lambda left, right: _join(Operator.THEN, left, right), words)
 
 
 def _join(operator: Operator, left: Expression, right: Expression) -> Expression:
     size = sum(each.size if isinstance(each, Joined) else 1 for each in (left, right))
     if size > MAX_LEAVES:
-        raise UserError(f"A pattern has at most {MAX_LEAVES} words and tags; shorten it.")
+        raise UserError(
+            _("A pattern has at most {most} words and tags; shorten it.", most=MAX_LEAVES)
+        )
     return Joined(operator, left, right, size)
 
 
 def _distance(digits: str) -> int:
     if not 1 <= int(digits) <= MAX_DISTANCE:
-        raise UserError(f"A distance is 1 to {MAX_DISTANCE} messages; change the {digits}.")
+        raise UserError(
+            _(
+                "A distance is 1 to {most} messages; change the {given}.",
+                most=MAX_DISTANCE,
+                given=digits,
+            )
+        )
     return int(digits)

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.errors import UserError
+from engine.i18n import _
 from engine.patterns.hits import Hit
 from engine.patterns.matcher import Matcher
 from engine.patterns.spans import LONGEST, Spans, lengths_of
@@ -63,7 +64,7 @@ def search_pattern(
                 return Searched(keeper.hits)
     except _OutOfTimeError:
         if unread == total:
-            raise UserError("That pattern takes too long; use fewer tags and stars.") from None
+            raise UserError(_("That pattern takes too long; use fewer tags and stars.")) from None
     return Searched(keeper.hits, unread)
 
 

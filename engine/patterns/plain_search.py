@@ -11,6 +11,7 @@ import numpy as np
 
 from engine.answers.phrases import subject_words
 from engine.errors import UserError
+from engine.i18n import _
 from engine.patterns.hits import Hit
 from engine.text.numbered import NumberedTexts, Rows
 from engine.text.synonyms import Synonyms
@@ -58,7 +59,7 @@ class Candidates:
 def query_terms(query: str) -> list[str]:
     terms = [term for term in dict.fromkeys(tokens_of(query)) if term not in _SENTENCE_MARKS]
     if not terms:
-        raise UserError('There is no word to search for; to find a sign, quote it, as in "?".')
+        raise UserError(_('There is no word to search for; to find a sign, quote it, as in "?".'))
     return terms
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 
 from engine.errors import UserError
+from engine.i18n import _
 from engine.patterns.language import is_pattern, parse
 from engine.patterns.plain_search import query_terms
 from engine.patterns.tree import Pattern
@@ -47,7 +48,7 @@ def read_query(text: str, now: datetime) -> Query:
         elif value.strip("@ "):
             query = replace(query, authors=(*query.authors, value))
         else:
-            raise UserError("Put the name right after the colon, as in from:Mira.")
+            raise UserError(_("Put the name right after the colon, as in from:Mira."))
     return query
 
 
@@ -59,4 +60,4 @@ def _moment(value: str, now: datetime, into_day: timedelta) -> float:
             datetime.combine(date.fromisoformat(value), time(), now.tzinfo) + into_day
         ).timestamp()
     except (ValueError, OverflowError):
-        raise UserError("Give a period or a date, as in since:7d or until:2026-03-01.") from None
+        raise UserError(_("Give a period or a date, as in since:7d or until:2026-03-01.")) from None

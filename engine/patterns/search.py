@@ -11,6 +11,7 @@ from engine.answers.matching import Asked
 from engine.answers.phrases import gist
 from engine.answers.questions import QuestionFinder
 from engine.errors import UserError
+from engine.i18n import _
 from engine.patterns.hits import Hit
 from engine.patterns.index import SearchIndex
 from engine.patterns.pattern_search import search_pattern
@@ -65,7 +66,7 @@ class Search:
         """Among `rows`, which are in the order sent. `seconds` limits a pattern."""
         if query.authors and not len(rows := self.index.said_by(rows, query.authors)):
             raise UserError(
-                "I found no message by that member; give the name as the chat shows it."
+                _("I found no message by that member; give the name as the chat shows it.")
             )
         times = self.index.facts["time"][rows]
         rows = rows[(query.since <= times) & (times < query.until)]

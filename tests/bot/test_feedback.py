@@ -37,8 +37,8 @@ async def test_recap_outlines_and_checks(bot):
     assert "covers 3 of 3" in sound and "Not supported" not in sound and "Too brief" in sound
     faulty = await bot.ask("cy", f"/recap #1 {PROBLEM} The council raised parking fees. {HEAT}")
     assert re.search(
-        r"Not supported.*\nSentence 2: The council.*\nDoes not cohere.*sentence 2.*\n"
-        r"Missing\n#3 Omar: Wipe.*\nSentence 1 rests on #1, 3 rests on #2",
+        r"Not supported.*\nSentence 2: The council.*\nDoes not cohere.*sentences 2.*\n"
+        r"Missing\n#3 Omar: Wipe.*\nSentence 1 rests on #1. Sentence 3 rests on #2",
         text(faulty),
     )
     await bot.submit(Deleted(ROOM, (ids[2],)))

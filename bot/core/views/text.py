@@ -89,6 +89,7 @@ def number_of(stored: Stored) -> Span:
 
 
 def counted(count: int, noun: str) -> str:
+    """English only, and so for the command line and the log."""
     return f"{count:,} {noun}" + ("" if count == 1 else "s")
 
 

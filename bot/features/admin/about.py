@@ -33,8 +33,14 @@ async def _status(call: Call) -> View:
     settings = call.settings
     totals = await listing.totals(call.session, call.room)
     now = call.core.clock().astimezone(settings.zone)
-    threads = ngettext("{count} thread", "{count} threads", totals.threads)
-    stored = [message_count(totals.messages), threads]
+    stored = [
+        ngettext(
+            "{messages} in {count} thread",
+            "{messages} in {count} threads",
+            totals.threads,
+            messages=message_count(totals.messages),
+        )
+    ]
     if totals.oldest:
         stored.append(_("the oldest from {time}", time=moment(totals.oldest, now)))
     lines = [line(bold(_("Status"))), line(_("Stored: {facts}.", facts=", ".join(stored)))]

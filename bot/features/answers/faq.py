@@ -3,13 +3,13 @@
 from bot.core.commands.call import Call, Effect, Spec, Who
 from bot.core.compute import compute
 from bot.core.views.paging import Page, split_page
-from bot.core.views.text import bold, code, line, one_line, say
+from bot.core.views.text import bold, code, heading, line, one_line, say
 from engine.answers.faq import MOST_ENTRIES, parse_entry
 from engine.answers.index import pack
 from engine.answers.phrases import gist
 from engine.errors import UserError
 from engine.faq import FaqEntry
-from engine.i18n import N_, _
+from engine.i18n import N_, _, ngettext, styled
 from engine.text.clipping import clip
 from engine.views import Paragraph, Span, View
 from storage import faq
@@ -45,22 +45,40 @@ async def _add(call: Call, text: str) -> View:
     entries = await faq.of_room(call.session, call.room)
     replaced = _with_question(entries, question)
     if len(entries) - len(replaced) >= MOST_ENTRIES:
-        raise UserError(f"A room has at most {MOST_ENTRIES} entries; remove one first.")
+        raise UserError(
+            ngettext(
+                "A room has at most {count} entry; remove one first.",
+                "A room has at most {count} entries; remove one first.",
+                MOST_ENTRIES,
+            )
+        )
     number = await faq.add(
         call.session, call.room, (question, answer), call.prepared, call.command.time
     )
     await call.core.eraser.remove_faq(call.session, call.room, [each.id for each in replaced])
-    done = f"Replaced entry {replaced[0].number} with" if replaced else "Added"
-    return say(f"{done} entry {number}. It now comes first in ", code(f"{call.prefix}find"), ".")
+    # Translators: an entry is a question with its answer, in the room's FAQ.
+    done = _("Added entry {number}.", number=number)
+    if replaced:
+        done = _("Replaced entry {old} with entry {new}.", old=replaced[0].number, new=number)
+    # Translators: "it" is an entry of the FAQ.
+    where = styled("It now comes first in {command}.", command=code(f"{call.prefix}find"))
+    return say(f"{done} ", where)
 
 
 async def _remove(call: Call, named: str) -> View:
     entries = await faq.of_room(call.session, call.room)
     numbered = [each for each in entries if str(each.number) == named.removeprefix("#")]
     if not (chosen := numbered or _with_question(entries, named)):
-        raise UserError(f"There is no such entry; {call.prefix}faq list shows their numbers.")
+        raise UserError(
+            _(
+                "There is no such entry; {command} shows their numbers.",
+                command=f"{call.prefix}faq list",
+            )
+        )
     await call.core.eraser.remove_faq(call.session, call.room, [chosen[0].id])
-    return say(f"Removed entry {chosen[0].number}. My posts that show it will go too.")
+    return say(
+        _("Removed entry {number}. My posts that show it will go too.", number=chosen[0].number)
+    )
 
 
 def _with_question(entries: list[FaqEntry], question: str) -> list[FaqEntry]:
@@ -72,16 +90,12 @@ def _with_question(entries: list[FaqEntry], question: str) -> list[FaqEntry]:
 async def _list(call: Call, page_number: int) -> View:
     entries, reader = await faq.of_room(call.session, call.room), await call.reader()
     if not entries:
-        how = code(f"{call.prefix}faq add QUESTION | ANSWER")
-        return say("This room has no FAQ yet. To start one: ", how)
+        how = code(f"{call.prefix}faq add " + _("QUESTION | ANSWER"))
+        return say(styled("This room has no FAQ yet. To start one: {command}", command=how))
     page = Page(page_number, _ENTRIES_A_PAGE, len(entries))
-    lines = [
-        line(
-            bold("FAQ"),
-            f" · {len(entries)} of at most {MOST_ENTRIES}",
-            " · " * bool(page.label) + page.label,
-        )
-    ]
+    # Translators: how many entries there are, and how many there can be.
+    size = _("{count} of at most {most}", count=len(entries), most=MOST_ENTRIES)
+    lines = [heading(_("FAQ"), size, page.label)]
     for entry in map(reader.cite, entries[page.start : page.start + page.size]):
         lines.append(line(f"{entry.number}. ", bold(one_line(entry.question))))
         answer = clip(one_line(entry.answer), _LISTED_CHARACTERS)
@@ -102,8 +116,9 @@ FAQ = Spec(
     "faq",
     N_("Write the answers to questions that keep coming up"),
     _faq,
+    # Translators: keep the lower-case words here and in the next text, since they are typed.
     argument=N_("add|remove|list [TEXT]"),
-    hint=N_("with add QUESTION | ANSWER, remove NUMBER, or list"),
+    hint=N_("Send it with add QUESTION | ANSWER, remove NUMBER, or list."),
     who=Who.ADMIN,
     effect=Effect.CHANGES,
     prepare=_encode,

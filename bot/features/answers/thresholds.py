@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from bot.core.commands.call import Call
 from bot.core.feature import SettingChange
 from bot.core.linking.tuning import Tunings
-from bot.core.views.text import bold, code, counted, italic, line
+from bot.core.views.text import bold, code, italic, line
 from bot.features.answers.preview import Chances, open_preview
+from engine.i18n import N_, _, decimal, ngettext, percent, styled
 from engine.learning.thresholds import ENOUGH, Outcome, tally
 from engine.views import Paragraph
 
-_ONLY_THE_DEFAULT_SUGGESTS = "I suggest links only with the default linker."
+_ONLY_THE_DEFAULT_SUGGESTS = N_("I suggest links only with the default linker.")
 STEPS = {
     "suggest_threshold": (0.4, 0.5, 0.6, 0.7, 0.8, 0.9),
     "answer_threshold": (0.3, 0.5, 0.7, 0.9),
@@ -20,7 +21,8 @@ STEPS = {
 async def warn_of_linker(call: Call, change: SettingChange) -> list[Paragraph]:
     if change.value in (None, "default"):
         return []
-    return [line("It links new messages. ", _ONLY_THE_DEFAULT_SUGGESTS)]
+    # Translators: "it" is the linker that an admin has just chosen.
+    return [line(_("It links new messages."), " ", _(_ONLY_THE_DEFAULT_SUGGESTS))]
 
 
 async def summary(call: Call) -> list[Paragraph]:
@@ -28,15 +30,26 @@ async def summary(call: Call) -> list[Paragraph]:
     preview = await open_preview(call.core, await call.reader())
     if preview is None:
         return []
-    now, links = _in_force(call), "none with this linker"
+    now, links = _in_force(call), _("none with this linker")
     if call.settings.has_default_linker:
         outcomes = await preview.outcomes()
         links = _effect(now["suggest_threshold"], await preview.links(), outcomes)
     answers = _effect(now["answer_threshold"], await preview.answers(), None)
     return [
-        line(bold("On this room's recent messages"), ", before the daily cap:"),
-        line(f"Link suggestions: {links}. Answer suggestions: {answers}."),
-        line(code(f"{call.prefix}config suggest_threshold"), " compares other values."),
+        line(bold(_("On this room's recent messages, before the daily cap:"))),
+        line(
+            _(
+                "Link suggestions: {links}. Answer suggestions: {answers}.",
+                links=links,
+                answers=answers,
+            )
+        ),
+        line(
+            styled(
+                "{command} compares other values.",
+                command=code(f"{call.prefix}config suggest_threshold"),
+            )
+        ),
         *_learnt(call),
     ]
 
@@ -44,27 +57,34 @@ async def summary(call: Call) -> list[Paragraph]:
 async def comparison(call: Call, key: str) -> list[Paragraph]:
     """A line for each of several values of one threshold."""
     if key == "suggest_threshold" and not call.settings.has_default_linker:
-        return [line(_ONLY_THE_DEFAULT_SUGGESTS)]
+        return [line(_(_ONLY_THE_DEFAULT_SUGGESTS))]
     preview = await open_preview(call.core, await call.reader())
     if preview is None:
         return []
     chances, outcomes = None, None
     if key == "answer_threshold":
         if (chances := await preview.answers()) is None:
-            return [line("I am too busy to try other values; please ask again in a minute.")]
+            return [line(_("I am too busy to try other values; please ask again in a minute."))]
     else:
         chances, outcomes = await preview.links(), await preview.outcomes()
-    heading = "On this room's recent messages:"
+    heading = _("On this room's recent messages:")
     if chances:
-        heading = f"On the last {counted(chances.messages, 'message')}, before the daily cap:"
+        heading = ngettext(
+            "On the last {count} message, before the daily cap:",
+            "On the last {count} messages, before the daily cap:",
+            chances.messages,
+        )
     current = _in_force(call)[key]
     lines = [line(bold(heading))]
     for value in sorted({*STEPS[key], current}):
         effect = _effect(value, chances, outcomes)
-        lines.append(line(code(f"{value:g}"), f" {effect}", " (in force)" * (value == current)))
+        mark = " " + _("(in force)") if value == current else ""
+        lines.append(line(code(f"{value:g}"), f" {effect}{mark}"))
     if outcomes is not None:
         lines.append(
-            line(italic("Checked on members' own replies, where only the exact message is right."))
+            line(
+                italic(_("Checked on members' own replies, where only the exact message is right."))
+            )
         )
     return [*lines, *_learnt(call)]
 
@@ -75,23 +95,33 @@ def _in_force(call: Call) -> dict[str, float]:
 
 
 def _effect(threshold: float, chances: Chances | None, outcomes: Sequence[Outcome] | None) -> str:
-    parts = [f"{chances.per_day(threshold):.1f} a day"] if chances else []
+    # Translators: how many suggestions there would be.
+    parts = [_("{rate} a day", rate=decimal(chances.per_day(threshold)))] if chances else []
     if outcomes is not None:
         right, count = tally(outcomes, threshold)
-        enough = count >= ENOUGH
-        parts.append(
-            f"{right / count:.0%} right of {count}" if enough else "too few replies to check"
-        )
-    return ", ".join(parts) or "I am too busy to tell"
+        if count >= ENOUGH:
+            # Translators: the share of {count} suggestions that were right.
+            parts.append(_("{share} right of {count}", share=percent(right / count), count=count))
+        else:
+            parts.append(_("too few replies to check"))
+    return ", ".join(parts) or _("I am too busy to tell")
 
 
 def _learnt(call: Call) -> list[Paragraph]:
     fit = call.core.get(Tunings).of(call.room)
     if fit is None or fit.thresholds is None:
         return []
-    linker = "an adapted linker" if fit.reranker else "the standard linker, as none did better"
     if not call.settings.has_default_linker:
-        linker = f"to leave {call.settings.linker} as it is"
+        choice = _("Learning chose to leave {linker} as it is.", linker=call.settings.linker)
+    elif fit.reranker:
+        choice = _("Learning chose an adapted linker.")
+    else:
+        choice = _("Learning chose the standard linker, as none did better.")
     link, answer = fit.thresholds
-    fitted = f"suggest_threshold {link:g} and answer_threshold {answer:g}, unless you set them"
-    return [line(f"Learning chose {linker}; {fitted}.")]
+    fitted = _(
+        # Translators: "it" is learning. Keep the names of the two settings.
+        "It uses suggest_threshold {link} and answer_threshold {answer}, unless you set them.",
+        link=f"{link:g}",
+        answer=f"{answer:g}",
+    )
+    return [line(f"{choice} {fitted}")]

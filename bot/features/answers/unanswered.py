@@ -4,10 +4,20 @@ from bot.core.commands.call import Call, Effect, Spec, Who
 from bot.core.compute import allow_model_work
 from bot.core.views.paging import Page, split_page
 from bot.core.views.reader import with_withheld
-from bot.core.views.text import bold, code, counted, dotted, line, name_of, number_of, quote_of, say
+from bot.core.views.text import (
+    bold,
+    code,
+    heading,
+    line,
+    name_of,
+    number_of,
+    quote_of,
+    say,
+)
 from bot.features.answers.questions import StoredQuestion, questions_among
 from engine.errors import UserError
-from engine.i18n import N_, _, moment
+from engine.i18n import N_, _, moment, ngettext, styled
+from engine.periods import in_words
 from engine.views import View
 from storage import answers, messages
 from storage.messages import Stored
@@ -32,26 +42,42 @@ async def _unanswered(call: Call) -> View:
     chat = [each for each in latest if each.message.time >= since]
     found = await questions_among(call.session, call.room, call.core.models.finder, chat)
     numbers = [each.question.number for each in found if each.open]
-    scope = f" in the last {argument}" if argument else ""
-    scope = f" in the last {SCANNED:,} messages" if len(chat) == SCANNED else scope
+    scope, nothing = _scope(argument, len(chat))
     if not numbers:
-        shown_only = " that I may show" if withheld else ""
-        return with_withheld(say(f"No open questions{scope}{shown_only}."), withheld)
+        nothing = _("No open questions that I may show.") if withheld else nothing
+        return with_withheld(say(nothing), withheld)
     page = Page(page_number, PAGE_SIZE, len(numbers))
     shown = await reader.numbered(numbers[page.start : page.start + PAGE_SIZE])
-    lines = [
-        line(
-            bold(counted(len(numbers), "open question")),
-            dotted(scope, page.label) if scope else " · " * bool(page.label) + page.label,
-        )
-    ]
+    title = ngettext("{count} open question", "{count} open questions", len(numbers))
+    lines = [heading(title, scope, page.label)]
     for stored in shown.values():
         message = stored.message
         when, words = moment(message.time, reader.now), quote_of(message, _LENGTH)
         lines.append(line(number_of(stored), f" {when} ", bold(name_of(message)), ": ", *words))
-    lines.append(line("The asker closes one with ", code(f"{call.prefix}solved NUMBER"), "."))
+    # Translators: the part of a command that a member replaces with a message's number.
+    command = code(f"{call.prefix}solved " + _("NUMBER"))
+    lines.append(line(styled("The asker closes one with {command}.", command=command)))
     buttons = page.buttons(f"unanswered {argument}".strip())
     return with_withheld(View(tuple(lines), buttons), withheld)
+
+
+def _scope(period: str, scanned: int) -> tuple[str, str]:
+    """Where questions were looked for, and how to say that there are none."""
+    if scanned == SCANNED:
+        return (
+            ngettext("in the last {count} message", "in the last {count} messages", scanned),
+            ngettext(
+                "No open questions in the last {count} message.",
+                "No open questions in the last {count} messages.",
+                scanned,
+            ),
+        )
+    if period:
+        return (
+            _("in the last {period}", period=in_words(period)),
+            _("No open questions in the last {period}.", period=in_words(period)),
+        )
+    return "", _("No open questions.")
 
 
 async def _find_question(call: Call) -> tuple[int, int | None]:
@@ -82,11 +108,19 @@ async def _solved(call: Call) -> View:
             raise UserError(_("Only the asker or an admin can do that."))
     if _undoes(call):
         await answers.reopen(call.session, call.room, question.number)
-        return say(number_of(question), " is no longer marked as solved.")
+        return say(
+            styled("{question} is no longer marked as solved.", question=number_of(question))
+        )
     await answers.solve(call.session, call.room, question.number, answer.number if answer else None)
     if answer is None:
-        return say("Solved: ", number_of(question), ".")
-    return say("Solved: ", number_of(answer), " is the answer to ", number_of(question), ".")
+        return say(styled("Solved: {question}.", question=number_of(question)))
+    return say(
+        styled(
+            "Solved: {answer} is the answer to {question}.",
+            answer=number_of(answer),
+            question=number_of(question),
+        )
+    )
 
 
 async def _question_for(call: Call, named: Stored | None) -> Stored:
@@ -128,14 +162,17 @@ UNANSWERED = Spec(
     N_("List the open questions, oldest first"),
     _unanswered,
     argument="[7d]",
-    hint=N_("alone, or with a period such as 6h, 2d or 1w"),
+    hint=N_("Send it alone, or with a period such as 6h, 2d or 1w."),
 )
 SOLVED = Spec(
     "solved",
     N_("Mark the answer to a question"),
     _solved,
+    # Translators: keep "undo", which is typed.
     argument=N_("[NUMBER or LINK] [undo]"),
-    hint=N_("as a reply to the answer, or with its number; naming the question only closes it"),
+    hint=N_(
+        "Send it as a reply to the answer, or with its number; naming the question only closes it."
+    ),
     who=Who.AUTHOR,
     effect=Effect.CHANGES,
     prepare=_find_question,

@@ -9,6 +9,7 @@ from bot.features.answers.suggestion_view import suggestion_view
 from bot.features.threads import corrections
 from engine.errors import UserError
 from engine.events import ButtonPressed, Event, Reacted
+from engine.i18n import N_, _
 from engine.views import PostKind, View
 from storage import answers, members, messages, outbox, rooms, suggestions
 from storage.messages import Stored
@@ -59,7 +60,7 @@ async def _named(call: Call) -> tuple[Suggestion, bool]:
         which = await _cause_of_post(call.session, call.room, which) or which
     suggestion = await suggestions.find(call.session, call.room, (await call.find(which)).number)
     if suggestion is None:
-        raise UserError("I made no suggestion for that message.")
+        raise UserError(_("I made no suggestion for that message."))
     return suggestion, _WORDS[word.lower()]
 
 
@@ -73,23 +74,27 @@ async def _vote(call: Call) -> View:
     if may_read(call.settings, await members.find_consent(session, room.group, call.member)):
         await suggestions.vote(session, room, number, call.member, right, decides)
     elif not decides:
-        raise UserError(f"I keep nothing of yours here, not even a vote, until {call.prefix}optin.")
-    if not decides:
-        remark = "Votes: {} for, {} against.".format(
-            *await suggestions.count_votes(session, room, number)
+        raise UserError(
+            _(
+                "I keep nothing of yours here, not even a vote, until {command}.",
+                command=f"{call.prefix}optin",
+            )
         )
+    if not decides:
+        yes, no = await suggestions.count_votes(session, room, number)
+        remark = _("Votes: {yes} for, {no} against.", yes=yes, no=no)
     elif is_link:
         remark = await _decide_link(call, cause, question, right)
     elif right:
         await answers.solve(session, room, number, None)
-        remark = "Marked as helpful."
+        remark = _("Marked as helpful.")
     elif suggestion.is_from_faq:
         await answers.reopen(session, room, number)
-        remark = "Marked as unhelpful: the question is still open."
+        remark = _("Marked as unhelpful: the question is still open.")
     else:
         await answers.mark_unhelpful(session, room, suggestion.target)
         await answers.reopen(session, room, number)
-        remark = "Marked as unhelpful: I will not suggest that answer again."
+        remark = _("Marked as unhelpful: I will not suggest that answer again.")
     # A press rewrites the suggestion itself. A typed vote gets one line.
     if call.pressed and (right or not decides):
         view = await suggestion_view(await call.reader(), suggestion, remark, decides)
@@ -101,20 +106,23 @@ async def _decide_link(call: Call, answer: Stored, question: Stored, right: bool
     """The asker judges whether it answers. Only its author or an admin can say where it belongs."""
     if call.command.author != question.message.author:
         await corrections.correct(call, answer, question if right else None)
-        return "Confirmed." if right else f"Unlinked: #{answer.number} now starts its own thread."
+        if right:
+            return _("Confirmed.")
+        return _("Unlinked: #{number} now starts its own thread.", number=answer.number)
     if right:
         await answers.solve(call.session, call.room, question.number, answer.number)
-        return "Marked as the answer."
+        return _("Marked as the answer.")
     await answers.reopen(call.session, call.room, question.number)
-    return "Noted: that was not the answer."
+    return _("Noted: that was not the answer.")
 
 
 VOTE = Spec(
     "vote",
-    "Say whether a suggestion of mine was right",
+    N_("Say whether a suggestion of mine was right"),
     _vote,
-    argument="[NUMBER] yes|no",
-    hint="with yes or no, as a reply to the suggestion or after its number",
+    # Translators: keep "yes" and "no" here and in the next text, since they are typed.
+    argument=N_("[NUMBER] yes|no"),
+    hint=N_("Send it with yes or no, as a reply to the suggestion or after its number."),
     who=Who.AUTHOR,
     effect=Effect.CHANGES,
 )

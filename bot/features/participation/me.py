@@ -15,6 +15,7 @@ from bot.features.answers.questions import questions_among
 from bot.features.digests.briefing import as_placed
 from bot.features.participation.overview import overview
 from engine.answers.questions import Question
+from engine.i18n import N_, _, number
 from engine.messages import Kind
 from engine.text.backlog import Urgency
 from engine.topics.meanings import Meanings
@@ -41,17 +42,27 @@ async def _me(call: Call) -> View:
     author = call.command.author
     if not any(s.message.author == author and s.message.kind is Kind.MESSAGE for s in chat):
         if withheld:
-            return with_withheld(say("No message of yours is among those I may show."), withheld)
-        among = f"among the latest {MOST_MESSAGES:,}" if len(chat) == MOST_MESSAGES else "here"
-        when = " from that time" if period else ""
-        return say(f"I have no message of yours {among}{when}, so there is nothing to tell yet.")
+            return with_withheld(say(_("No message of yours is among those I may show.")), withheld)
+        if len(chat) == MOST_MESSAGES:
+            return say(
+                _(
+                    "I have no message of yours among the latest {count},"
+                    " so there is nothing to tell yet.",
+                    count=number(len(chat)),
+                )
+            )
+        if period:
+            return say(
+                _("I have no message of yours from that time, so there is nothing to tell yet.")
+            )
+        return say(_("I have no message of yours here, so there is nothing to tell yet."))
     allow_model_work()
     asked = await questions_among(call.session, call.room, core.models.finder, chat)
     questions = [each.found for each in asked]
     if SCORES in words:
-        view, other = await _scores(call, reader, chat, questions), ("Your threads", "me")
+        view, other = await _scores(call, reader, chat, questions), (_("Your threads"), "me")
     else:
-        view, other = await overview(call, reader, chat, questions), ("Scores", f"me {SCORES}")
+        view, other = await overview(call, reader, chat, questions), (_("Scores"), f"me {SCORES}")
     switch = button(other[0], f"{other[1]} {period}".strip())
     return with_withheld(replace(view, buttons=(switch,)), withheld)
 
@@ -94,9 +105,10 @@ async def _scores(
 
 ME = Spec(
     "me",
-    "See your threads, open questions and thanked answers",
+    N_("See your threads, open questions and thanked answers"),
     _me,
-    argument="[scores] [7d]",
-    hint="alone, or with the word scores, or with a period such as 12h, 2d or 4w",
+    # Translators: keep "scores" and "7d" here and in the next text, since they are typed.
+    argument=N_("[scores] [7d]"),
+    hint=N_("Send it alone, or with the word scores, or with a period such as 12h, 2d or 4w."),
     personal=True,
 )

@@ -6,10 +6,19 @@ from datetime import datetime
 from bot.core.commands.call import Call
 from bot.core.compute import compute
 from bot.core.views.reader import Reader
-from bot.core.views.text import bold, counted, italic, line, one_line, quote, reference
+from bot.core.views.text import (
+    bold,
+    heading,
+    italic,
+    line,
+    message_count,
+    one_line,
+    quote,
+    reference,
+)
 from bot.features.digests.briefing import as_placed, read_briefing
 from engine.answers.questions import APPROVING_EMOJI, Question
-from engine.i18n import _, moment
+from engine.i18n import _, moment, ngettext, number
 from engine.messages import Kind, Message
 from engine.participation.thanks import thanked_answers
 from engine.summaries.brief import Item
@@ -39,15 +48,21 @@ async def overview(
         waiting = [q.message for q in questions if q.open and q.message.author == author][::-1]
         placed = as_placed(talk, call.settings.link_threshold)
         thanked = thanked_answers(author, placed, questions, approved)[::-1]
-        size = f"{counted(len(own), 'message')} in {counted(len(threads), 'thread')}"
-        lines = [
-            line(bold(_("Your part")), f" · {size} since {moment(own[0].message.time, reader.now)}")
-        ]
-        lines += _heading("Your threads", len(items), THREADS)
+        since = _("since {time}", time=moment(own[0].message.time, reader.now))
+        # Translators: {messages} is such as "3 messages".
+        size = ngettext(
+            "{messages} in {count} thread",
+            "{messages} in {count} threads",
+            len(threads),
+            messages=message_count(len(own)),
+        )
+        # Translators: heads what a member contributed to the chat.
+        lines = [heading(_("Your part"), size, since)]
+        lines += _heading(_("Your threads"), len(items), THREADS)
         lines += [_thread_line(item, author) for item in items[:THREADS]]
-        lines += _heading("Your open questions", len(waiting), QUESTIONS)
+        lines += _heading(_("Your open questions"), len(waiting), QUESTIONS)
         lines += [_asked(title_of([each], model), reader.now) for each in waiting[:QUESTIONS]]
-        lines += _heading("Your answers that were thanked", len(thanked), ANSWERS)
+        lines += _heading(_("Your answers that were thanked"), len(thanked), ANSWERS)
         for question, answer in thanked[:ANSWERS]:
             lines += [line("• ", _linked(title_of([question], model))), _quoted(answer)]
         return View(tuple(lines))
@@ -73,12 +88,15 @@ async def _approvals(call: Call, own: Sequence[Stored], askers: set[str]) -> set
 def _heading(title: str, count: int, most: int) -> Iterator[Paragraph]:
     if count:
         yield Paragraph()
-        yield line(bold(title), f" · latest {most} of {count:,}" * (count > most))
+        yield heading(
+            title, _("latest {shown} of {all}", shown=most, all=number(count)) * (count > most)
+        )
 
 
 def _thread_line(item: Item, author: str) -> Paragraph:
     since = next(n for n, message in enumerate(reversed(item.new)) if message.author == author)
-    note = italic(f" · {counted(since, 'message')} since yours") if since else ""
+    later = ngettext("{count} message since yours", "{count} messages since yours", since)
+    note = italic(f" · {later}") if since else ""
     return line(bold(f"#{item.thread}"), " ", _linked(item.title), note)
 
 
@@ -92,5 +110,6 @@ def _linked(title: Title) -> Span:
 
 def _quoted(answer: Message) -> Paragraph:
     opening = opening_of(answer)
-    said = quote(opening.text, answer.spoilers) if opening else [Span("(a link or a picture)")]
-    return Paragraph((Span("You", link=reference(answer)), Span(": "), *said), quote=True)
+    said = quote(opening.text, answer.spoilers) if opening else [Span(_("(a link or a picture)"))]
+    # Translators: stands in for the reader's name, before their own words.
+    return Paragraph((Span(_("You"), link=reference(answer)), Span(": "), *said), quote=True)

@@ -6,8 +6,8 @@ from datetime import datetime
 
 import numpy as np
 
-from bot.core.views.text import bold, counted, italic, line, quote_of, reference
-from engine.i18n import _, moment
+from bot.core.views.text import bold, heading, italic, line, message_count, quote_of, reference
+from engine.i18n import N_, _, decimal, moment, ngettext, nstyled
 from engine.participation.feedback import Feedback
 from engine.participation.pairs import Pair
 from engine.views import Paragraph, Span, View
@@ -15,7 +15,13 @@ from engine.views import Paragraph, Span, View
 QUOTED_CHARACTERS = 140
 LISTED = 5
 # Flesch's bands, by their lowest scores.
-_EASE = {80: "easy", 60: "fairly easy", 50: "fairly hard", -math.inf: "hard"}
+_EASE = {
+    # Translators: this and the next three are about a member's messages.
+    80: N_("They are easy to read."),
+    60: N_("They are fairly easy to read."),
+    50: N_("They are fairly hard to read."),
+    -math.inf: N_("They are hard to read."),
+}
 
 
 def own_feedback(
@@ -24,9 +30,9 @@ def own_feedback(
     """The view, and the ids of the messages whose words it shows."""
     teller = _Teller(feedback, author)
     talk = feedback.talk
-    since = moment(talk.messages[0].time, now)
+    since = _("since {time}", time=moment(talk.messages[0].time, now))
     lines = [
-        line(bold(_("Your scores")), f" in {counted(len(talk.messages), 'message')} since {since}"),
+        heading(_("Your scores"), message_count(len(talk.messages)), since),
         *teller.activity(),
         *teller.subjects(stated_topics),
         *teller.writing(),
@@ -50,53 +56,68 @@ class _Teller:
 
     def activity(self) -> Iterator[Paragraph]:
         talk, values = self._talk, self._values
-        threads = counted(len(set(talk.threads[self._own].tolist())), "thread")
-        yield line(
-            f"You wrote {counted(int(values['messages']), 'message')} in {threads}, asked "
-            f"{counted(int(values['questions']), 'question')} and gave "
-            f"{counted(int(values['answers']), 'answer')}."
+        messages, asked, answers = (int(values[n]) for n in ("messages", "questions", "answers"))
+        threads = len(set(talk.threads[self._own].tolist()))
+        told = (
+            ngettext("You wrote {count} message.", "You wrote {count} messages.", messages),
+            ngettext("You were in {count} thread.", "You were in {count} threads.", threads),
+            ngettext("You asked {count} question.", "You asked {count} questions.", asked),
+            ngettext("You gave {count} answer.", "You gave {count} answers.", answers),
         )
+        yield line(" ".join(told))
         if "in_degree_by_count" in values:
             to_them = talk.exchanges & self._own[talk.parents]
             people = len(set(talk.authors[to_them].tolist()))
             thanks = sum(self._feedback.pairs[n] is Pair.THANKS for n in np.flatnonzero(to_them))
-            heard = (
-                f"{counted(people, 'member')} replied to you" if people else "nobody replied yet"
+            times = int(values["out_degree_by_count"])
+            replied = ngettext(
+                "You replied to others {count} time.", "You replied to others {count} times.", times
             )
-            thanked = f", and you were thanked {counted(thanks, 'time')}" if thanks else ""
-            replied = counted(int(values["out_degree_by_count"]), "time")
-            yield line(f"You replied to others {replied}; {heard}{thanked}.")
+            heard = ngettext(
+                "{count} member replied to you.", "{count} members replied to you.", people
+            )
+            thanked = ngettext(
+                "You were thanked {count} time.", "You were thanked {count} times.", thanks
+            )
+            heard = heard if people else _("Nobody replied yet.")
+            yield line(f"{replied} {heard}", f" {thanked}" if thanks else "")
 
     def subjects(self, stated: bool) -> Iterator[Paragraph]:
         feedback = self._feedback
         if stated and (own := [s.name for s in feedback.subjects if self._own[s.rows].any()]):
-            yield line(f"Topics that you spoke on: {', '.join(own)}.")
+            yield line(_("Topics that you spoke on: {topics}.", topics=", ".join(own)))
         started = [v for v in feedback.voices if v.members > 1 and self._own[v.rows[0]]][:LISTED]
         if started:
             self.sources += [voice.rows[0] for voice in started]
             words = ", ".join(voice.word for voice in started)
-            yield line(f"Words that you brought up and others took up: {words}.")
+            yield line(_("Words that you brought up and others took up: {words}.", words=words))
 
     def writing(self) -> Iterator[Paragraph]:
         values = self._values
-        told = f"Your messages have {counted(round(values['message_words']), 'word')} on average"
+        told = ngettext(
+            "Your messages have {count} word on average.",
+            "Your messages have {count} words on average.",
+            round(values["message_words"]),
+        )
         if not math.isnan(ease := values["reading_ease"]):
-            told += f", and are {next(word for low, word in _EASE.items() if ease >= low)} to read"
-        yield line(f"{told}.")
+            told += " " + _(next(text for low, text in _EASE.items() if ease >= low))
+        yield line(told)
 
     def passages(self, now: datetime) -> Iterator[Paragraph]:
         if joined := [p for p in self._feedback.passages if self._own[p.rows].sum() > 1]:
             first = self._talk.messages[joined[0].rows[0]]
             yield line(
-                f"You were in {counted(len(joined), 'spell')} of close teamwork",
-                ", above all from " if len(joined) > 1 else ", from ",
-                Span(moment(first.time, now), link=reference(first)),
-                ".",
+                nstyled(
+                    "You were in {count} spell of close teamwork, from {time}.",
+                    "You were in {count} spells of close teamwork, above all from {time}.",
+                    len(joined),
+                    time=Span(moment(first.time, now), link=reference(first)),
+                )
             )
 
     def key_messages(self) -> Iterator[Paragraph]:
         if rows := self._feedback.key_messages[self._member]:
-            yield line(bold(_("Your key messages")), ", by what they said and what they started")
+            yield heading(_("Your key messages"), _("by what they said and what they started"))
         for message in (self._talk.messages[row] for row in rows):
             quoted = quote_of(message, QUOTED_CHARACTERS, reference(message))
             yield Paragraph(tuple(quoted), quote=True)
@@ -104,8 +125,15 @@ class _Teller:
     def scores(self) -> Iterator[Paragraph]:
         members = len(self._talk.members)
         if members > 1:
-            yield line(
-                bold(f"Your score: {self._values['score']:.1f}"),
-                f" of 100 points shared among {members:,} members. The conversation as a whole"
-                f" scores {self._feedback.overall.score:.0f} out of 100 for working together.",
+            own = nstyled(
+                # Translators: {score} is "Your score: 12.5".
+                "{score} of 100 points shared among {count} member.",
+                "{score} of 100 points shared among {count} members.",
+                members,
+                score=bold(_("Your score: {points}", points=decimal(self._values["score"]))),
             )
+            whole = _(
+                "The conversation as a whole scores {points} out of 100 for working together.",
+                points=round(self._feedback.overall.score),
+            )
+            yield line(own, f" {whole}")

@@ -7,9 +7,10 @@ from adapters.catalog import traits_of
 from bot.core.commands.call import Call, Effect, Spec, Who
 from bot.core.consent import may_read
 from bot.core.views.paging import button
-from bot.core.views.text import code, counted, line, say
+from bot.core.views.text import code, line, say
 from bot.features.privacy.view import privacy_view
 from engine.errors import UserError
+from engine.i18n import N_, _, ngettext, nstyled
 from engine.views import Span, View
 from storage import faq, members, messages, outbox, rooms, tombstones
 from storage.erasure_log import Erasure
@@ -26,14 +27,14 @@ async def _privacy(call: Call) -> View:
     return privacy_view(call.settings, call.prefix, may_read(call.settings, choice))
 
 
-async def _erase(call: Call, erasure: Erasure, named: int = 0) -> str:
+async def _erase(call: Call, erasure: Erasure, named: int = 0) -> int:
     time = call.command.time
     # A call from long ago must spare what was said after it.
     erasure = replace(erasure, through=time if call.stale else None, bar_before=time)
     erased = await call.core.eraser.erase(call.session, erasure, named)
     if erasure.member == call.member:
         erased += await _erase_from_shared_account(call)
-    return counted(erased, "message")
+    return erased
 
 
 async def _erase_from_shared_account(call: Call) -> int:
@@ -47,36 +48,55 @@ async def _erase_from_shared_account(call: Call) -> int:
     return await call.core.eraser.erase(call.session, Erasure(room, (room,), ids=ids)) if ids else 0
 
 
-async def _report(call: Call, *erased: Span | str) -> View:
+async def _report(call: Call, erased: str | list[Span]) -> View:
     """What is erased from storage is gone. What is to become of the posts has yet to happen."""
     group = await rooms.within(call.session, call.room.group)
     known, lost = await outbox.count_changes(call.session, [room.id for room in group])
-    lines = [line(*erased)]
+    lines = [line(erased)]
     if known:
-        posts = counted(known, "earlier post")
-        lines.append(line(f"I will change or remove {posts} of mine, and retry if that fails."))
-    if lost:
-        posts = counted(lost, "post")
         lines.append(
-            line(f"I lost track of {posts} of mine; if one still shows, ask an admin to delete it.")
+            line(
+                ngettext(
+                    "I will change or remove {count} earlier post of mine,"
+                    " and retry if that fails.",
+                    "I will change or remove {count} earlier posts of mine,"
+                    " and retry if that fails.",
+                    known,
+                )
+            )
         )
+    if lost:
+        warning = ngettext(
+            "I lost track of {count} post of mine; if one still shows, ask an admin to delete it.",
+            "I lost track of {count} posts of mine; if one still shows, ask an admin to delete it.",
+            lost,
+        )
+        lines.append(line(warning))
     return View(tuple(lines))
 
 
 async def _optout(call: Call) -> View:
     if re.fullmatch(r"@\S+", call.command.argument) and not call.stale:
         # It is meant for someone else, and erasing the caller's own messages cannot be undone.
-        raise UserError(f"Only you can opt yourself out: send {call.prefix}optout alone for that.")
+        raise UserError(
+            _(
+                "Only you can opt yourself out: send {command} alone for that.",
+                command=f"{call.prefix}optout",
+            )
+        )
     erasure = Erasure(call.room.group, member=call.member, opted_out=call.command.time)
     choice = await members.find_consent(call.session, call.room.group, call.member)
     if choice is None or choice.time <= call.command.time:
         # Unless they opted in again since, what they said while this call was delayed goes too.
         call.stale = False
     erased = await _erase(call, erasure)
-    undo = code(f"{call.prefix}optin")
-    return await _report(
-        call, f"You have opted out: I erased {erased} of yours, and read no more until ", undo, "."
+    done = nstyled(
+        "You have opted out: I erased {count} message of yours, and read no more until {command}.",
+        "You have opted out: I erased {count} messages of yours, and read no more until {command}.",
+        erased,
+        command=code(f"{call.prefix}optin"),
     )
+    return await _report(call, done)
 
 
 async def _optin(call: Call) -> View:
@@ -86,8 +106,12 @@ async def _optin(call: Call) -> View:
         if choice is not None:
             await tombstones.add_for_member(call.session, group, call.member, time)
         await members.set_consent(call.session, group, call.member, Consent(True, time))
-    kept = counted(call.settings.retention_days, "day")
-    return say(f"You have opted in: I read your messages from now on, and keep them for {kept}.")
+    done = ngettext(
+        "You have opted in: I read your messages from now on, and keep them for {count} day.",
+        "You have opted in: I read your messages from now on, and keep them for {count} days.",
+        call.settings.retention_days,
+    )
+    return say(done)
 
 
 async def _forget(call: Call) -> View:
@@ -104,10 +128,13 @@ async def _forget(call: Call) -> View:
     if words or call.command.target is not None:
         return await _forget_one(call, await _named(call, words))
     erased = await _erase(call, Erasure(call.room.group, member=call.member))
-    more = code(f"{call.prefix}optout")
-    return await _report(
-        call, f"I erased {erased} of yours. To stop me reading new ones too, send ", more, "."
+    done = nstyled(
+        "I erased {count} message of yours. To stop me reading new ones too, send {command}.",
+        "I erased {count} messages of yours. To stop me reading new ones too, send {command}.",
+        erased,
+        command=code(f"{call.prefix}optout"),
     )
+    return await _report(call, done)
 
 
 def _mentioned(call: Call) -> str | None:
@@ -127,7 +154,7 @@ async def _forget_one(call: Call, stored: Stored) -> View:
     call.require_author(stored)
     room = call.room.id
     await call.core.eraser.erase(call.session, Erasure(room, (room,), ids=(stored.message.id,)))
-    return await _report(call, f"I erased message #{stored.number}.")
+    return await _report(call, _("I erased message #{number}.", number=stored.number))
 
 
 async def _forget_member(call: Call, words: list[str], confirmed: bool) -> View:
@@ -136,12 +163,20 @@ async def _forget_member(call: Call, words: list[str], confirmed: bool) -> View:
         sample = await _latest_of(call, " ".join(words))
     else:
         sample = await _named(call, words)
-    whose = f"the author of #{sample.number}"
     if not confirmed:
-        return _ask(f"every message of {whose} in this room", f"forget member {sample.number}")
+        question = _(
+            "Erase every message of the author of #{number} in this room?", number=sample.number
+        )
+        return _ask(question, f"forget member {sample.number}")
     member = call.session.cipher.hash(sample.message.author)
     erased = await _erase(call, Erasure(call.room.id, member=member), sample.number)
-    return await _report(call, f"I erased {erased} of {whose}.")
+    done = ngettext(
+        "I erased {count} message of the author of #{number}.",
+        "I erased {count} messages of the author of #{number}.",
+        erased,
+        number=sample.number,
+    )
+    return await _report(call, done)
 
 
 async def _latest_of(call: Call, name: str) -> Stored:
@@ -149,44 +184,65 @@ async def _latest_of(call: Call, name: str) -> Stored:
     for author in filter(None, (_mentioned(call), name, name.removeprefix("@"))):
         if found := await messages.latest(call.session, call.room, 1, author=author):
             return found[0]
-    raise UserError(f"I cannot find them; send {call.prefix}forget member as a reply to them.")
+    raise UserError(
+        _(
+            "I cannot find them; send {command} as a reply to them.",
+            command=f"{call.prefix}forget member",
+        )
+    )
 
 
 async def _forget_room(call: Call, confirmed: bool) -> View:
     _require_admin(call)
     if not confirmed:
-        return _ask("every message that I have from this room, and its FAQ", "forget room")
+        return _ask(
+            _("Erase every message that I have from this room, and its FAQ?"), "forget room"
+        )
     # A call from long ago must spare the entries that were added after it.
     entries = await faq.ids(call.session, call.room, call.command.time if call.stale else FOREVER)
     await call.core.eraser.remove_faq(call.session, call.room, entries)
-    return await _report(call, f"I erased this room's {await _erase(call, Erasure(call.room.id))}.")
+    erased = await _erase(call, Erasure(call.room.id))
+    done = ngettext(
+        "I erased this room's {count} message.", "I erased this room's {count} messages.", erased
+    )
+    return await _report(call, done)
 
 
 def _require_admin(call: Call) -> None:
     if not call.admin:
-        raise UserError(f"Only an admin can do that; {call.prefix}forget erases your own messages.")
+        raise UserError(
+            _(
+                "Only an admin can do that; {command} erases your own messages.",
+                command=f"{call.prefix}forget",
+            )
+        )
 
 
-def _ask(what: str, command: str) -> View:
-    question = line(f"Erase {what}? This cannot be undone, and nothing happens until you confirm.")
-    return View((question,), (button("Erase", f"{command} {_CONFIRM}"),))
+def _ask(question: str, command: str) -> View:
+    warning = _("This cannot be undone, and nothing happens until you confirm.")
+    # Translators: a button.
+    return View((line(f"{question} {warning}"),), (button(_("Erase"), f"{command} {_CONFIRM}"),))
 
 
-PRIVACY = Spec("privacy", "Read what is stored, and how to erase it", _privacy)
+PRIVACY = Spec("privacy", N_("Read what is stored, and how to erase it"), _privacy)
 OPTOUT = Spec(
     "optout",
-    "Erase your messages and stop being read",
+    N_("Erase your messages and stop being read"),
     _optout,
     effect=Effect.ERASES,
     consent=False,
 )
-OPTIN = Spec("optin", "Have your messages read", _optin, effect=Effect.CHANGES, consent=True)
+OPTIN = Spec("optin", N_("Have your messages read"), _optin, effect=Effect.CHANGES, consent=True)
 FORGET = Spec(
     "forget",
-    "Erase your messages, or the one that you name",
+    N_("Erase your messages, or the one that you name"),
     _forget,
-    argument="[NUMBER or LINK | member NUMBER | room]",
-    hint="alone for all of yours; as a reply or with a number for one; admins: member NUMBER, room",
+    # Translators: keep "member" and "room" here and in the next text, since they are typed.
+    argument=N_("[NUMBER or LINK | member NUMBER | room]"),
+    hint=N_(
+        "Send it alone for all of yours; as a reply or with a number for one;"
+        " admins: member NUMBER, room."
+    ),
     who=Who.AUTHOR,
     effect=Effect.ERASES,
 )

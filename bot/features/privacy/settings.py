@@ -5,6 +5,7 @@ from datetime import timedelta
 from bot.core.commands.call import Call
 from bot.core.feature import SettingChange
 from bot.core.views.text import code, line
+from engine.i18n import styled
 from engine.views import Paragraph
 from storage.erasure_log import Erasure
 
@@ -14,8 +15,10 @@ async def explain_consent(call: Call, change: SettingChange) -> list[Paragraph]:
         return []
     optin, forget = code(f"{call.prefix}optin"), code(f"{call.prefix}forget room")
     return [
-        line("I now read only members who send ", optin, "."),
-        line("Earlier messages stay until they expire, or until ", forget, "."),
+        line(styled("I now read only members who send {command}.", command=optin)),
+        line(
+            styled("Earlier messages stay until they expire, or until {command}.", command=forget)
+        ),
     ]
 
 

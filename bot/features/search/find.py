@@ -10,6 +10,7 @@ from bot.features.search.indexes import SearchIndexes
 from bot.features.search.view import Results, found_view
 from engine.answers.faq import best_entry
 from engine.errors import UserError
+from engine.i18n import N_, _
 from engine.patterns.query import Query, read_query
 from engine.patterns.search import Search
 from engine.views import View
@@ -24,7 +25,7 @@ async def _find(call: Call) -> View:
     if not typed:
         raise call.usage()
     if call.command.spoilers:
-        raise UserError("The results would give that spoiler away; search without it.")
+        raise UserError(_("The results would give that spoiler away; search without it."))
     reader, models = await call.reader(), call.core.models
     query = _with_ids(call, read_query(typed, reader.now))
     warm = await call.core.get(SearchIndexes).of(call.room)
@@ -56,8 +57,12 @@ def _with_ids(call: Call, query: Query) -> Query:
 
 FIND = Spec(
     "find",
-    "Search this room's messages and answers",
+    N_("Search this room's messages and answers"),
     _find,
-    argument="QUERY",
-    hint='with words, a question, or a pattern such as "bed" | peel*; add from:NAME or since:7d',
+    argument=N_("QUERY"),
+    # Translators: keep "from:" and "since:7d", which are typed.
+    hint=N_(
+        'Send it with words, a question, or a pattern such as "bed" | peel*;'
+        " add from:NAME or since:7d."
+    ),
 )

@@ -14,7 +14,8 @@ from bot.core.views.reader import Reader, with_withheld
 from bot.core.views.text import (
     bold,
     code,
-    counted,
+    dotted,
+    heading,
     italic,
     line,
     name_of,
@@ -27,7 +28,7 @@ from bot.core.views.text import (
 from bot.features.answers.faq import answer_lines
 from bot.features.search.archive import RoomArchive
 from engine.faq import FaqEntry
-from engine.i18n import _, moment
+from engine.i18n import _, moment, ngettext, nstyled, styled
 from engine.patterns.hits import Hit, by_thread, excerpt, with_answers
 from engine.patterns.query import Query
 from engine.text.clipping import clip
@@ -67,9 +68,13 @@ async def found_view(
     groups = by_thread(hits, lambda hit: threads[numbers[hit.row]])
     withheld = await reader.withheld()
     if not groups:
-        among = " among those that I may show" if withheld else ""
+        missed = (
+            _("I found no such message among those that I may show.")
+            if withheld
+            else _("I found no such message.")
+        )
         nothing = View(
-            (*(entry or [line(f"I found no such message{period}{among}.")]), *_limits(results))
+            (*(entry or [line(missed, f" ({period})" * bool(period))]), *_limits(results))
         )
         return with_withheld(nothing, withheld)
     page = Page(page_number, THREADS_A_PAGE, len(groups))
@@ -80,22 +85,25 @@ async def found_view(
     answers = {} if hits[0].sequel else await archive.answers(listed)
     known = await reader.numbered(listed.union(*answers.values()))
     quoted = {row: known[number] for row, number in numbers.items() if number in known}
-    count = f"{len(hits)}{'+' * results.more} match{'es' * (len(hits) > 1)}"
-    lines = [
-        *entry,
-        line(
-            bold(count),
-            f" in {counted(len(groups), 'thread')}{period}",
-            " · " * bool(page.label) + page.label,
-        ),
-    ]
+    count = ngettext("{count} match", "{count} matches", len(hits))
+    if results.more:
+        count = ngettext("{count}+ match", "{count}+ matches", len(hits))
+    # Translators: {matches} is such as "3 matches".
+    top = nstyled(
+        "{matches} in {count} thread",
+        "{matches} in {count} threads",
+        len(groups),
+        matches=bold(count),
+    )
+    lines = [*entry, line(top, *(f" · {fact}" for fact in (period, page.label) if fact))]
     if results.query.words and not any(hit.spans for hit in hits):
         lines.append(
             line(italic(_("No message has those words; these are the nearest in meaning.")))
         )
     for group in shown:
-        rest = f" · {len(group) - most} more in it" if len(group) > most else ""
-        lines.append(line(bold(f"Thread {threads[numbers[group[0].row]]}"), rest))
+        # Translators: more matches in the same thread.
+        rest = _("{count} more in it", count=len(group) - most) * (len(group) > most)
+        lines.append(heading(_("Thread {number}", number=threads[numbers[group[0].row]]), rest))
         for hit, its_answer in with_answers(group[:most], lambda hit: numbers[hit.row], answers):
             lines += _quotes(reader, hit, quoted)
             lines += _answer_lines([known[number] for number in its_answer if number in known])
@@ -104,30 +112,32 @@ async def found_view(
     # A button holds its whole command, so a long query is paged by typing.
     fits = all(_ACTION.fullmatch(button.action) for button in buttons)
     typed = not fits and page.number < page.last
-    further = f" For more, end the search with “page {page.number + 1}”." * typed
-    lines.append(line(opening, f" opens one.{further}"))
+    further = _("For more, end the search with “{words}”.", words=f"page {page.number + 1}")
+    lines.append(line(styled("{command} opens one.", command=opening), f" {further}" * typed))
     return with_withheld(View((*lines, *_limits(results)), buttons if fits else ()), withheld)
 
 
 def _entry_lines(reader: Reader, entry: FaqEntry | None) -> list[Paragraph]:
     if entry is None:
         return []
-    return [line(bold("FAQ"), f" · {one_line(entry.question)}"), *answer_lines(reader.cite(entry))]
+    return [heading(_("FAQ"), one_line(entry.question)), *answer_lines(reader.cite(entry))]
 
 
 def _period(query: Query, now: datetime) -> str:
-    ends = {"since": query.since, "until": query.until}
-    return "".join(
-        f" {word} {moment(EPOCH + timedelta(seconds=max(0, min(time, now.timestamp()))), now)}"
-        for word, time in ends.items()
-        if math.isfinite(time)
+    def shown(time: float) -> str:
+        return moment(EPOCH + timedelta(seconds=max(0, min(time, now.timestamp()))), now)
+
+    since, until = (
+        _("since {time}", time=shown(query.since)),
+        _("until {time}", time=shown(query.until)),
     )
+    return dotted(since * math.isfinite(query.since), until * math.isfinite(query.until))
 
 
 def _answer_lines(answer: Sequence[Stored]) -> list[Paragraph]:
     lines: list[Paragraph] = []
     for stored in answer:
-        opening = "↳ " if lines else "↳ Answer "
+        opening = "↳ " if lines else "↳ " + _("Answer") + " "
         spans = (Span(opening), number_of(stored), Span(f" {name_of(stored.message)}: "))
         words = quote_of(stored.message, ANSWER_CHARACTERS // len(answer))
         lines.append(Paragraph((*spans, *words), quote=True))
@@ -139,7 +149,8 @@ def _quotes(reader: Reader, hit: Hit, quoted: Mapping[int, Stored]) -> list[Para
     for part in (part for part in hit.parts if part.row in quoted):
         stored = quoted[part.row]
         spans = [
-            Span("" if part is hit else "then "),
+            # Translators: comes before the second of two messages that match a search together.
+            Span("" if part is hit else _("then") + " "),
             Span(f"#{stored.number}", link=reference(stored.message)),
             Span(f" {moment(stored.message.time, reader.now)} {name_of(stored.message)}: "),
         ]
@@ -155,8 +166,18 @@ def _limits(results: Results) -> list[Paragraph]:
     notes = []
     if results.unread:
         notes.append(
-            f"This pattern is slow, so I left out the oldest {counted(results.unread, 'message')}."
+            ngettext(
+                "This pattern is slow, so I left out the oldest {count} message.",
+                "This pattern is slow, so I left out the oldest {count} messages.",
+                results.unread,
+            )
         )
     if results.latest:
-        notes.append(f"I searched the latest {results.latest:,} messages.")
+        notes.append(
+            ngettext(
+                "I searched the latest {count} message.",
+                "I searched the latest {count} messages.",
+                results.latest,
+            )
+        )
     return [line(italic(note)) for note in notes]

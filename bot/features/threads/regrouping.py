@@ -5,6 +5,7 @@ from datetime import datetime
 from bot.core.commands.call import Call
 from bot.core.feature import Component, SettingChange
 from bot.core.views.text import line
+from engine.i18n import _
 from engine.views import Paragraph
 from storage import rooms, threads
 from storage.rooms import Room
@@ -18,7 +19,7 @@ async def regroup(call: Call, change: SettingChange) -> list[Paragraph]:
             await threads.start_regrouping(call.session, new)
     call.session.after_commit.append(regrouper.resume)
     if await regrouper.step(call.session, change.here):
-        return [line("I am regrouping the threads, which takes a moment in a room this large.")]
+        return [line(_("I am regrouping the threads, which takes a moment in a room this large."))]
     return []
 
 
