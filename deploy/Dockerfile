@@ -6,6 +6,10 @@ RUN python -m venv /opt/unbraid \
  && /opt/unbraid/bin/pip install --no-cache-dir -c /source/constraints.txt /source
 
 FROM python:3.11-slim
+# For charts in scripts other than Latin, Cyrillic and Greek; see docs/deploying.md.
+RUN apt-get update \
+ && apt-get install -y --no-install-recommends fonts-noto-cjk fonts-noto-core libfribidi0 \
+ && rm -rf /var/lib/apt/lists/*
 COPY --from=build /opt/unbraid /opt/unbraid
 RUN useradd --uid 10001 --no-create-home --shell /usr/sbin/nologin unbraid \
  && install -d -o unbraid -m 0700 /data /key /model /config
@@ -13,8 +17,7 @@ ENV PATH=/opt/unbraid/bin:$PATH \
     UNBRAID_DATA_DIR=/data \
     UNBRAID_KEY_FILE=/key/key \
     UNBRAID_MONITORING__PORT=9464 \
-    XDG_CACHE_HOME=/model \
-    MPLCONFIGDIR=/model/matplotlib
+    XDG_CACHE_HOME=/model
 USER 10001
 # unbraid.toml is read from here, if one is mounted.
 WORKDIR /config

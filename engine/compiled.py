@@ -36,14 +36,11 @@ class _Locator(caching.UserProvidedCacheLocator):
             super().ensure_cache_path()  # type: ignore[no-untyped-call]
 
 
-class _Results(caching.CompileResultCacheImpl):
-    _locator_classes = [_Locator]  # noqa: RUF012
+numba.config.CACHE_LOCATOR_CLASSES = f"{__name__}._Locator"  # type: ignore[attr-defined]
 
 
 class _Cache(caching.FunctionCache):
     """A full or read-only cache only costs the time to compile what it lacks."""
-
-    _impl_class = _Results
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         with suppress(OSError):
@@ -58,6 +55,6 @@ class _Cache(caching.FunctionCache):
 def compiled(function: _Function) -> _Function:
     """Compile on first use, keep the result on disk, and run without the interpreter lock."""
     dispatcher: Any = numba.njit(nogil=True, fastmath=True, error_model="numpy")(function)
-    # As `cache=True` does with numba's own class.
+    # As `cache=True` does with numba's own class. There is no public way to give it another.
     dispatcher._cache = _Cache(function)  # type: ignore[no-untyped-call]
     return cast(_Function, dispatcher)

@@ -5,7 +5,7 @@ from datetime import datetime
 from pathlib import Path
 
 from adapters.platform import Finding, Host, Recall, RetryLater, nothing_stored
-from adapters.telegram import checkup, ids, membership, polling, webhook
+from adapters.telegram import checkup, ids, membership, polling
 from adapters.telegram.buttons import Buttons
 from adapters.telegram.connection import BadToken, Connection, NotFound
 from adapters.telegram.discoveries import Discoveries
@@ -62,6 +62,8 @@ class TelegramPlatform:
         self._tasks.start(publish_menu(self._connection, host.commands))
         self._tasks.start(self._notes.expire_hourly())
         if self._settings.webhook_url:
+            from adapters.telegram import webhook  # aiohttp takes 7 MB
+
             await webhook.serve(self._connection, intake, self._settings)
         else:
             await polling.poll(self._connection, intake)

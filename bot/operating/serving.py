@@ -25,7 +25,6 @@ from bot.core.service import Service
 from bot.core.timekeeping import SAVE_SECONDS, Timekeeper
 from bot.operating.connections import Connections
 from bot.operating.databases import open_configured
-from bot.operating.monitoring import serve_monitoring
 from bot.settings.operator import FILE, OperatorSettings
 from bot.settings.role import Role
 from engine.errors import UserError
@@ -186,6 +185,8 @@ class _Run:
     async def _monitor(self, metrics: Metrics) -> None:
         host, port = self._settings.monitoring.host, self._settings.monitoring.port
         if port:
+            from bot.operating.monitoring import serve_monitoring  # aiohttp takes 7 MB
+
             await self._stack.enter_async_context(serve_monitoring(metrics, host, port))
 
     async def _print_the_code(self) -> None:

@@ -1,15 +1,14 @@
 """Page's proxes and the readability formulas, for each member. NaN means "does not apply"."""
 
 import re
-from collections.abc import Mapping
-from functools import cache
+from collections.abc import Mapping, Sequence
 
 import numpy as np
-from spellchecker import SpellChecker
 
 from engine.acts.sentences import sentences
 from engine.participation.scoring import shares
 from engine.participation.talk import Talk, Values
+from engine.text.word_lists import look_up
 
 LEAST_WORDS = 20  # fewer do not show a language, nor how hard they are to read
 ENGLISH_SHARE = 0.12  # of a member's words; English talk has about 0.3
@@ -67,7 +66,7 @@ def surface_measures(talk: Talk) -> dict[str, Values]:
         [r and syllables_in(w) for w, r in zip(talk.words, read, strict=True)], int
     )
     right = counts.sign().sum(axis=0) >= JARGON_USERS
-    right[read] |= np.array([_is_spelt_right(talk.words[n]) for n in np.flatnonzero(read)], bool)
+    right[read] |= np.array(_spelt_right([talk.words[n] for n in np.flatnonzero(read)]), bool)
     sentence, word = words / np.maximum(said, 1), per_word(syllables)
     only_english = {
         "spelling": 100 * per_word(right),
@@ -97,10 +96,6 @@ def syllables_in(word: str) -> int:
     return max(1, len(_SYLLABLE.findall(word)) - bool(_SILENT_END.search(word)))
 
 
-def _is_spelt_right(word: str) -> bool:
-    return not word.isalpha() or not word.isascii() or word in _dictionary()
-
-
-@cache
-def _dictionary() -> SpellChecker:
-    return SpellChecker()
+def _spelt_right(words: Sequence[str]) -> list[bool]:
+    known = look_up("english_words", words)
+    return [not word.isalpha() or not word.isascii() or word in known for word in words]

@@ -40,7 +40,7 @@ def topic_chart(
 
     if len({bar_of(message) for each in shown for message in each.messages}) < 2:
         return None
-    from engine.summaries.chart import Series, draw_chart  # matplotlib takes half a second
+    from engine.summaries.chart import Series, draw_chart  # loads Pillow only when needed
 
     # A week from Monday morning touches eight days, of which the last is often still empty.
     used = set(map(bar_of, spoken))
