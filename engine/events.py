@@ -22,6 +22,7 @@ class RoomSeen:
     group: str  # what the operator approves: the room itself or, on Discord, its server
     title: str
     hides_history: bool = False  # members cannot read what was said before they joined
+    language: str = ""  # the platform's guess, such as `pt-BR`, for as long as nobody has spoken
 
 
 @dataclass(frozen=True, slots=True)
@@ -131,6 +132,7 @@ class Command:
     target: str | None = None  # the message or post that the call replies to
     lane: str = ""
     mentions: tuple[str, ...] = ()
+    language: str = ""  # the caller's own, such as `pt-BR`, where the platform tells it
     admin: bool = False  # true when the event itself proves it; otherwise the platform is asked
     handle: str | None = None  # opaque: what the adapter needs to answer this very call
     # The permalinks in the argument, where only the process that holds the connection knows them.
@@ -150,6 +152,7 @@ class ButtonPressed:
     admin: bool = False
     handle: str | None = None
     outside: bool = False  # made in a direct chat, by someone who may have lost access to the room
+    language: str = ""  # as in a command
 
 
 Event = (

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from engine.i18n import N_, _
+from engine.i18n import N_, _, speaking
 from engine.views import MessageRef, Paragraph, Span, Style, View
 
 Quote = tuple[int, int]  # a room's key and a message's number
@@ -66,8 +66,9 @@ def after_erasure(traced: Traced, erased: Collection[Quote]) -> Traced:
         if terms is not None and not dropped:
             lines.append((paragraph, replace(line, terms=terms)))
     left = tuple(source for source in provenance.sources if source.quote not in erased)
+    nameless = _in_language_of(view, NAMELESS)
     for name in {each.name for each in provenance.sources} - {each.name for each in left}:
-        lines = [(_without_name(paragraph, name), line) for paragraph, line in lines]
+        lines = [(_without_name(paragraph, name, nameless), line) for paragraph, line in lines]
     return _assembled(Traced(view, replace(provenance, sources=left)), lines, erased)
 
 
@@ -88,7 +89,7 @@ def after_edit(traced: Traced, edited: Quote, edit: Edit) -> Traced:
             lines.append((new, Line(line.links | {edited}, others)))
         elif linked:
             # Translators: takes the place of a quoted message that was since edited.
-            words = _("#{number} (edited)", number=edited[1])
+            words = _in_language_of(view, N_("#{number} (edited)"), number=edited[1])
             mark = Span(words, Style.ITALIC, source.reference)
             lines.append((replace(paragraph, spans=(mark,)), Line()))
     return _assembled(traced, lines, {edited}, kept)
@@ -138,9 +139,14 @@ def _corrected(paragraph: Paragraph, edit: Edit) -> Paragraph | None:
     return replace(paragraph, spans=tuple(spans))
 
 
-def _without_name(paragraph: Paragraph, name: str) -> Paragraph:
+def _in_language_of(view: View, text: str, **values: object) -> str:
+    with speaking(view.language):
+        return _(text, **values)
+
+
+def _without_name(paragraph: Paragraph, name: str, nameless: str) -> Paragraph:
     pattern = whole_words(name)
-    spans = (replace(span, text=pattern.sub(_(NAMELESS), span.text)) for span in paragraph.spans)
+    spans = (replace(span, text=pattern.sub(nameless, span.text)) for span in paragraph.spans)
     return replace(paragraph, spans=tuple(spans))
 
 
@@ -155,6 +161,7 @@ def _assembled(
             tuple(paragraph for paragraph, _ in lines),
             () if buttons is None else view.buttons,
             None if picture is None else view.image,
+            view.language,
         ),
         Provenance(
             provenance.sources, tuple(line for _, line in lines), picture or {}, buttons or {}

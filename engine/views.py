@@ -3,8 +3,10 @@
 Every string here is plain text and may hold a member's words. An adapter escapes all of them.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
+
+from engine.languages import current
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +57,7 @@ class View:
     paragraphs: tuple[Paragraph, ...]
     buttons: tuple[Button, ...] = ()
     image: Image | None = None
+    language: str = field(default_factory=current)  # in which it was made, and is later redacted
 
     def plain_text(self) -> str:
         return "\n".join("".join(span.text for span in part.spans) for part in self.paragraphs)

@@ -8,6 +8,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, delete, insert, or_, select, true, update
 
 from engine.events import RoomSeen
+from engine.languages import code_of
 from storage.schema import (
     consents,
     digests,
@@ -41,12 +42,14 @@ class Room:
     last_number: int
     settings: Mapping[str, str]
     group_settings: Mapping[str, str]
+    # Of its messages, or else the platform's guess. "" if neither tells, and None until judged.
+    language: str | None = None
 
 
 _ROOMS = (
     select(*rooms.c["key", "id", "group_id", "title", "settings"], groups.c.admitted)
     .add_columns(*rooms.c["announced", "moved", "inline_spoilers", "hidden_until", "tracked_since"])
-    .add_columns(rooms.c.last_number, groups.c.settings)
+    .add_columns(rooms.c.last_number, groups.c.settings, rooms.c.language)
     .select_from(rooms)
     .join(groups, groups.c.id == rooms.c.group_id)
     .order_by(rooms.c.key)
@@ -56,10 +59,11 @@ _ROOMS = (
 async def _where(session: Session, condition: ColumnElement[bool]) -> list[Room]:
     found = []
     for row in await session.rows(_ROOMS.where(condition)):
-        key, name, group, title, own, *state, shared = row
+        key, name, group, title, own, *state, shared, language = row
         admitted, announced, moved, inline, hidden, tracked, last = state
         flags, title = (admitted, announced, moved, inline), session.cipher.open(title, name)
-        found.append(Room(key, name, group, title, *flags, hidden, tracked, last, own, shared))
+        history = (hidden, tracked, last)
+        found.append(Room(key, name, group, title, *flags, *history, own, shared, language))
     return found
 
 
@@ -130,6 +134,8 @@ async def see(session: Session, seen: RoomSeen, now: datetime, opens_past: bool 
     elif hidden_until == FOREVER:
         hidden_until = now
     fields = {"title": session.cipher.seal(seen.title, seen.room), "hidden_until": hidden_until}
+    if seen.language and (not known or not known.last_number or known.language == ""):
+        fields["language"] = code_of(seen.language)
     if known:
         await _change(session, known.id, **fields)
         return
@@ -167,6 +173,10 @@ async def save_settings(session: Session, room: Room, settings: Mapping[str, str
     await _change(session, room.id, settings=settings)
 
 
+async def save_language(session: Session, room: Room, language: str) -> None:
+    await _change(session, room.id, language=language)
+
+
 async def save_group_settings(session: Session, room: Room, settings: Mapping[str, str]) -> None:
     await _change_group(session, room.group, settings=settings)
 
@@ -180,6 +190,7 @@ async def hand_over(session: Session, old: Room, new: Room) -> None:
     settings = {**old.settings, **new.settings}
     announced = old.announced or new.announced
     await _change(session, new.id, settings=settings, announced=announced, last_number=last_number)
+    await _change(session, new.id, language=old.language or new.language)
     await _change_group(
         session, new.group, admitted=old.admitted or new.admitted, announced=announced
     )

@@ -54,6 +54,7 @@ rooms = Table(
     Column("last_number", BigInteger, nullable=False),
     Column("searched", BigInteger, nullable=False),  # for questions, up to this number
     Column("regrouped", BigInteger),  # while a new threshold is applied: up to this number
+    Column("language", Text),  # see `Room`
     # Old buttons name a room by its key, which must never come to mean another room.
     sqlite_autoincrement=True,
 )

@@ -7,6 +7,7 @@ from bot.core import codes
 from bot.core.core import Core
 from bot.core.feature import Component
 from bot.core.views.notice import notice
+from engine.i18n import speaking
 from engine.views import Post, PostKind
 from storage import outbox, rooms
 from storage.outbox import Content
@@ -20,7 +21,8 @@ _NOTICE_LIFE = timedelta(days=7)
 
 
 async def announce(core: Core, session: Session, room: Room, lane: str = "") -> None:
-    view = notice(core.policy.settings(room), core.platforms[room.id].prefix)
+    with speaking(core.policy.language(room)):
+        view = notice(core.policy.settings(room), core.platforms[room.id].prefix)
     now = core.clock()
     # Platforms deduplicate by a post's key. With the time in it, a later notice is not dropped.
     post = Post(f"notice {room.id} {now.isoformat()}", room.id, view, lane, kind=PostKind.NOTICE)

@@ -10,6 +10,7 @@ from adapters.roots import Roots
 from bot.core import admission
 from bot.core.consent import may_read
 from bot.core.core import STALE_AFTER, Core
+from bot.core.language import follow_language
 from bot.core.linking.lanes import LaneBatch, LaneKey
 from bot.core.linking.linking import Linking
 from bot.core.node import ATTEMPTS
@@ -135,6 +136,7 @@ async def store(
             positions = await reviews.give_positions(session, linked, live)
         await messages.add(session, linked, version(linker), live, positions)
     await threads.grow(session, arrivals)
+    await follow_language(session, arrivals)
     return arrivals
 
 

@@ -6,6 +6,8 @@ from datetime import datetime, timedelta
 
 from adapters.catalog import platform_name
 from bot.settings.room import RoomSettings
+from engine.i18n import ENGLISH, supported
+from engine.languages import AUTO
 from storage.columns import EPOCH
 from storage.rooms import Room
 
@@ -31,6 +33,11 @@ class Policy:
 
     def settings(self, room: Room) -> RoomSettings:
         return RoomSettings.from_texts(self.chosen(room))
+
+    def language(self, room: Room) -> str:
+        """In which the bot speaks to the room. Make its posts inside `speaking` of this."""
+        chosen = self.chosen(room).get("language", AUTO)
+        return supported(room.language if chosen == AUTO else chosen) or ENGLISH
 
     def cutoff(self, room: Room, now: datetime) -> datetime:
         """What was said before this has expired."""

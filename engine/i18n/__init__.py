@@ -1,7 +1,7 @@
 """What the bot says in a chat, in the language of its readers. See docs/languages.md."""
 
 from engine.i18n.formats import amount, day, decimal, duration, listed, moment, number, percent
-from engine.i18n.languages import ENGLISH, available, current, speaking, supported
+from engine.languages import ENGLISH, available, current, speaking, supported
 from engine.i18n.texts import N_, _, ngettext, nstyled, pgettext, styled
 
 __all__ = [

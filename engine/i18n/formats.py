@@ -7,7 +7,7 @@ from typing import Literal
 
 from babel import Locale, dates, lists, numbers, units
 
-from engine.i18n.languages import ENGLISH, current
+from engine.languages import ENGLISH, current
 
 
 def locale() -> Locale:
@@ -56,6 +56,12 @@ def weekday(time: datetime) -> str:
 
 def day_of_month(time: datetime) -> str:
     return dates.format_skeleton("MMMd", time.date(), locale=locale())
+
+
+def date_words(language: str) -> list[str]:
+    """The short names of days and months, as they stand in dates."""
+    names = (dates.get_day_names, dates.get_month_names)
+    return [name for get in names for name in get("abbreviated", locale=language).values()]
 
 
 def moment(time: datetime, now: datetime) -> str:

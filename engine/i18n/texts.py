@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from string import Formatter
 
 from engine.i18n.formats import number
-from engine.i18n.languages import current, translations
+from engine.languages import current, translations
 from engine.views import Span
 
 Value = str | int | Span | Sequence[Span]

@@ -5,8 +5,11 @@ A view's author need not mark anything. In doubt a line counts as a message's, a
 
 import re
 from collections.abc import Iterable, Mapping
+from functools import cache
 
 from bot.core.views.text import name_of, one_line, reference
+from engine.i18n.formats import date_words
+from engine.languages import ENGLISH, current, speaking, texts_of
 from engine.messages import Message
 from engine.redaction import (
     ANY_CHANGE,
@@ -38,10 +41,16 @@ _OWN_WORDS = frozenset(
     mon tue wed thu fri sat sun jan feb mar apr jun jul aug sep oct nov dec
     """.split()  # noqa: SIM905
 )
+_PLACEHOLDER = re.compile(r"\{\w+\}")
 _COUNT_OR_PERIOD = re.compile(r"[0-9]{1,3}[mhdw]?")
 
 
 def trace(view: View, quoted: Mapping[Quote, Message]) -> Provenance:
+    with speaking(view.language):
+        return _trace(view, quoted)
+
+
+def _trace(view: View, quoted: Mapping[Quote, Message]) -> Provenance:
     sources = tuple(Source(q, reference(each), name_of(each)) for q, each in quoted.items())
     texts = {quote: comparable(_whole_text(each)) for quote, each in quoted.items()}
     names = {quote: comparable(each.name) for quote, each in quoted.items()}
@@ -75,7 +84,8 @@ def trace(view: View, quoted: Mapping[Quote, Message]) -> Provenance:
 
 def echoes(view: View, argument: str) -> bool:
     """Whether the view repeats a word that its caller typed."""
-    typed = {word for word in comparable(argument).split() if _is_telling(word)}
+    with speaking(view.language):
+        typed = {word for word in comparable(argument).split() if _is_telling(word)}
     shown = [*map(shown_text, view.paragraphs), *(button.action for button in view.buttons)]
     return not typed.isdisjoint(comparable(" ".join(shown)).split())
 
@@ -92,7 +102,23 @@ def _whole_text(message: Message) -> str:
 
 
 def _is_telling(word: str) -> bool:
-    return word not in _OWN_WORDS and not _COUNT_OR_PERIOD.fullmatch(word)
+    return word not in _own_words(current()) and not _COUNT_OR_PERIOD.fullmatch(word)
+
+
+@cache
+def _own_words(language: str) -> frozenset[str]:
+    """In another language, also its dates, and its words for texts made of `_OWN_WORDS` alone."""
+    if language == ENGLISH:
+        return _OWN_WORDS
+
+    def words_in(*texts: str) -> set[str]:
+        return set(comparable(_PLACEHOLDER.sub(" ", " ".join(texts))).split())
+
+    own = words_in(*date_words(language))
+    for english, translated in texts_of(language):
+        if all(word in _OWN_WORDS or len(word) < 3 for word in words_in(*english)):
+            own |= words_in(*translated)
+    return _OWN_WORDS | own
 
 
 def _terms(text: str) -> list[str]:

@@ -15,6 +15,7 @@ from engine.answers.late_answers import CONTEXT, find_late_answer
 from engine.answers.questions import Marks
 from engine.compiled import Floats
 from engine.faq import FaqEntry
+from engine.i18n import speaking
 from engine.messages import Source
 from engine.views import Post, PostKind
 from storage import answers, messages, rooms, suggestions
@@ -89,7 +90,8 @@ async def _post(
         if room is None or not await _is_allowed(core, session, room, time):
             return None
         reader = await open_reader(session, room, core.policy, time, None)
-        view = await suggestion_view(reader, suggestion)
+        with speaking(core.policy.language(room)):
+            view = await suggestion_view(reader, suggestion)
         if view is None:
             return None
         key = f"suggestion {room.id} {message.id}"

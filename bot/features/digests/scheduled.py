@@ -17,7 +17,7 @@ from bot.core.views.reader import open_reader
 from bot.core.views.text import code, line
 from bot.features.digests.composing import compose_scheduled
 from bot.settings.calendar import Calendar
-from engine.i18n import styled
+from engine.i18n import speaking, styled
 from engine.views import Paragraph, Post, PostKind
 from storage import digests, rooms
 from storage.database import StorageUnavailable
@@ -179,7 +179,8 @@ class DigestScheduler(Component):
             reader = await open_reader(session, room, core.policy, core.clock(), None)
             view = None
             if start := _start(due, progress.posted):
-                view = await compose_scheduled(core, reader, start, due.time, LEAST_MESSAGES)
+                with speaking(core.policy.language(room)):
+                    view = await compose_scheduled(core, reader, start, due.time, LEAST_MESSAGES)
             if view is None:
                 quiet = room
                 return None

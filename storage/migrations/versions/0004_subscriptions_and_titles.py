@@ -13,6 +13,7 @@ def upgrade() -> None:
     _add_subscriptions()
     _add_titles()
     _add_promotions()
+    op.add_column("rooms", sa.Column("language", sa.Text()))
 
 
 def _create(name: str, *parts: sa.schema.SchemaItem) -> None:

@@ -2,15 +2,21 @@
 
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
 from gettext import GNUTranslations, NullTranslations
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:  # slow to import, and not needed for English
+    from babel.messages.catalog import Catalog
+
 
 ENGLISH = "en"  # the language of the source, which needs no catalogue
-CATALOGUES = Path(__file__).with_name("catalogues")
+AUTO = "auto"  # the value of a room's setting that follows its messages
+CATALOGUES = Path(__file__).parent / "i18n" / "catalogues"
 
 _current = ContextVar("language", default=ENGLISH)
 
@@ -20,10 +26,13 @@ def available() -> tuple[str, ...]:
     return (ENGLISH, *sorted(path.stem for path in CATALOGUES.glob("*.po")))
 
 
+def code_of(tag: str | None) -> str:
+    """The language in a platform's tag, such as `pt` in `pt-BR`."""
+    return re.split("[-_]", tag or "")[0].lower()
+
+
 def supported(tag: str | None) -> str | None:
-    """Our language for a platform's tag, such as `pt` for `pt-BR`."""
-    language = re.split("[-_]", tag or "")[0].lower()
-    return language if language in available() else None
+    return code_of(tag) if code_of(tag) in available() else None
 
 
 def current() -> str:
@@ -46,9 +55,25 @@ def translations(language: str) -> NullTranslations:
     if language == ENGLISH:
         return NullTranslations()
     from babel.messages.mofile import write_mo
-    from babel.messages.pofile import read_po
 
     compiled = io.BytesIO()
-    with (CATALOGUES / f"{language}.po").open("rb") as file:
-        write_mo(compiled, read_po(file))
+    write_mo(compiled, read_catalogue(language))
     return GNUTranslations(io.BytesIO(compiled.getvalue()))
+
+
+def read_catalogue(language: str) -> "Catalog":
+    from babel.messages.pofile import read_po
+
+    with (CATALOGUES / f"{language}.po").open("rb") as file:
+        return read_po(file)
+
+
+def texts_of(language: str) -> Iterator[tuple[Sequence[str], Sequence[str]]]:
+    """Each English text and its translation, both in all their forms."""
+    for message in read_catalogue(language):
+        if message.id:
+            yield forms_of(message.id), forms_of(message.string or "")
+
+
+def forms_of(text: str | Sequence[str]) -> Sequence[str]:
+    return [text] if isinstance(text, str) else text
