@@ -2,8 +2,10 @@ PYTHON ?= python3
 BIN := .venv/bin
 SYNAPSE_REQUIREMENTS := tests/adapters/matrix/synapse-requirements.txt
 ELEMENT := tests/adapters/matrix/element
+# Put before a quiet command. Ends the line of text, after a dot for every two seconds of waiting.
+DOTS = (while sleep 2 && kill -0 $$$$ 2>/dev/null; do printf .; done) & trap "kill $$!; echo" EXIT;
 
-.PHONY: demo run test element cluster-test lint
+.PHONY: demo run test element cluster-test lint prepared
 
 demo: .venv/installed
 	@$(BIN)/unbraid demo
@@ -11,15 +13,11 @@ demo: .venv/installed
 run: .venv/installed
 	@$(BIN)/unbraid run
 
-test: .venv/installed-dev .venv-synapse/installed
+test: .venv/installed-dev .venv-synapse/installed prepared element
 	$(BIN)/pytest -q
 
-# Element's crypto library, for one Matrix test. Without it, `make test` skips that test.
-element:
-	npm ci --prefix $(ELEMENT) --ignore-scripts --no-audit --no-fund
-
 # The two halves run side by side, and start and stop their own PostgreSQL and RabbitMQ.
-cluster-test: .venv/installed-dev .venv-synapse/installed
+cluster-test: .venv/installed-dev .venv-synapse/installed prepared
 	$(BIN)/pytest -q --postgres tests/storage tests/bot & \
 	$(BIN)/pytest -q --postgres tests/cluster; \
 	status=$$?; wait $$! && exit $$status
@@ -30,18 +28,30 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# The tests talk only to loopback, so the encoder is fetched before them.
+prepared: .venv/installed
+	@$(BIN)/unbraid prepare
+
+# Element's crypto library, for one Matrix test, which is skipped where there is no npm.
+element: $(if $(shell command -v npm),$(ELEMENT)/node_modules)
+
+$(ELEMENT)/node_modules: $(ELEMENT)/package-lock.json
+	-npm ci --prefix $(ELEMENT) --ignore-scripts --no-audit --no-fund
+
 .venv/installed: pyproject.toml constraints.txt
-	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/pip install -q -c constraints.txt -e .
-	$(BIN)/unbraid prepare
-	touch $@
+	@test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	@printf 'Installing Unbraid into .venv, which takes a minute or two '
+	@$(DOTS) $(BIN)/pip install -q --disable-pip-version-check -c constraints.txt -e .
+	@touch $@
 
 .venv/installed-dev: .venv/installed
-	$(BIN)/pip install -q -c constraints.txt -e '.[dev]'
-	touch $@
+	@printf 'Installing the test tools and torch, which can be several GB '
+	@$(DOTS) $(BIN)/pip install -q --disable-pip-version-check -c constraints.txt -e '.[dev]'
+	@touch $@
 
 # The Matrix tests need a real homeserver, whose packages must not mix with the bot's.
-.venv-synapse/installed: $(SYNAPSE_REQUIREMENTS)
-	$(PYTHON) -m venv .venv-synapse
-	.venv-synapse/bin/pip install -q -r $(SYNAPSE_REQUIREMENTS)
-	touch $@
+.venv-synapse/installed: $(SYNAPSE_REQUIREMENTS) | .venv/installed
+	@$(BIN)/python -m venv .venv-synapse
+	@printf 'Installing Synapse into .venv-synapse '
+	@$(DOTS) .venv-synapse/bin/pip install -q --disable-pip-version-check -r $(SYNAPSE_REQUIREMENTS)
+	@touch $@

@@ -25,6 +25,7 @@ from adapters.exports.files import read_chat
 from bot.app import open_service
 from bot.core.schedule import SetClock
 from bot.core.service import Service
+from bot.operating.memory import tune_allocator
 from bot.replay.platform import FilePlatform
 from bot.settings.policy import Policy
 from engine.events import Command, RoomSeen
@@ -193,6 +194,7 @@ def main() -> None:
             mode.add_argument(f"--{name}", type=int, default=default)
         mode.set_defaults(measure=measure)
     options = parser.parse_args()
+    tune_allocator()  # as `unbraid run` does
     files = sorted(options.folder.glob("*.jsonl"))
     corpus = [replace(message, room=file.stem) for file in files for message in read_chat(file)]
     if not corpus:

@@ -8,6 +8,7 @@ import typer
 from bot.cli.demo import demo
 from bot.cli.doctor import doctor
 from bot.cli.importing import import_history
+from bot.cli.prepare import prepare_once
 from bot.cli.replay import replay
 from bot.settings.role import Role
 from engine.errors import UserError
@@ -32,10 +33,17 @@ def run(
     import asyncio
 
     from bot.operating.logs import start_logging
-    from bot.operating.serving import serve
+    from bot.operating.memory import tune_allocator
     from bot.settings.operator import load_settings
 
+    tune_allocator()
     settings = load_settings()
+    settings.check_role(role)
+    has_platform = any(section.configured for section in settings.platforms.values())
+    if role is Role.WORKER or (role is None and has_platform):
+        prepare_once(settings.encoder)  # while this process is still small
+    from bot.operating.serving import serve
+
     start_logging(settings.secrets())
     asyncio.run(serve(settings, typer.echo, role))
 

@@ -25,6 +25,7 @@ from bot.core.service import Service
 from bot.core.timekeeping import SAVE_SECONDS, Timekeeper
 from bot.operating.connections import Connections
 from bot.operating.databases import open_configured
+from bot.operating.memory import release_freed_memory
 from bot.settings.operator import FILE, OperatorSettings
 from bot.settings.role import Role
 from engine.errors import UserError
@@ -167,6 +168,7 @@ class _Run:
             open_service(database, key_file, model, platforms, policy, clock, node)
         )
         gc.freeze()  # or each full collection would walk all loaded libraries, and stall every room
+        release_freed_memory()
         await self._monitor(service.metrics)
         self.timekeeper.on_change.append(service.follow_clock_change)
         self._in_background(service.run())

@@ -1,8 +1,8 @@
 """What the bot says in a chat, in the language of its readers. See docs/languages.md."""
 
 from engine.i18n.formats import amount, day, decimal, duration, listed, moment, number, percent
-from engine.languages import ENGLISH, available, current, speaking, supported
 from engine.i18n.texts import N_, _, ngettext, nstyled, pgettext, styled
+from engine.languages import ENGLISH, available, current, speaking, supported
 
 __all__ = [
     "ENGLISH",

@@ -2,6 +2,7 @@
 
 import errno
 import hashlib
+import sys
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -38,6 +39,7 @@ def _from_hub(encoder: str, name: str) -> Path:
         latest = hub.try_to_load_from_cache(encoder, name)
         if isinstance(latest, str) and _is_pinned(Path(latest)):
             return Path(latest)
+        sys.stderr.write(f"Downloading {name} of {encoder}\n")
         return Path(hub.hf_hub_download(encoder, name, revision=ENCODER_REVISION))
     except Exception as error:
         if isinstance(error, OSError) and error.errno in _UNWRITABLE:

@@ -71,5 +71,12 @@ def test_a_bad_setting_is_a_users_mistake(replay, setting):
         replay([{"text": "hi"}], "--set", setting)
 
 
-def test_the_demo_shows_threads(unbraid):
-    assert "Kofi ⇢ Tomas" in unbraid("demo")
+def test_the_demo_shows_a_tangle_then_its_threads_then_the_posts(unbraid):
+    _, tangle, _, *rest = unbraid("demo").split("\n\n")
+    threads = rest[:3]
+    assert all(word in tangle for word in ("PETG", "fair", "wifi"))
+    assert [
+        [word in each for word in ("PETG", "fair", "wifi")].count(True) for each in threads
+    ] == [1] * 3
+    assert sorted("\n".join(threads).splitlines()) == sorted(tangle.splitlines())
+    assert "Kofi ⇢ Tomas" in "".join(rest[3:])

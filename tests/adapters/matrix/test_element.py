@@ -17,7 +17,7 @@ FOLDER = Path(__file__).parent / "element"
 INSTALLED = shutil.which("node") and (FOLDER / "node_modules").exists()
 pytestmark = pytest.mark.skipif(
     not INSTALLED and os.environ.get("CI") != "true",
-    reason="the test against Element's library needs Node.js 18 or later, and `make element`",
+    reason="the test against Element's library needs Node.js 18 or later, and npm",
 )
 
 

@@ -24,7 +24,7 @@ def test_the_bundled_font_draws_european_scripts(label):
 
 
 @pytest.mark.skipif(
-    "CI" not in os.environ and not (NOTO and features.check_feature("raqm")),
+    os.environ.get("CI") != "true" and not (NOTO and features.check_feature("raqm")),
     reason="needs Debian's fonts-noto-cjk, fonts-noto-core and libfribidi0",
 )
 @pytest.mark.parametrize("label", ["打印机", "프린터", "الطابعات", "प्रिंटर", "พิมพ์"])
