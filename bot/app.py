@@ -19,12 +19,13 @@ from bot.features.digests.feature import DIGESTS
 from bot.features.participation.feature import PARTICIPATION
 from bot.features.privacy.feature import PRIVACY
 from bot.features.search.feature import SEARCH
+from bot.features.subscriptions.feature import SUBSCRIPTIONS
 from bot.features.threads.feature import THREADS
 from bot.settings.policy import Policy
 from engine.links.model import LinkModel
 from storage.database import Database
 
-FEATURES = (CORE, THREADS, DIGESTS, ANSWERS, SEARCH, PARTICIPATION, PRIVACY, ADMIN)
+FEATURES = (CORE, THREADS, DIGESTS, ANSWERS, SEARCH, SUBSCRIPTIONS, PARTICIPATION, PRIVACY, ADMIN)
 COMMANDS = commands_of(FEATURES)
 
 

@@ -1,9 +1,10 @@
 """The one way out for a post that draws on members' words."""
 
-from collections.abc import Awaitable, Callable, Collection
+from collections.abc import Awaitable, Callable, Collection, Sequence
 from contextlib import AbstractAsyncContextManager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
+from typing import NamedTuple
 
 from bot.core import changes
 from bot.core.core import Core
@@ -20,6 +21,7 @@ from storage.outbox import Content, Echo
 from storage.session import Session
 
 REBUILDS = 5  # of a view whose messages are erased, edited or hidden by a join while it is made
+COPIES_AT_ONCE = 5  # in one transaction, for which every other writer waits
 
 Quoted = dict[Quote, Message]
 
@@ -33,6 +35,12 @@ class Draft:
     owner: str | None = None  # the only member who may press its buttons
     echo: Echo | None = None
     replaces: int | None = None  # the entry whose post it takes the place of
+    feed: str | None = None  # the subscription that it is sent for
+
+
+class Copy(NamedTuple):
+    address: Callable[[Draft], Draft]  # makes it one recipient's, and leaves the view as it is
+    claim: Callable[[Session, Draft], Awaitable[bool]]  # as in `publish`
 
 
 async def publish(
@@ -46,6 +54,17 @@ async def publish(
     `claim` runs in the transaction that queues the post, and may call it off. `turn` is held while
     building. Returns False if the messages changed under every attempt.
     """
+    return await publish_copies(core, build, [Copy(lambda draft: draft, claim)], turn)
+
+
+async def publish_copies(
+    core: Core,
+    build: Callable[[Session], Awaitable[Draft | None]],
+    copies: Sequence[Copy],
+    turn: Callable[[], AbstractAsyncContextManager[object]] = nullcontext,
+) -> bool:
+    """Like `publish`, for a view that is built once and sent to many."""
+    waiting = list(copies)
     for _attempt in range(REBUILDS):
         async with turn(), core.database.read() as session:
             draft = await build(session)
@@ -55,16 +74,29 @@ async def publish(
         if await _erase_gone(core, draft):
             continue
         content = _content(core, draft, quoted)
-        sources = {message.room for message in quoted.values()}
-        async with core.database.write(draft.post.room, *sources) as session:
-            allowed = [await reader.still_allowed(session) for reader in draft.readers]
-            if not all(allowed) or await _load(session, quoted) != quoted:
-                continue
-            if await claim(session, draft):
-                await _store(core, session, draft, content, quoted)
-        core.courier.wake(draft.post.room)
-        return True
+        while await _queue_copies(core, draft, content, quoted, waiting[:COPIES_AT_ONCE]):
+            del waiting[:COPIES_AT_ONCE]
+            if not waiting:
+                return True
     return False
+
+
+async def _queue_copies(
+    core: Core, draft: Draft, content: Content, quoted: Quoted, copies: Sequence[Copy]
+) -> bool:
+    """False, with none of them queued, if the view has to be built again."""
+    drafts = [each.address(draft) for each in copies]
+    sources = {message.room for message in quoted.values()}
+    async with core.database.write(draft.post.room, *sources) as session:
+        allowed = [await reader.still_allowed(session) for own in drafts for reader in own.readers]
+        if not all(allowed) or await _load(session, quoted) != quoted:
+            return False
+        for each, own in zip(copies, drafts, strict=True):
+            if await each.claim(session, own):
+                addressed = replace(content, post=own.post, owner=own.owner)
+                await _store(core, session, own, addressed, quoted)
+    core.courier.wake(draft.post.room)
+    return True
 
 
 async def queue(core: Core, session: Session, draft: Draft) -> None:
@@ -123,6 +155,6 @@ async def _store(
 ) -> None:
     shown = {*quoted, *(quote for reader in draft.readers for quote in reader.cited.values())}
     if draft.replaces is None:
-        await outbox.add(session, content, core.clock() + draft.life, shown, draft.echo)
+        await outbox.add(session, content, core.clock() + draft.life, shown, draft.echo, draft.feed)
     else:
         await outbox.revise(session, draft.replaces, content, shown)

@@ -40,7 +40,7 @@ class FilePlatform:
         return False  # an admin's line says so itself
 
     async def can_read(self, room: str, member: str) -> bool:
-        return False
+        return True  # nobody leaves a file's room
 
     async def gone(self, messages: Sequence[MessageRef]) -> set[str]:
         return set()

@@ -32,7 +32,7 @@ LEAST_MESSAGES = 5  # a period with fewer is quiet
 MOST_MISSED = 7  # periods that are made up for after downtime
 # After a start, the platforms first deliver what was said while the bot was down.
 CATCH_UP = timedelta(seconds=15)
-_RETRY = timedelta(minutes=5)
+RETRY = timedelta(minutes=5)
 
 
 class _Plan(NamedTuple):
@@ -125,13 +125,13 @@ class DigestScheduler(Component):
                     times[plan, settled] = list(_due_times(plan, settled, now))
                 *passed, following = times[plan, settled]
                 upcoming.append(following)
-                if passed and self._is_fresh_backlog(passed[0], CATCH_UP):
+                if passed and self.is_fresh_backlog(passed[0], CATCH_UP):
                     upcoming.append(self._started + CATCH_UP)
                 else:
                     self._enqueue([_Due(key, ids[key], plan, time) for time in passed])
         return min(upcoming)
 
-    def _is_fresh_backlog(self, due: datetime, grace: timedelta) -> bool:
+    def is_fresh_backlog(self, due: datetime, grace: timedelta) -> bool:
         """Whether this fell due while the bot was down, and the bot is only just back."""
         return due < self._started <= self.core.clock() < self._started + grace
 
@@ -163,7 +163,7 @@ class DigestScheduler(Component):
                 failed.add(due.room_key)
             del self._queue[key]
         if failed:
-            self.wake(_RETRY)
+            self.wake(RETRY)
 
     async def _publish(self, due: _Due) -> bool:
         """False if the period is to be looked at again."""
@@ -194,7 +194,7 @@ class DigestScheduler(Component):
         await core.get(Reviews).catch_up(due.room_id)
         done = await publish(core, build, claim)
         if quiet is not None:
-            if self._is_fresh_backlog(due.time, STALE_AFTER):
+            if self.is_fresh_backlog(due.time, STALE_AFTER):
                 return False  # its messages may still be on their way
             async with core.database.write(quiet.id) as session:
                 await claim(session, None)

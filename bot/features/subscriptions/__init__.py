@@ -1,0 +1,1 @@
+"""Private digests, and alerts of waiting questions, for the members who ask for them."""
