@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from bot.core.commands.call import Call, Spec
     from bot.core.core import Core
 
+LEADING_COMMANDS = ("thread", "catchup", "find", "unanswered", "privacy")  # all a newcomer needs
+
 
 class Component:
     """A cache or a background worker that lives as long as the bot. Override the hooks you need.
@@ -89,6 +91,8 @@ class Feature:
 
 
 def commands_of(features: Sequence[Feature]) -> dict[str, "Spec"]:
-    """In the order of the help and the menus: those for everyone first, those for admins last."""
+    """In the order of the help and the menus: a newcomer's few first, those for admins last."""
     specs = [spec for feature in features for spec in feature.commands]
-    return {spec.name: spec for spec in sorted(specs, key=lambda spec: spec.who.value)}
+    places = {name: place for place, name in enumerate(LEADING_COMMANDS)}
+    specs.sort(key=lambda spec: (places.get(spec.name, len(places)), spec.who.value))
+    return {spec.name: spec for spec in specs}

@@ -164,7 +164,20 @@ class RoomSettings:
         return cls(**{key: SETTINGS[key].parse(text) for key, text in texts.items()})
 
 
-SETTINGS: Mapping[str, Setting] = {f.name: f.metadata["setting"] for f in fields(RoomSettings)}
+# Most rooms never need these, so `/config` and the menus put them last.
+TUNING = (
+    "link_threshold",
+    "suggest_threshold",
+    "answer_threshold",
+    "topic_threshold",
+    "linker",
+    "learning",
+    "score_weights",
+)
+SETTINGS: Mapping[str, Setting] = {
+    each.name: each.metadata["setting"]
+    for each in sorted(fields(RoomSettings), key=lambda each: each.name in TUNING)
+}
 
 
 def find_setting(key: str) -> Setting:

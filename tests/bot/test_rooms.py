@@ -147,6 +147,25 @@ async def test_help_menus_and_completion_derive_from_the_declarations(bot):
     assert bot.service.complete("config", "timezone berl") == ["timezone Europe/Berlin"]
 
 
+async def test_help_and_menus_lead_with_a_newcomers_commands(bot):
+    leading = ["thread", "catchup", "find", "unanswered", "privacy"]
+    assert [info.name for info in bot.service.commands[:5]] == leading
+    admin_only = [info.admin_only for info in bot.service.commands]
+    assert admin_only == sorted(admin_only)
+    short, full = [text(await bot.ask("ben", call)) for call in ("/help", "/help all")]
+    assert [name for name, spec in COMMANDS.items() if spec.summary in short] == leading
+    assert all(spec.summary in full for spec in COMMANDS.values())
+
+
+async def test_settings_for_tuning_come_last_and_briefly_until_they_are_set(bot):
+    overview = text(await bot.ask("ada", "/config"))
+    assert overview.index("retention_days") < overview.index("link_threshold")
+    assert "linker = default" in overview
+    assert SETTINGS["linker"].meaning not in overview
+    await bot.ask("ada", "/config linker poslan")
+    assert SETTINGS["linker"].meaning in text(await bot.ask("ada", "/config"))
+
+
 async def test_unknown_and_stale_commands_get_no_answer_and_none_is_stored(bot):
     assert await bot.ask("ben", "/weather") is None
     assert await bot.ask("ben", "/help", time=bot.clock.now - timedelta(minutes=5)) is None

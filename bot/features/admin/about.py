@@ -1,4 +1,4 @@
-"""`/help`, `/status` and `/start`."""
+"""`/status` and `/start`."""
 
 from adapters import unreadable
 from bot.core import codes
@@ -12,21 +12,6 @@ from engine.errors import UserError
 from engine.i18n import N_, _, amount, moment, ngettext, styled
 from engine.views import Paragraph, View
 from storage import listing, outbox, rooms, values
-
-
-async def _help(call: Call) -> View:
-    asked = call.command.argument.lower().lstrip("/!")
-    for spec in call.core.commands.values():
-        if spec.name == asked:
-            form = code(f"{call.prefix}{spec.name} {_(spec.argument)}".strip())
-            how = [line(_(spec.hint))] if spec.hint else []
-            return View((line(form, f" {_(spec.summary)}."), *how))
-    lines = [line(styled("{bot} sorts this chat into threads.", bot=bold("Unbraid")))]
-    for spec in call.core.commands.values():
-        who = " " + _("(admins)") if spec.who is Who.ADMIN else ""
-        lines.append(line(code(call.prefix + spec.name), f" {_(spec.summary)}{who}"))
-    more = styled("{command} explains one of them.", command=code(f"{call.prefix}help link"))
-    return View((*lines, line(more)))
 
 
 async def _status(call: Call) -> View:
@@ -114,7 +99,6 @@ async def _start(call: Call) -> View:
     return View((*view.paragraphs, line(advice)))
 
 
-HELP = Spec("help", N_("List the commands"), _help, argument=N_("[COMMAND]"))
 STATUS = Spec("status", N_("Show what is stored for this room"), _status, who=Who.ADMIN)
 START = Spec(
     "start",

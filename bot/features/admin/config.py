@@ -8,7 +8,7 @@ from bot.core.commands.call import Call, Effect, Spec, Who
 from bot.core.feature import SettingChange
 from bot.core.safeguards import log_setting
 from bot.core.views.text import bold, code, italic, line
-from bot.settings.room import SETTINGS, find_setting, validate
+from bot.settings.room import SETTINGS, TUNING, find_setting, validate
 from engine.errors import UserError
 from engine.i18n import N_, _, styled
 from engine.views import Paragraph, View
@@ -100,14 +100,24 @@ async def _overview(call: Call, room: Room) -> View:
         change=code(f"{call.prefix}config {key} {value}"),
         reset=code(f"{call.prefix}config {key} {_RESET}"),
     )
+    chosen = {*room.settings, *room.group_settings}
+    usual = [each for each in TUNING if each not in chosen]
     lines = [
         line(bold(_("Settings"))),
-        *(_describe(call, room, each) for each in SETTINGS),
+        *(_describe(call, room, each) for each in SETTINGS if each not in usual),
         line(how),
     ]
     if room.group != room.id:
         command = code(f"{call.prefix}config {_SERVER} {key} {value}")
         lines.append(line(styled("{command} sets every channel's.", command=command)))
+    if usual:
+        settings = call.core.policy.settings(room)
+        tuning = styled(
+            "For tuning and research: {settings}. {command} explains one.",
+            settings=", ".join(f"{each} = {getattr(settings, each)}" for each in usual),
+            command=code(f"{call.prefix}config {key}"),
+        )
+        lines += [line(), line(tuning)]
     return View((*lines, *await _previews(call, "")))
 
 
