@@ -1,6 +1,6 @@
 """Spaces out the posts to subscribers, so that they leave most of a rate limit to the answers."""
 
-import asyncio
+from asyncio import Lock, sleep
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from time import monotonic
@@ -13,13 +13,13 @@ class Pace:
 
     def __init__(self, seconds_apart: float) -> None:
         self._seconds_apart = seconds_apart
-        self._lock = asyncio.Lock()
+        self._lock = Lock()
         self._next = 0.0
 
     @asynccontextmanager
     async def turn(self) -> AsyncIterator[None]:
         async with self._lock:
-            await asyncio.sleep(self._next - monotonic())
+            await sleep(self._next - monotonic())
             self._next = monotonic() + self._seconds_apart
             try:
                 yield
