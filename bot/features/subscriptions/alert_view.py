@@ -25,9 +25,9 @@ def alert_view(
     )
     lines = [room_line(room), line(bold(heading))]
     for each in questions:
-        age, name = duration(now - each.message.time, ago=True), bold(name_of(each.message))
+        age, name = duration(now - each.message.time), bold(name_of(each.message))
         words = quote_of(each.message, _LENGTH)
-        lines.append(line(number_of(each), " ", name, f", {age}: ", *words))
+        lines.append(line(number_of(each), " ", name, f" · {age}: ", *words))
     if more:
         command = code(f"{prefix}unanswered")
         rest = nstyled(

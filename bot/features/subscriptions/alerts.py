@@ -9,10 +9,11 @@ from bot.core.linking.review import Reviews
 from bot.core.publish import Draft, publish
 from bot.core.schedule import NEVER
 from bot.core.views.reader import history_start, open_reader
-from bot.features.answers.questions import questions_among
+from bot.features.answers.questions import StoredQuestion, questions_among
 from bot.features.digests.scheduled import RETRY
 from bot.features.subscriptions.alert_view import alert_view
 from bot.features.subscriptions.posts import addressed
+from engine.acts.cues import QUESTION_MARK
 from engine.i18n import current, speaking, supported
 from engine.views import Post, PostKind
 from storage import digests, subscriptions
@@ -23,6 +24,8 @@ from storage.subscriptions import Subscription
 
 ALERTS_PER_DAY = 6
 QUESTIONS_PER_ALERT = 5
+# An alert interrupts someone, so it asks for a clearer question than `/unanswered` does.
+LEAST_CHANCE, LEAST_IF_UNMARKED = 0.5, 0.75
 _DAY = timedelta(days=1)
 _APART = timedelta(hours=1)  # from one alert to the next, unless the helper's period is shorter
 _LONGEST_GRACE = timedelta(minutes=15)
@@ -76,7 +79,7 @@ async def _untold_questions(
     # A platform's clock may run a little ahead of ours.
     chat = await digests.latest_between(session, room, min(starts.values()), now + _DAY, _MOST_READ)
     found = await questions_among(session, room, core.models.finder, chat)
-    waiting = [each.question for each in found if each.open]
+    waiting = [each.question for each in found if each.open and _is_clear(each)]
     if not waiting:
         return {}
     waiting.sort(key=lambda each: each.message.time)
@@ -94,6 +97,11 @@ async def _untold_questions(
         for helper, start in starts.items()
     }
     return {helper: questions for helper, questions in untold.items() if questions}
+
+
+def _is_clear(found: StoredQuestion) -> bool:
+    marked = QUESTION_MARK.search(found.question.message.text)
+    return found.chance >= (LEAST_CHANCE if marked else LEAST_IF_UNMARKED)
 
 
 def _todays(helper: Subscription, now: datetime) -> list[datetime]:

@@ -6,7 +6,7 @@ from tests.bot.rig import ROOM
 QUESTIONS = (
     "How do I change the server port?",
     "Does anyone know where the pottery kiln manual is?",
-    "Why does the laser cutter scorch my plywood sheets?",
+    "Hi all, can anyone tell me how to install the firmware on a new router?",
     "Does anyone know a good book about growing tomatoes?",
     "How can I reset my password for the booking system?",
     "Where can I find the driver for the label printer?",

@@ -61,11 +61,13 @@ async def test_each_helper_has_their_own_period(bot):
 
 async def test_questions_share_a_post_and_the_rest_follow_an_hour_later(bot):
     await subscribe(bot, "dan", "questions")
-    ids = await ask_all(bot, QUESTIONS)
+    await ask_all(bot, QUESTIONS)
+    ids = quoted(await bot.ask("dan", "/unanswered"))
+    assert len(ids) > 5
     await bot.wait(hours=4, minutes=10)
     await bot.wait(minutes=59)
     [first] = received(bot)
-    assert "2 more in /unanswered" in text(first)
+    assert f"{len(ids) - 5} more in /unanswered" in text(first)
     await bot.wait(minutes=1)
     assert [quoted(post) for post in received(bot)] == [ids[:5], ids[5:]]
 
@@ -84,6 +86,7 @@ async def test_the_days_cap_holds_questions_back_even_after_a_restart_or_an_eras
             await bot.start()
             await subscribe(bot, "dan", "questions 1h")
     assert [quoted(post) for post in received(bot)] == [ids[:1], ids[1:2]]
+    assert quoted(await bot.ask("dan", "/unanswered")) == ids[1:]
     await bot.wait(hours=18, minutes=10)
     assert quoted(received(bot)[2]) == ids[2:]
 
@@ -96,7 +99,8 @@ async def test_dismissing_clears_the_alert_and_silences_the_thread_for_that_help
     await bot.press("dan", received(bot, "dan")[0], "Dismiss")
     [shown] = [post for post in bot.platform.showing.values() if "Dismissed #1" in text(post)]
     assert shown.private_to == "dan"
-    again = await bot.say("ann", "Also, how do I change the server's host name?", asked)
+    again = await bot.say("ann", QUESTIONS[4], asked)
+    assert again in quoted(await bot.ask("dan", "/unanswered"))
     await bot.wait(hours=5)
     assert [post.private_to for post in received(bot) if again in quoted(post)] == ["eve"]
 

@@ -1,6 +1,7 @@
 """How the courier treats the posts to subscribers."""
 
 import asyncio
+from itertools import pairwise
 
 import pytest
 
@@ -144,6 +145,6 @@ async def test_digests_keep_their_platforms_pace_and_heed_its_limit(bot, seconds
 
     bot.platform.before_send = note
     await bot.wait(days=6)
-    gaps = [later - earlier for earlier, later in zip(times, times[1:], strict=False)]
+    gaps = [later - earlier for earlier, later in pairwise(times)]
     assert gaps == pytest.approx([pause, max(pause, 0.125), pause, pause])
     assert len(received(bot)) == 4
