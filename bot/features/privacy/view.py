@@ -21,6 +21,7 @@ def privacy_view(settings: RoomSettings, prefix: str, caller_is_read: bool) -> V
         "I keep them for {count} day.", "I keep them for {count} days.", settings.retention_days
     )
     others = _("Of other messages I keep only the id, the time and what they reply to.")
+    subscribers = _("If you subscribe, I keep your id and what I told you until you stop.")
     safety = _(
         "Text and names are encrypted, and go to no outside service. Whoever runs this"
         " bot holds the key and can read them, even if this chat is end-to-end encrypted."
@@ -44,7 +45,14 @@ def privacy_view(settings: RoomSettings, prefix: str, caller_is_read: bool) -> V
         tuple(
             map(
                 line,
-                (bold(_("Privacy")), f"{whose} {kept} {others}", safety, bold(own), forget, optout),
+                (
+                    bold(_("Privacy")),
+                    f"{whose} {kept} {others} {subscribers}",
+                    safety,
+                    bold(own),
+                    forget,
+                    optout,
+                ),
             )
         )
     )

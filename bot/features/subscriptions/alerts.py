@@ -14,7 +14,7 @@ from bot.features.digests.scheduled import RETRY
 from bot.features.subscriptions.alert_view import alert_view
 from bot.features.subscriptions.posts import addressed
 from engine.acts.cues import QUESTION_MARK
-from engine.i18n import current, speaking, supported
+from engine.i18n import speaking, supported
 from engine.views import Post, PostKind
 from storage import digests, subscriptions
 from storage.messages import Stored
@@ -45,10 +45,9 @@ async def send_alerts(core: Core, room: Room, helpers: Sequence[Subscription]) -
     now = core.clock()
     async with core.database.read() as session:
         untold = await _untold_questions(core, session, room, helpers, now)
-        language = current()
     again = NEVER
     for helper, questions in untold.items():
-        with speaking(supported(helper.language) or language):
+        with speaking(supported(helper.language) or core.policy.language(room)):
             again = min(again, await _alert(core, room, helper, questions, now))
     return again
 

@@ -47,7 +47,9 @@ async def _subscribe(call: Call) -> View:
     if wait > LONGEST_WAIT:
         raise UserError(_("The period can be at most {period}.", period=_exactly(LONGEST_WAIT)))
     command, now = call.command, call.core.clock()
-    wanted = Subscription(call.room.key, call.member, feed, command.author, now, "", wait)
+    wanted = Subscription(
+        call.room.key, call.member, feed, command.author, now, command.language, wait
+    )
     if known := own.get(feed):
         # Asking again loses nothing that is due, and does not lift the day's cap.
         since = known.since if known.wait == wait else now

@@ -17,7 +17,7 @@ from bot.features.digests.scheduled import LEAST_MESSAGES, RETRY, DigestSchedule
 from bot.features.subscriptions.posts import addressed, room_line
 from bot.settings.calendar import Calendar
 from bot.settings.room import RoomSettings
-from engine.i18n import current, speaking, styled, supported
+from engine.i18n import speaking, styled, supported
 from engine.text.backlog import Urgency
 from engine.views import Post, PostKind
 from storage import subscriptions
@@ -60,7 +60,7 @@ async def _editions(
 ) -> dict[_Edition, list[Subscription]]:
     editions = defaultdict(list)
     async with core.database.read() as session:
-        usual, now = current(), core.clock()
+        usual, now = core.policy.language(room), core.clock()
         for each in waiting:
             reader = await open_reader(session, room, core.policy, now, each.reader)
             # Where history is hidden, each member's begins at another time. Rounding that up to

@@ -91,18 +91,22 @@ async def test_the_days_cap_holds_questions_back_even_after_a_restart_or_an_eras
     assert quoted(received(bot)[2]) == ids[2:]
 
 
-async def test_dismissing_clears_the_alert_and_silences_the_thread_for_that_helper_alone(bot):
+async def test_dismissing_clears_the_alert(bot):
+    await subscribe(bot, "dan", "questions")
+    await bot.say("ann", QUESTIONS[0])
+    await bot.wait(hours=5)
+    done = await bot.press("dan", received(bot)[0], "Dismiss")
+    assert (done.private_to, "Dismissed #1" in text(done)) == ("dan", True)
+    assert "server port" not in bot.platform.visible_text()
+
+
+async def test_dismissing_silences_the_whole_thread_for_that_helper_alone(bot):
     for member in ("dan", "eve"):
         await subscribe(bot, member, "questions")
-    asked = await bot.say("ann", QUESTIONS[0])
+    asked = await bot.say("ann", QUESTIONS[2], await bot.say("ann", "Hello everyone"))
+    await bot.ask("dan", "/dismiss 1")
     await bot.wait(hours=5)
-    await bot.press("dan", received(bot, "dan")[0], "Dismiss")
-    [shown] = [post for post in bot.platform.showing.values() if "Dismissed #1" in text(post)]
-    assert shown.private_to == "dan"
-    again = await bot.say("ann", QUESTIONS[4], asked)
-    assert again in quoted(await bot.ask("dan", "/unanswered"))
-    await bot.wait(hours=5)
-    assert [post.private_to for post in received(bot) if again in quoted(post)] == ["eve"]
+    assert [(post.private_to, quoted(post)) for post in received(bot)] == [("eve", [asked])]
 
 
 async def test_a_question_from_before_a_helper_joined_is_not_shown_to_them(bot):
