@@ -47,6 +47,7 @@ class Conversation:
     score_weights: str = weights.DEFAULT
     may_learn: bool = True
     attention: Attention | None = None  # a live room's reactions and pins
+    timezone: str | None = None  # the one that the page opens in; by default, its reader's
 
     @cached_property
     def messages(self) -> list[Message]:

@@ -57,4 +57,5 @@ async def _read(
         score_weights=own.score_weights,
         may_learn=own.learning != "off",
         attention=attention,
+        timezone=own.timezone,
     )

@@ -1,4 +1,4 @@
-"""The table of members' participation, as the report and the CSV both show it."""
+"""The table of members' participation, as a CSV that is safe to open."""
 
 import csv
 import math
@@ -33,10 +33,11 @@ def as_csv(feedback: Feedback) -> bytes:
         who = talk.members[member]
         keys = " ".join(talk.messages[row].id for row in feedback.key_messages[member])
         numbers = ("" if each is None else f"{each:.12g}" for each in figures(feedback, member))
-        writer.writerow([_inert(who.name), _inert(who.author), *numbers, _inert(keys)])
+        writer.writerow([inert(who.name), inert(who.author), *numbers, inert(keys)])
     # Without the mark at its start, Excel misreads every name that is not ASCII.
     return text.getvalue().encode("utf-8-sig", errors="replace")
 
 
-def _inert(text: str) -> str:
+def inert(text: str) -> str:
+    """A cell that no spreadsheet takes for a formula."""
     return _FORMULA.sub("'", _CONTROLS.sub(" ", text))

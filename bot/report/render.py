@@ -3,57 +3,72 @@
 import hashlib
 from base64 import b64encode
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import orjson
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from bot.report import messages
 from bot.report.conversation import Conversation
-from bot.report.sections import activity, brief, chat, map, participation, questions, topics
+from bot.report.sections import brief, bursts, collaboration, links, people, questions, topics
 
 _FOLDER = Path(__file__).parent
-_SHARED_SCRIPTS = ("state", "rows", "chart", "controls")
+# In the order in which they run. Each may use those before it.
+_SHARED = (
+    "page", "clock", "search", "threads", "address", "selection", "text", "rows", "messages",
+    "chart", "filters", "period", "threshold", "columns",
+)  # fmt: skip
+
+TABS = {
+    "overview": "Overview",
+    "threads": "Threads",
+    "questions": "Questions",
+    "people": "People",
+    "methods": "Methods",
+}
 
 
 class Section(NamedTuple):
     """Its template reads what `facts` returns as `facts`; its script, as `data.NAME`."""
 
     name: str
-    title: str
+    tab: str
     facts: Callable[[Conversation], Any] = lambda _: None
+    column: str = "whole"  # or "main" or "side", which stand beside each other
     shows_relations: bool = False
 
 
 SECTIONS = (
-    Section("brief", "What mattered", brief.facts),
-    Section("chat", "Threads", chat.facts),
-    Section("graph", "Conversation graph", shows_relations=True),
-    Section("activity", "Activity", activity.facts),
-    Section("topics", "Topics", topics.facts),
-    Section("questions", "Unanswered questions", questions.facts),
-    Section("participation", "Participation", participation.facts),
-    Section("map", "Map of messages", map.facts),
+    Section("totals", "overview"),
+    Section("activity", "overview"),
+    Section("brief", "overview", brief.facts, "main"),
+    Section("links", "overview", links.facts, "main"),
+    Section("unanswered", "overview", column="side"),
+    Section("topics", "overview", topics.facts, "side"),
+    Section("regulars", "overview", column="side"),
+    Section("reading", "threads"),
+    Section("questions", "questions", questions.facts),
+    Section("people", "people", people.facts),
+    Section("graph", "methods", shows_relations=True),
+    Section("bursts", "methods", bursts.facts),
+    Section("collaboration", "methods", collaboration.facts),
 )
 
 
 def render(conversation: Conversation) -> str:
     sections = [s for s in SECTIONS if conversation.shows_relations or not s.shows_relations]
-    # The map needs nothing that the others work out, and keeps one core busy for as long.
-    with ThreadPoolExecutor(1) as aside:
-        mapping = aside.submit(map.facts, conversation)
-        data = {s.name: s.facts(conversation) for s in sections if s.name != "map"}
-        data["map"] = mapping.result()
-    names = [f"sections/{section.name}" for section in sections]
-    style = _joined(["page/page", *names], ".css")
-    script = _joined([*(f"page/{name}" for name in _SHARED_SCRIPTS), *names, "page/start"], ".js")
+    data = {"chat": messages.facts(conversation)}
+    data |= {section.name: section.facts(conversation) for section in sections}
+    files = [*(f"page/{name}" for name in _SHARED), *(f"sections/{s.name}" for s in sections)]
+    style, script = _joined(files, ".css"), _joined([*files, "page/start"], ".js")
     templates = Environment(
         loader=FileSystemLoader(_FOLDER), autoescape=True, undefined=StrictUndefined
     )
     templates.filters["grouped"] = "{:,}".format
     return templates.get_template("page/page.html").render(
         conversation=conversation,
+        tabs=TABS,
         sections=sections,
         data=data,
         # Without a "<", no member's text can end the element that holds it.

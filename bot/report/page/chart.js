@@ -1,5 +1,5 @@
 // A canvas whose points stand for messages. The pointer or the arrow keys read a point out, and a
-// click or Enter opens it. `draw(chart)` paints, and returns points as { x, y, row, label }.
+// click or Enter opens it. `draw(chart)` paints, and returns points as { x, y, row }.
 
 class Chart {
   constructor(name, draw) {
@@ -16,7 +16,7 @@ class Chart {
     canvas.addEventListener("click", event => {
       const point = this.nearest(event);
       if (this.dragged) return;
-      if (point && point.row === this.active?.row) openMessage(point.row);
+      if (point && point.row === this.active?.row) choose(opening(point.row));
       else this.point(point);
     });
     canvas.addEventListener("keydown", event => this.press(event));
@@ -28,7 +28,7 @@ class Chart {
     addEventListener("resize", () => this.redraw());
     addEventListener("beforeprint", () => this.paint());
     matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.redraw());
-    onChange(() => this.redraw());
+    onChange(name, () => this.redraw());
   }
 
   colour(name) {
@@ -37,7 +37,7 @@ class Chart {
 
   redraw() {
     cancelAnimationFrame(this.frame);
-    if (this.visible) this.frame = requestAnimationFrame(() => this.paint());
+    if (this.visible && this.canvas.clientWidth) this.frame = requestAnimationFrame(() => this.paint());
   }
 
   paint() {
@@ -46,7 +46,7 @@ class Chart {
     canvas.width = this.width * devicePixelRatio;
     canvas.height = this.height * devicePixelRatio;
     pen.scale(devicePixelRatio, devicePixelRatio);
-    pen.font = "12px system-ui, sans-serif";
+    pen.font = `12px ${getComputedStyle(canvas).fontFamily}`;
     pen.textBaseline = "middle";
     this.points = this.draw(this);
     pen.globalAlpha = 1;
@@ -90,11 +90,11 @@ class Chart {
     return letters.join("");
   }
 
-  /** Labels the bottom edge; `timeAt` turns a share of the width, from 0 to 1, into a time. */
+  /** Labels the bottom edge; `timeAt` turns a share of the width, from 0 to 1, into a local time. */
   timeAxis(left, right, timeAt) {
     const gaps = Math.max(1, Math.floor((right - left) / 200));
     const span = timeAt(1) - timeAt(0);
-    const written = span > 20 * 86400 && isDated ? dayOf : momentOf;
+    const written = span > 20 * DAY ? dayOf : momentOf;
     for (let tick = 0; tick <= gaps; tick++) {
       const x = left + ((right - left) * tick) / gaps;
       const align = tick === 0 ? "left" : tick === gaps ? "right" : "center";
@@ -117,8 +117,8 @@ class Chart {
     if (point?.row === this.active?.row) return;
     this.active = point;
     this.canvas.style.cursor = point ? "pointer" : "";
-    const said = ({ row }) => `${nameOf(row)}, ${momentOf(chat.time[row])}: ${textOf(row)}`;
-    this.readout.textContent = point ? (point.label ?? said(point).slice(0, 400)) : this.hint;
+    const said = ({ row }) => `${nameOf(row)}, ${momentOf(found.local[row])}: ${textOf(row)}`;
+    this.readout.textContent = point ? said(point).slice(0, 400) : this.hint;
     this.redraw();
   }
 
@@ -128,7 +128,7 @@ class Chart {
       const place = this.points.indexOf(this.active) + step;
       this.point(this.points[Math.max(0, Math.min(this.points.length - 1, place))]);
     } else if (event.key === "Enter" && this.active) {
-      openMessage(this.active.row);
+      choose(opening(this.active.row));
     } else {
       return;
     }

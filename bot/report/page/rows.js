@@ -1,11 +1,16 @@
-// A list of any length that keeps only a window of its rows in the page.
-// It is one stop for the Tab key: arrows, Page Up, Page Down, Home and End move, and Enter picks.
+// A list of any length that keeps only a window of its rows in the page. Space stands in for the
+// others, so the scrollbar spans the whole list. It is one stop for the Tab key, followed by the
+// links of its active row: arrows, Page Up, Page Down, Home and End move, and Enter picks.
 
 class Rows {
-  static WINDOW = 120;
+  static WINDOW = 80;
+  static USUAL_HEIGHT = 64; // pixels
+  static MOST_HEIGHT = 8e6; // browsers cannot scroll much further
 
-  constructor(box, draw, pick) {
-    Object.assign(this, { box, draw, pick, items: [], first: 0, active: 0 });
+  constructor(id, draw, pick) {
+    const [box, body] = [byId(id), element("div")];
+    Object.assign(this, { box, body, draw, pick, items: [], first: 0 });
+    box.append(body);
     box.tabIndex = 0;
     box.setAttribute("role", "listbox");
     box.addEventListener("scroll", () => this.slide());
@@ -13,110 +18,119 @@ class Rows {
     box.addEventListener("click", event => {
       const node = event.target.closest(".row");
       // Selecting words to copy them is no click.
-      if (!node || !getSelection().isCollapsed) return;
-      this.activate(Number(node.dataset.place));
-      pick(this.items[this.active]);
+      if (!node || event.target.closest("a") || !getSelection().isCollapsed) return;
+      this.activate(Number(node.dataset.at));
+      pick(this.items[this.place.active]);
     });
+    // A list that was hidden, or narrower, has lost its place.
+    new ResizeObserver(() => this.items.length && this.fill(this.place.top, this.place.offset)).observe(box);
   }
 
-  /** Shows other items. The one at `place` stays where it is on screen, if it was there before. */
-  show(items, place = 0) {
-    const before = this.items.indexOf(items[place]);
-    const offset = this.nodeAt(before)?.offsetTop - this.box.scrollTop;
-    const wasInView = offset >= 0 && offset < this.box.clientHeight;
+  /** { key, top, offset, active }: the item at `top` stands `offset` pixels below the box's top. */
+  get place() {
+    return places[this.box.id] ?? { top: 0, offset: 0, active: 0 };
+  }
+
+  /** While `key` stays the same, the list keeps its place. Otherwise it goes to the item at `start`. */
+  show(items, key, start = 0) {
+    if (this.place.key !== key) {
+      const offset = this.offsetInView(this.items.indexOf(items[start])) ?? this.box.clientHeight / 4;
+      places[this.box.id] = { key, top: start, offset, active: start };
+    }
     this.items = items;
-    this.active = place;
-    this.fill(place, wasInView ? offset : this.box.clientHeight / 4);
+    this.fill(this.place.top, this.place.offset);
   }
 
-  nodeAt(place) {
-    return this.box.children[place - this.first];
+  /** Makes an item the active one, and scrolls to it unless it is in view. */
+  reveal(at) {
+    if (this.offsetInView(at) === null) this.fill(at, this.box.clientHeight / 4);
+    this.activate(at);
+  }
+
+  nodeAt(at) {
+    return this.body.children[at - this.first];
+  }
+
+  offsetInView(at) {
+    const offset = this.nodeAt(at)?.offsetTop - this.box.scrollTop;
+    return offset >= 0 && offset < this.box.clientHeight - 40 ? offset : null;
+  }
+
+  get spaceForOne() {
+    return Math.min(Rows.USUAL_HEIGHT, Rows.MOST_HEIGHT / this.items.length);
   }
 
   /** Draws the window around an item, and scrolls that item to `offset` from the top. */
-  fill(place, offset) {
-    this.first = Math.max(0, Math.min(place - Rows.WINDOW / 2, this.items.length - Rows.WINDOW));
-    const nodes = this.items.slice(this.first, this.first + Rows.WINDOW).map((item, at) => {
+  fill(wanted, offset) {
+    const { box, body, items } = this;
+    if (!box.clientHeight) return;
+    const at = Math.min(wanted, items.length - 1);
+    this.first = Math.max(0, Math.min(at - Rows.WINDOW / 2, items.length - Rows.WINDOW));
+    const nodes = items.slice(this.first, this.first + Rows.WINDOW).map((item, step) => {
       const node = this.draw(item);
-      node.dataset.place = this.first + at;
-      node.id = `${this.box.id}-${this.first + at}`;
+      node.dataset.at = this.first + step;
+      node.id = `${box.id}-${this.first + step}`;
       node.setAttribute("role", "option");
-      node.setAttribute("aria-posinset", this.first + at + 1);
-      node.setAttribute("aria-setsize", this.items.length);
+      node.setAttribute("aria-posinset", this.first + step + 1);
+      node.setAttribute("aria-setsize", items.length);
+      for (const control of node.querySelectorAll("a, button")) control.tabIndex = -1;
       return node;
     });
-    this.box.replaceChildren(...nodes);
-    this.activate(this.active);
-    if (nodes.length) this.box.scrollTop = this.nodeAt(place).offsetTop - offset;
+    if (body.contains(document.activeElement)) box.focus({ preventScroll: true });
+    body.replaceChildren(...nodes);
+    body.style.paddingTop = `${this.first * this.spaceForOne}px`;
+    body.style.paddingBottom = `${(items.length - this.first - nodes.length) * this.spaceForOne}px`;
+    if (!nodes.length) return;
+    this.activate(Math.min(this.place.active, items.length - 1));
+    box.scrollTop = this.nodeAt(at).offsetTop - offset;
+    Object.assign(this.place, { top: at, offset });
   }
 
   slide() {
-    const { scrollTop, scrollHeight, clientHeight, children } = this.box;
-    const nearStart = scrollTop < clientHeight && this.first > 0;
-    const more = this.first + children.length < this.items.length;
-    if (!nearStart && !(more && scrollTop > scrollHeight - 2 * clientHeight)) return;
-    const top = [...children].find(node => node.offsetTop + node.offsetHeight > scrollTop);
-    const place = Number(top.dataset.place);
-    const offCentre = Math.abs(place - this.first - Rows.WINDOW / 2);
-    if (offCentre > 5) this.fill(place, top.offsetTop - scrollTop);
+    const { scrollTop, scrollHeight, clientHeight } = this.box;
+    const nodes = [...this.body.children];
+    if (!nodes.length || !clientHeight) return;
+    const bottomOf = node => node.offsetTop + node.offsetHeight;
+    const [above, below] = [scrollTop - nodes[0].offsetTop, bottomOf(nodes.at(-1)) - scrollTop - clientHeight];
+    const last = this.items.length - 1;
+    const hasMore = this.first + nodes.length <= last;
+    if (hasMore && scrollTop + clientHeight >= scrollHeight - 1) return this.fill(last, -scrollHeight);
+    if (above < 0 || below <= -clientHeight) {
+      return this.fill(Math.floor((scrollTop / (scrollHeight - clientHeight)) * last), 0);
+    }
+    const node = nodes.find(each => bottomOf(each) > scrollTop);
+    const [top, offset] = [Number(node.dataset.at), node.offsetTop - scrollTop];
+    Object.assign(this.place, { top, offset });
+    const isNearEdge = (above < clientHeight / 2 && this.first > 0) || (below < clientHeight / 2 && hasMore);
+    if (isNearEdge && Math.abs(top - this.first - Rows.WINDOW / 2) > 5) this.fill(top, offset);
   }
 
-  activate(place) {
-    this.box.querySelector("[aria-selected=true]")?.removeAttribute("aria-selected");
-    this.active = place;
-    this.nodeAt(place)?.setAttribute("aria-selected", "true");
-    this.box.setAttribute("aria-activedescendant", this.nodeAt(place)?.id ?? "");
+  activate(at) {
+    const mark = (node, isActive) => {
+      node?.setAttribute("aria-selected", isActive);
+      for (const control of node?.querySelectorAll("a, button") ?? []) control.tabIndex = isActive ? 0 : -1;
+    };
+    mark(this.nodeAt(this.place.active), false);
+    mark(this.nodeAt(at), true);
+    this.place.active = at;
+    this.box.setAttribute("aria-activedescendant", this.nodeAt(at)?.id ?? "");
   }
 
   press(event) {
     const steps = { ArrowUp: -1, ArrowDown: 1, PageUp: -10, PageDown: 10, Home: -1e9, End: 1e9 };
-    if (!this.items.length) return;
+    if (!this.items.length || event.target !== this.box || event.altKey) return;
     if (event.key in steps) {
-      const place = Math.max(0, Math.min(this.items.length - 1, this.active + steps[event.key]));
-      if (!this.nodeAt(place)) this.fill(place, 0);
-      this.activate(place);
-      this.nodeAt(place).scrollIntoView({ block: "nearest" });
+      // After the scrollbar has moved the list, the keys go on from what is in view.
+      const from = this.nodeAt(this.place.active) ? this.place.active : this.place.top;
+      const at = Math.max(0, Math.min(this.items.length - 1, from + steps[event.key]));
+      if (!this.nodeAt(at)) this.fill(at, 0);
+      this.activate(at);
+      this.nodeAt(at).scrollIntoView({ block: "nearest" });
     } else if (event.key === "Enter" || event.key === " ") {
-      this.pick(this.items[this.active]);
+      this.pick(this.items[this.place.active]);
     } else {
       return;
     }
     event.preventDefault();
   }
-}
-
-/** A text's pieces, with the search's words marked. */
-function highlighted(text) {
-  const words = queryWords().map(escaped);
-  const parts = words.length ? text.split(new RegExp(`(${words.join("|")})`, "iu")) : [text];
-  return parts.map((part, at) => (at % 2 ? element("mark", "", part) : part));
-}
-
-function textBlock(nodes) {
-  const node = element("div", "text", ...nodes);
-  node.dir = "auto";
-  return node;
-}
-
-const marked = text => textBlock(highlighted(text));
-
-// The spoilers that were clicked, since a row is drawn anew whenever its list changes.
-const uncovered = new Set();
-
-/** A message's text. A spoiler's words enter the page only once it is clicked. */
-function quoted(row) {
-  if (!chat.parts[row]) return marked(textOf(row));
-  const spoiler = (words, key) => {
-    if (uncovered.has(key)) return element("span", "spoiler", words);
-    const cover = element("button", "spoiler", "spoiler");
-    cover.addEventListener("keydown", event => event.stopPropagation());
-    cover.addEventListener("click", event => {
-      event.stopPropagation();
-      uncovered.add(key);
-      cover.replaceWith(spoiler(words, key));
-    });
-    return cover;
-  };
-  const piece = (words, at) => (at % 2 ? spoiler(words, `${row} ${at}`) : highlighted(words));
-  return textBlock(chat.parts[row].flatMap(piece));
 }

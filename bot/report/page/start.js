@@ -1,2 +1,1 @@
-choose({ threshold: chat.threshold });
-performance.mark("ready");
+returnToAddress();

@@ -1,30 +1,44 @@
-// Bars of messages over time, above the Hawkes intensity.
-if (data.activity.bars) {
-  const { start, end, width, unit, bars, intensity } = data.activity;
-  const most = Math.max(...bars.map(([, count]) => count));
-  const highest = Math.max(...intensity);
+// Messages over time. A bar narrows the report to exactly the messages that it counts.
+{
+  const LEAST_BAR_WIDTH = 9; // pixels
+  const [bars, readout] = [byId("bars"), byId("activity-readout")];
+  let summary = "";
 
-  new Chart("activity", chart => {
-    const [left, right] = [12, chart.width - 12];
-    const [middle, bottom] = [chart.height / 2 - 8, chart.height - 25];
-    const tall = middle - 28;
-    const barWidth = ((right - left) * width) / (end - start);
-    chart.label(`Messages per ${unit}, up to ${most.toLocaleString("en")}`, left, 15);
-    const peak = Math.round(highest).toLocaleString("en");
-    chart.label(`Hawkes intensity, up to ${peak} messages an hour`, left, middle + 17);
-    for (const y of [middle, bottom]) chart.line([{ x: left, y }, { x: right, y }], "line");
-    chart.timeAxis(left, right, share => start + share * (end - start));
-    const curve = intensity.map((rate, at) => ({
-      x: left + ((right - left) * (at + 0.5)) / intensity.length,
-      y: bottom - ((bottom - middle - 30) * rate) / highest,
-    }));
-    chart.line(curve, "c1", 1.5);
-    chart.pen.fillStyle = chart.colour("c0");
-    return bars.map(([place, count, row]) => {
-      const [x, height] = [left + place * barWidth, Math.max(1, (tall * count) / most)];
-      chart.pen.fillRect(x, middle - height, 0.85 * barWidth, height);
-      const label = `From ${momentOf(start + place * width)}: ${counted(count, "message")}`;
-      return { x: x + 0.425 * barWidth, y: middle - height, row, label, tall: true };
-    });
+  const within = ({ from, to }) => ({ from: Math.max(from, found.period.from), to: Math.min(to, found.period.to) });
+
+  function drawBar(span, most) {
+    if (!span.count) return element("span");
+    const column = element("span");
+    column.style.height = `max(2px, ${(100 * span.count) / most}%)`;
+    const bar = linkTo(writePeriod(within(span)), "", column);
+    bar.ariaLabel = `${describePeriod(within(span))}: ${counted(span.count, "message")}`;
+    bar.tabIndex = -1;
+    return bar;
+  }
+
+  function draw() {
+    byId("activity").hidden = !found.messages.length;
+    if (!found.messages.length) return;
+    const times = found.messages.map(row => found.local[row]);
+    const { unit, spans } = histogram(found.span, Math.max(32, bars.clientWidth / LEAST_BAR_WIDTH), times);
+    const busiest = spans.reduce((a, b) => (b.count > a.count ? b : a));
+    bars.replaceChildren(...spans.map(span => drawBar(span, busiest.count)));
+    bars.querySelector("a").tabIndex = 0;
+    const labels = bars.clientWidth > 600 && spans.length > 2 ? [0, spans.length >> 1, -1] : [0, -1];
+    const written = new Set(labels.map(at => unit.label(within(spans.at(at)).from)));
+    byId("bars-axis").replaceChildren(...[...written].map(label => element("span", "", label)));
+    summary = `Messages per ${unit.name}, at most ${grouped(busiest.count)}. Choose a bar to see only that time.`;
+    readout.textContent = summary;
+  }
+
+  for (const kind of ["pointerover", "focusin"]) {
+    bars.addEventListener(kind, event => (readout.textContent = event.target.closest("a")?.ariaLabel ?? summary));
+  }
+  bars.addEventListener("pointerleave", () => (readout.textContent = summary));
+  bars.addEventListener("keydown", event => {
+    const links = [...bars.querySelectorAll("a")];
+    const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+    if (step && !event.altKey) links[links.indexOf(event.target) + step]?.focus();
   });
+  onChange("activity", draw);
 }

@@ -1,4 +1,24 @@
-// Each title, quotation and link opens its message in the chat.
-for (const button of byId("brief").querySelectorAll("[data-row]")) {
-  button.addEventListener("click", () => openMessage(Number(button.dataset.row)));
+// The threads that mattered most, and how each ended.
+{
+  const SHOWN = 10;
+
+  function drawOutcome({ lead, row, text }) {
+    if (row === null) return null;
+    return element("div", "outcome", textBlock([isolated(`${lead}: `, "lead"), isolated(text)], "short"));
+  }
+
+  function drawEntry(thread) {
+    const [title, outcome] = [titleOf(thread), outcomeOf(thread)];
+    const isOpen = outcome?.row === null;
+    const size = aboutThread(thread, found.threads.get(thread));
+    const about = element("div", "quiet", isOpen && tag("Unanswered", "open"), isOpen && " ", isolated(nameOf(title.row)), ` · ${size}`);
+    return element("li", "", linkTo(opening(title.row), "entry", excerpt(title.text, "title"), outcome && drawOutcome(outcome), about));
+  }
+
+  onChange("brief", () => {
+    const notable = byImportance().filter(thread => isFinite(thread.rank)).slice(0, SHOWN);
+    fillList(byId("main-threads"), notable.map(drawEntry), found.threads.size ? "There was only small talk." : "No messages.");
+    byId("all-threads").href = addressOf({ tab: "threads", pane: "", order: "important", open: "" });
+    byId("all-threads").textContent = found.threads.size > 1 ? `All ${counted(found.threads.size, "thread")}` : "";
+  });
 }

@@ -1,35 +1,49 @@
-"""The threads that mattered most, how each ended, and the most discussed links."""
+"""How much each thread matters, its title, and how it ended. A thread is known by its first row."""
 
 from typing import Any
 
 from bot.report.conversation import Conversation
-from bot.report.sections.chat import NAME_CHARACTERS
+from bot.report.messages import NAME_CHARACTERS
 from engine.spoilers import labelled
 from engine.summaries.brief import Item
 from engine.summaries.outcomes import Outcome, outcome_of
-from engine.summaries.shared_links import discussed_links
 
-SHOWN_THREADS, SHOWN_LINKS = 10, 5
+# Finding how a thread ended is slow, so only the most important and the latest are read for it.
+IMPORTANT_OUTCOMES, LATEST_OUTCOMES = 200, 100
 
 
 def facts(conversation: Conversation) -> dict[str, Any]:
-    rows, asked = conversation.rows, {each.message.id: each for each in conversation.questions}
-    shown = [item for item in conversation.brief[:SHOWN_THREADS] if not item.score.small_talk]
-    links = discussed_links(conversation.brief, [item.title for item in shown])[:SHOWN_LINKS]
+    rows, items = conversation.rows, conversation.brief
+    asked = {each.message.id: each for each in conversation.questions}
+    notable = [item for item in items if not item.score.small_talk]
+    latest = sorted(notable, key=lambda item: rows[item.new[-1].id])[-LATEST_OUTCOMES:]
+    read = {item.thread: item for item in [*notable[:IMPORTANT_OUTCOMES], *latest]}
 
-    def entry(item: Item, outcome: Outcome | None) -> dict[str, Any]:
-        quote = outcome and outcome.quote
+    def title(item: Item) -> tuple[int, str]:
+        return rows[item.title.message.id], item.title.in_full()
+
+    def ending(outcome: Outcome) -> dict[str, Any]:
+        quote = outcome.quote
         name = quote.message.name[:NAME_CHARACTERS] if quote else ""
         return {
-            "row": rows[item.title.message.id],
-            "name": item.title.message.name[:NAME_CHARACTERS],
-            "title": item.title.in_full(),
-            "messages": len(item.new),
-            "ending": outcome and outcome.ending.introduce(name),
-            "quote": quote and {"row": rows[quote.message.id], "text": labelled(quote.text)},
+            "lead": outcome.ending.introduce(name),
+            "row": quote and rows[quote.message.id],
+            "text": quote and labelled(quote.text),
         }
 
     return {
-        "threads": [entry(item, outcome_of(item, asked)) for item in shown],
-        "links": [{"row": rows[each.message.id], "address": each.address} for each in links],
+        # The most important first, without small talk.
+        "ranked": [rows[item.thread] for item in notable],
+        # In log odds. The brief also weighs titles, so its order decides who gets which.
+        "importance": sorted((round(item.score.importance, 2) for item in notable), reverse=True),
+        "titles": {
+            str(rows[item.thread]): title(item)
+            for item in items
+            if len(item.new) > 1 or item.thread in read
+        },
+        "outcomes": {
+            str(rows[thread]): ending(outcome)
+            for thread, item in read.items()
+            if (outcome := outcome_of(item, asked))
+        },
     }

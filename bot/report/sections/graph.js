@@ -3,25 +3,24 @@
   const MOST_LINES = 24; // past this many speakers in view, the quietest share the last row
   const LINE_HEIGHT = 19;
   const MOST_LINKS = 3000; // more would only be a smear, and slow to draw
-  const OPENING_MESSAGES = 80;
+  const OPENING_GAP = 14; // pixels between messages, when it opens
   const TRACE_COLOURS = ["c7", "c0", "c2", "c5", "c4"];
 
-  const spoken = [...chat.id.keys()].filter(row => !chat.system[row]);
-  spoken.sort((a, b) => chat.time[a] - chat.time[b]);
-  const ranks = new Int32Array(chat.id.length);
-  spoken.forEach((row, rank) => (ranks[row] = rank));
-  const lineCount = Math.max(1, Math.min(chat.speakers, MOST_LINES));
+  // The messages that pass the filters, and faintly those that they follow, in order of time.
+  let spoken = [];
+  let ranks = new Map();
+  let lineCount = 1;
   const evenly = byId("evenly");
-  const position = row => (evenly.checked ? ranks[row] : chat.time[row]);
+  const position = row => (evenly.checked ? ranks.get(row) : found.local[row]);
   const view = { from: 0, to: 1, left: 0, right: 1 };
   let traces = [];
 
   const chart = new Chart("graph", draw);
-  chart.canvas.style.height = `${Math.max(lineCount, 10) * LINE_HEIGHT + 44}px`;
 
   const inView = () => spoken.filter(row => position(row) >= view.from && position(row) <= view.to);
 
   function showRange(from, to) {
+    if (!spoken.length) return;
     const [first, last] = [position(spoken[0]), position(spoken.at(-1))];
     const least = evenly.checked ? 4 : 20;
     const span = Math.max(least, Math.min(to - from, 1.1 * (last - first)));
@@ -31,7 +30,7 @@
   }
 
   function showRows(rows) {
-    const places = rows.filter(row => !chat.system[row]).map(position).sort((a, b) => a - b);
+    const places = rows.map(position).sort((a, b) => a - b);
     const margin = (places.at(-1) - places[0]) / 40;
     if (places.length) showRange(places[0] - margin, places.at(-1) + margin);
   }
@@ -46,11 +45,16 @@
     showRange(view.from + step, view.to + step);
   }
 
-  function busiestStretch() {
-    const length = Math.min(OPENING_MESSAGES, spoken.length);
-    const span = at => chat.time[spoken[at + length - 1]] - chat.time[spoken[at]];
-    let best = 0;
-    for (let at = 1; at + length <= spoken.length; at++) if (span(at) < span(best)) best = at;
+  /** The stretch where the talk switches most often between threads, which shows them best. */
+  function tangledStretch() {
+    const length = Math.min(Math.ceil(chart.canvas.clientWidth / OPENING_GAP), spoken.length);
+    const threads = spoken.map(row => found.threadOf[row]);
+    const switches = at => Number(threads[at] !== threads[at - 1] && threads[at].messages > 1);
+    let [gain, bestGain, best] = [0, 0, 0];
+    for (let at = 1; at + length <= spoken.length; at++) {
+      gain += switches(at + length - 1) - switches(at);
+      if (gain >= bestGain) [bestGain, best] = [gain, at];
+    }
     return spoken.slice(best, best + length);
   }
 
@@ -61,7 +65,7 @@
     const room = counts.size > lineCount ? lineCount - 1 : lineCount;
     const kept = new Set([...counts.keys()].sort((a, b) => counts.get(b) - counts.get(a)).slice(0, room));
     const authors = [...counts.keys()].filter(author => kept.has(author));
-    const names = authors.map(author => chat.names[author]);
+    const names = authors.map(author => chat.authors[author].name);
     if (counts.size > room) names.push(`${counts.size - room} others`);
     const step = (chart.height - 40) / Math.max(names.length, 1);
     const heightOf = line => 10 + (line + 0.5) * step;
@@ -89,8 +93,11 @@
   function draw() {
     const { pen, width, height } = chart;
     Object.assign(view, { left: Math.min(140, width / 4), right: width - 12 });
-    if (!spoken.length) return [];
     const rows = inView();
+    const fitting = grouped(rows.filter(row => found.fits[row]).length);
+    const faint = spoken.length > found.messages.length ? " Faint dots are the messages that they follow." : "";
+    byId("graph-extent").textContent = `In view: ${fitting} of ${counted(found.messages.length, "message")}.${faint}`;
+    if (!spoken.length) return [];
     const heightOf = drawLines(rows);
     const scale = (view.right - view.left) / (view.to - view.from);
     const pointOf = row => {
@@ -100,15 +107,15 @@
     chart.timeAxis(view.left, view.right, share => {
       const place = view.from + share * (view.to - view.from);
       if (!evenly.checked) return place;
-      return chat.time[spoken[Math.max(0, Math.min(spoken.length - 1, Math.round(place)))]];
+      return found.local[spoken[Math.max(0, Math.min(spoken.length - 1, Math.round(place)))]];
     });
     pen.save();
     pen.beginPath();
     pen.rect(view.left - 4, 0, width, height - 24);
     pen.clip();
     const points = rows.map(pointOf);
-    const fade = row => (pen.globalAlpha = !found.isShown[row] ? 0.12 : traces.length ? 0.3 : 1);
-    const linked = points.filter(({ row }) => found.isShown[row] && parentOf(row) >= 0);
+    const fade = row => (pen.globalAlpha = !found.fits[row] ? 0.25 : traces.length ? 0.3 : 1);
+    const linked = points.filter(({ row }) => found.fits[row] && ranks.has(parentOf(row)));
     for (const point of linked.length <= MOST_LINKS ? linked : []) {
       fade(point.row);
       drawLink(pointOf(parentOf(point.row)), point, point.row);
@@ -132,13 +139,13 @@
   }
 
   function trace(text) {
-    const words = text.toLowerCase().split(text.includes(",") ? "," : " ").map(word => word.trim());
+    const words = folded(text).split(text.includes(",") ? "," : " ").map(word => word.trim());
     traces = words.filter(Boolean).slice(0, TRACE_COLOURS.length).map((word, at) => {
       // A word's other forms start with it. Chinese and Japanese have no spaces to go by.
       const start = word.codePointAt(0) < 0x2e80 ? "(?<![\\p{L}\\p{N}])" : "";
       const pattern = new RegExp(start + escaped(word), "u");
-      const uses = row => lowerText(row).includes(word) && pattern.test(lowerText(row));
-      return { word, rows: new Set(spoken.filter(uses)), colour: TRACE_COLOURS[at] };
+      const uses = row => foldedText(row).includes(word) && pattern.test(foldedText(row));
+      return { word, rows: new Set(found.messages.filter(uses)), colour: TRACE_COLOURS[at] };
     });
     const key = ({ word, rows, colour }) => element("span", `key ${colour}`, `${word}: ${rows.size}`);
     byId("traced").replaceChildren(...traces.map(key));
@@ -177,10 +184,18 @@
   evenly.addEventListener("change", () => {
     showRows(chart.points.length ? chart.points.map(point => point.row) : spoken);
   });
-  onChange(({ reveal }) => {
-    if (reveal === null || !isolated()) return;
-    const around = [-3, 3].map(step => spoken[ranks[reveal] + step] ?? reveal);
-    showRows(found.shown.length > 1 ? found.shown : [reveal, ...around]);
+
+  const arrange = remembering(() => {
+    const parents = found.messages.map(parentOf).filter(row => row >= 0 && !chat.notice[row]);
+    spoken = [...new Set([...found.messages, ...parents])].sort((a, b) => chat.time[a] - chat.time[b] || a - b);
+    ranks = new Map(spoken.map((row, rank) => [row, rank]));
+    const isNarrow = chart.canvas.clientWidth < 500;
+    lineCount = Math.min(new Set(spoken.map(row => chat.author[row])).size, isNarrow ? MOST_LINES / 2 : MOST_LINES);
+    chart.canvas.style.height = `${Math.max(lineCount, 10) * LINE_HEIGHT + 44}px`;
+    const opened = found.threadOf[found.open]?.rows.filter(row => ranks.has(row)) ?? [];
+    showRows(opened.length > 1 ? opened : tangledStretch());
+    trace(byId("trace").value);
   });
-  showRows(busiestStretch());
+  onChange("graph-thread", () => (byId("graph-thread").href = addressOf({ tab: "methods" })));
+  onChange("graph", () => arrange(found.key, found.open));
 }

@@ -1,4 +1,4 @@
-"""The questions that nobody answered."""
+"""The real questions, and their answers."""
 
 from typing import Any
 
@@ -6,6 +6,20 @@ from bot.report.conversation import Conversation
 
 
 def facts(conversation: Conversation) -> dict[str, Any]:
-    questions = conversation.questions
-    rows = sorted(conversation.rows[each.message.id] for each in questions if each.open)
-    return {"asked": len(questions), "open": rows[::-1]}
+    rows, questions = conversation.rows, conversation.questions
+    return {
+        "asked": {
+            str(rows[each.message.id]): {
+                "isOpen": bool(each.open),
+                "answer": each.answer and rows.get(each.answer.id),
+            }
+            for each in questions
+        },
+        # Those given to somebody else, as `unbraid participation` counts them.
+        "answers": [
+            rows[answer.id]
+            for each in questions
+            for answer in each.likely_answers
+            if answer.author != each.message.author and answer.id in rows
+        ],
+    }

@@ -14,14 +14,16 @@ def facts(conversation: Conversation) -> dict[str, Any]:
     messages, links, rows = conversation.messages, conversation.links, conversation.rows
     names = {message.author: message.name[:NAME_CHARACTERS] for message in messages}
     authors = {author: number for number, author in enumerate(names)}
+    members = {message.author for message in messages if message.kind is Kind.MESSAGE}
     return {
         "threshold": conversation.threshold,
-        "names": list(names.values()),
-        "speakers": len(
-            {message.author for message in messages if message.kind is not Kind.SYSTEM}
-        ),
+        "zone": conversation.timezone,
+        "authors": [
+            {"id": author, "name": name, "isBot": author not in members}
+            for author, name in names.items()
+        ],
         "id": [message.id for message in messages],
-        "time": conversation.seconds.round(1).tolist(),
+        "time": (conversation.seconds // 1).astype(int).tolist(),
         "author": [authors[message.author] for message in messages],
         "text": [labelled(_shown(message.text)) for message in messages],
         # By row, for the messages that have spoilers: their open and hidden words by turns.
@@ -30,13 +32,8 @@ def facts(conversation: Conversation) -> dict[str, Any]:
             for row, message in enumerate(messages)
             if message.spoilers
         },
-        # By a thread's first row. One that the slider regroups is listed by its first words.
-        "titles": {
-            str(rows[item.thread]): [len(item.new), item.title.text]
-            for item in conversation.brief
-            if len(item.new) > 1
-        },
-        "system": [int(message.kind is Kind.SYSTEM) for message in messages],
+        "media": {str(row): each.media for row, each in enumerate(messages) if each.media},
+        "notice": [int(message.kind is Kind.SYSTEM) for message in messages],
         "parent": [-1 if link.parent is None else rows[link.parent] for link in links],
         # Null where a member made the link.
         "confidence": [
