@@ -18,11 +18,16 @@ from bot.cli.demo import SAMPLE_CHAT
 
 # Each is timed until the browser has drawn the next frame.
 ACTIONS = {
-    "search": "choose({ query: 'e' })",
-    "clear the search": "choose({ query: '' })",
-    "move the slider": "choose({ threshold: 0.5 })",
-    "isolate a thread": "choose({ thread: 20 }, 20)",
-    "graph the whole chat": "choose({ thread: null }); byId('zoom-all').click()",
+    "list the threads": "choose({ tab: 'threads' })",
+    "search": "choose({ q: 'e' })",
+    "search again": "choose({ q: 'er' })",
+    "clear the search": "choose({ q: '' })",
+    "move the slider": "choose({ threshold: '0.5' })",
+    "open a thread": "choose(opening(20))",
+    "list the people": "choose({ tab: 'people', open: '' })",
+    "change the zone": "choose({ tab: 'overview', zone: 'America/New_York' })",
+    "open the methods": "choose({ tab: 'methods' })",
+    "graph the whole chat": "byId('zoom-all').click()",
 }
 DRAWN = "await new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
 
@@ -32,7 +37,7 @@ def browse(report: Path, runs: int) -> None:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         opening, working = [], []
         for _ in range(runs):
-            page = browser.new_page()
+            page = browser.new_page(timezone_id="Europe/Berlin")
             devtools = page.context.new_cdp_session(page)
             devtools.send("Performance.enable", {"timeDomain": "threadTicks"})
             page.goto(report.as_uri())
@@ -43,7 +48,6 @@ def browse(report: Path, runs: int) -> None:
             f"opens in {statistics.median(opening):.0f} ms (median), {max(opening):.0f} at worst;"
             f" {statistics.median(working):.2f} CPU s"
         )
-        page.locator("#graph-chart").scroll_into_view_if_needed()
         for name, action in ACTIONS.items():
             timed = f"const t = performance.now(); {action}; {DRAWN}; return performance.now() - t"
             print(f"{name}: {page.evaluate(f'async () => {{ {timed} }}'):.0f} ms")

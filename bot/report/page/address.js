@@ -67,7 +67,7 @@ function choose(change, { replace = false } = {}) {
     history.replaceState(history.state, "", address);
   } else {
     savePlace();
-    history.pushState(null, "", address);
+    history.pushState({ places }, "", address);
   }
   showAddress();
   if (chosen.tab !== tab) scrollTo(0, 0);

@@ -1,11 +1,13 @@
 """A chat for the page's tests. Its links are written out here, so new weights change nothing."""
 
 from datetime import UTC, datetime, timedelta
+from functools import cache
 
 from playwright.sync_api import expect
 
 from bot.report.conversation import Conversation
 from engine.messages import Link, Message, Source
+from engine.text.sentences import SentenceEncoder
 from engine.text.settings import DEFAULT_ENCODER
 
 START = datetime(2026, 3, 1, 10, tzinfo=UTC)
@@ -35,7 +37,15 @@ def conversation(model, talk, changes=None, **fields):
         source = Source.NONE if parent is None else Source.NATIVE if sure == 1 else Source.INFERRED
         link = Link(message.id, None if parent is None else f"m{parent}", source, sure)
         linked.append((message, link))
-    return Conversation(HOSTILE, linked, 0.1, model, DEFAULT_ENCODER, **fields)
+    chat = Conversation(HOSTILE, linked, 0.1, model, DEFAULT_ENCODER, **fields)
+    vars(chat)["sentences"] = _encoder()
+    return chat
+
+
+@cache
+def _encoder():
+    """Loaded once, for all the chats."""
+    return SentenceEncoder(DEFAULT_ENCODER)
 
 
 def alone(*texts):
