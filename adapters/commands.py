@@ -6,6 +6,8 @@ from dataclasses import replace
 from engine.events import Command
 from engine.messages import Kind, Message
 
+# Starts the action of a button that stands for a call in a direct chat, where it is as if typed.
+DIRECT_ACTION = "/"
 # A path such as /etc/fstab is talk, so the name must end at white space.
 _CALL = re.compile(r"(?P<name>[A-Za-z]\w{0,31})(?:@(?P<bot>\w+))?(?:\s+(?P<argument>.*))?", re.S)
 
@@ -36,3 +38,10 @@ def as_command(message: Message, prefixes: str = "/", bot_name: str = "") -> Mes
     if bot_name and call["bot"] and call["bot"].lower() != bot_name.lower():
         return replace(command, name=f"{command.name}@{call['bot']}")
     return command
+
+
+def as_direct_call(said: Message | Command) -> Command:
+    """What was said in a direct chat. Talk becomes a call without a name, and loses its text."""
+    if isinstance(said, Message):
+        said = Command(said.room, said.id, said.time, said.author, name="")
+    return replace(said, target=None, lane="", admin=False, private=True, direct=True)

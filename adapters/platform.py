@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Protocol
 
 from engine.errors import ExpectedError
-from engine.events import Event
+from engine.events import Command, Event
 from engine.views import MessageRef, Post
 
 
@@ -44,6 +44,7 @@ class CommandInfo:
     admin_only: bool = False
     private: bool = False  # its answer is for the caller alone
     admits: bool = False  # with the right argument, it admits the group
+    direct: bool = False  # it works in a direct chat too
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,6 +78,16 @@ class Host(Protocol):
         It does not wait for slow events, so those may not have taken effect yet.
         A room's events are handled in the order of the calls. If this raises, submit them again.
         """
+
+    async def take_direct(self, call: Command) -> Post | None:
+        """Submit a call from a direct chat to the room that it is about.
+
+        Or else return what the adapter should say at once, which is stored nowhere. This asks the
+        platform about the caller, so other events must not wait for it.
+        """
+
+    async def answers_privately(self, room: str) -> bool:
+        """Whether the room has all its members' commands answered to them alone."""
 
     async def recall(self, key: str) -> str | None:
         """An adapter's own stored value, such as a cursor. Keys start with the platform's name."""

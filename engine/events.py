@@ -138,6 +138,8 @@ class Command:
     # The permalinks in the argument, where only the process that holds the connection knows them.
     links: tuple[tuple[str, MessageRef], ...] = ()
     spoilers: tuple[str, ...] = ()  # of the argument, as in a message
+    private: bool = False  # only the bot saw the call, so only its caller may see the answer
+    direct: bool = False  # it was made in a direct chat, about this room
 
 
 @dataclass(frozen=True, slots=True)

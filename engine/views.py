@@ -89,6 +89,12 @@ class Post:
     handle: str | None = None  # from the command or press that it answers
     kind: PostKind = PostKind.REPLY
     cause: str | None = None  # the message that led to it, where that may not be `in_reply_to`
+    direct: bool = False  # a private answer that belongs in the direct chat, not in the room
+
+    @property
+    def in_direct_chat(self) -> bool:
+        """Whether only the direct chat will do. An ephemeral message can be missed."""
+        return self.private_to is not None and (self.direct or self.kind is not PostKind.REPLY)
 
     @property
     def caused_by(self) -> str | None:

@@ -3,6 +3,7 @@
 import base64
 import struct
 
+from adapters.commands import DIRECT_ACTION
 from adapters.discord import ids
 from adapters.discord.translation import Place
 
@@ -12,6 +13,8 @@ _ADDRESS = struct.Struct(">QQ")
 
 
 def button_id(place: Place, action: str) -> str:
+    if action.startswith(DIRECT_ACTION):
+        return action
     address = base64.urlsafe_b64encode(_ADDRESS.pack(*ids.address(*place))).decode()
     return f"{address}:{action}"
 

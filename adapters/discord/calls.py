@@ -71,6 +71,14 @@ class Calls:
                 with suppress(SendError):
                     await self._clear(call, placeholder)
 
+    async def dismiss(self, call: Call) -> None:
+        """End the "thinking" of a call that was answered elsewhere."""
+        placeholder = self._placeholders.setdefault(call.id, _Placeholder())
+        async with placeholder.turn:
+            if placeholder.showing is not False:
+                with suppress(SendError):
+                    await self._clear(call, placeholder)
+
     async def answer(self, call: Call, part: Part, channel: int, *, private: bool) -> str:
         """Post one part and return its id."""
         private = private or call.private

@@ -27,6 +27,7 @@ class Channels:
         # The library forgets a thread once it is archived, yet its messages can still be deleted.
         self._archived: FIFOCache[int, discord.Thread] = FIFOCache(2000)
         self._turns: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
+        self._fetches: dict[tuple[int, str], asyncio.Task[discord.Member]] = {}
 
     def remember(self, thread: discord.Thread) -> None:
         self._archived[thread.id] = thread
@@ -105,8 +106,13 @@ class Channels:
         """Fetched each time: without the members intent, changes of role are not announced."""
         if not member_id.isdecimal():
             raise Refused("a bridged author is no member")
+        guild = self._guild(ids.guild_of(room))
+        # Questions about several channels of one server at once share one request.
+        if (key := (guild.id, member_id)) not in self._fetches:
+            self._fetches[key] = asyncio.create_task(guild.fetch_member(int(member_id)))
+            self._fetches[key].add_done_callback(lambda _: self._fetches.pop(key))
         with send_errors():
-            return await self._guild(ids.guild_of(room)).fetch_member(int(member_id))
+            return await asyncio.shield(self._fetches[key])
 
     async def _is_in(self, thread: discord.Thread, member: discord.Member) -> bool:
         with send_errors():

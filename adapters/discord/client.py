@@ -8,6 +8,7 @@ from typing import Any
 import discord
 
 from adapters.clock import clock
+from adapters.direct import Send, converse
 from adapters.discord import ids, translation
 from adapters.discord.bans import catch_up_on_bans
 from adapters.discord.calls import Calls
@@ -24,7 +25,12 @@ from engine.events import Deleted, LaneRemoved, MemberBanned, Reacted
 from engine.tasks import Tasks, log_failure
 
 INTENTS = discord.Intents(
-    guilds=True, guild_messages=True, guild_reactions=True, message_content=True, moderation=True
+    guilds=True,
+    guild_messages=True,
+    dm_messages=True,
+    guild_reactions=True,
+    message_content=True,
+    moderation=True,
 )
 
 
@@ -37,7 +43,12 @@ class Client(discord.AutoShardedClient):
     """
 
     def __init__(
-        self, settings: DiscordSettings, host: Host, calls: Calls, own_deletions: Container[int]
+        self,
+        settings: DiscordSettings,
+        host: Host,
+        calls: Calls,
+        own_deletions: Container[int],
+        send: Send,
     ) -> None:
         super().__init__(
             intents=INTENTS,
@@ -49,7 +60,7 @@ class Client(discord.AutoShardedClient):
             max_ratelimit_timeout=30,
             guild_ready_timeout=0.1,  # servers are handled one by one, whenever they arrive
         )
-        self._host = host
+        self._host, self._send = host, send
         self.tasks = Tasks()
         self.channels = Channels(self)
         self.deletions = Deletions(host, self.channels, self.tasks)
@@ -57,7 +68,7 @@ class Client(discord.AutoShardedClient):
         self.intake = Intake(host, history, self.tasks, self.channels.can_read)
         self._rooms = Rooms(host, self.channels, self.intake, settings.covers)
         self._interactions = Interactions(
-            host, calls, self.channels, self._rooms, self.intake, self.tasks
+            host, calls, self.channels, self._rooms, self.intake, self.tasks, send
         )
         self._own_deletions = own_deletions
 
@@ -183,8 +194,11 @@ class Client(discord.AutoShardedClient):
     async def on_message(self, message: discord.Message) -> None:
         clock.witness(ids.NAME, message.created_at, live=True)
         self.deletions.saw(message.id)
-        guild = message.guild.id if message.guild else None
-        place = await self._rooms.enter(guild, message.channel.id)
+        if message.guild is None:
+            if call := translation.direct_call(message):
+                self.tasks.start(converse(self._host, call, self._send))
+            return
+        place = await self._rooms.enter(message.guild.id, message.channel.id)
         if place and (said := translation.spoken(message, place)):
             self.intake.put(said)
         elif place and (pin := translation.pinned(message, place)):

@@ -27,6 +27,11 @@ def room_id(guild: int, channel: int) -> str:
     return f"{group_id(guild)}/{channel}"
 
 
+def direct_room(channel: int) -> str:
+    """Stands for a direct chat, which is in no server."""
+    return room_id(0, channel)
+
+
 def group_of(room: str) -> str:
     return room.partition("/")[0]
 

@@ -1,11 +1,16 @@
 """Acknowledges slash commands, menu calls and button presses, and turns them into events."""
 
+import asyncio
 import logging
 import re
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import discord
 
+from adapters.commands import DIRECT_ACTION, as_command, as_direct_call
+from adapters.direct import Send, converse
 from adapters.discord import ids
 from adapters.discord.buttons import read_button_id
 from adapters.discord.calls import Call, Calls
@@ -13,15 +18,18 @@ from adapters.discord.channels import Channels, administers
 from adapters.discord.intake import Intake
 from adapters.discord.menus import SHOW_THREAD
 from adapters.discord.rooms import Rooms
-from adapters.discord.translation import Channel
+from adapters.discord.translation import Channel, place_of
 from adapters.discord.transport import send_errors
 from adapters.platform import Host, SendError
+from engine.errors import ExpectedError
 from engine.events import ButtonPressed, Command
+from engine.messages import Message
 from engine.spoilers import conceal, mark_bars
 from engine.tasks import Tasks
 
 log = logging.getLogger(__name__)
 
+_SETTING_SECONDS = 1.0  # of the three in which a call must be acknowledged
 _MENTION = re.compile(r"<@!?([0-9]+)>")
 
 
@@ -34,6 +42,7 @@ class Interactions:
         rooms: Rooms,
         intake: Intake,
         tasks: Tasks,
+        send: Send,
     ) -> None:
         self._host = host
         self._calls = calls
@@ -41,6 +50,7 @@ class Interactions:
         self._rooms = rooms
         self._intake = intake
         self._tasks = tasks
+        self._send = send
 
     async def receive(self, interaction: discord.Interaction) -> None:
         data: dict[str, Any] = dict(interaction.data or {})
@@ -57,10 +67,12 @@ class Interactions:
 
     async def _command(self, interaction: discord.Interaction, data: dict[str, Any]) -> None:
         channel = interaction.channel
+        if interaction.guild_id is None:
+            await self._direct(interaction, f"/{data['name']} {_typed(data)}")
         if not isinstance(channel, Channel):
             return
         name = "thread" if data["name"] == SHOW_THREAD else data["name"]
-        private = any(command.private for command in self._host.commands if command.name == name)
+        private = await self._is_private(name, place_of(channel).room)
         call = Call(interaction.id, str(interaction.user.id), private, "", interaction.token)
         handle = await self._defer(interaction, call)
         if place := self._rooms.enter_channel(channel):
@@ -82,6 +94,31 @@ class Interactions:
             )
             self._intake.put(command)
 
+    async def _is_private(self, name: str, room: str) -> bool:
+        """Whether even the "thinking" message, which shows the command, is for the caller alone."""
+        info = next((each for each in self._host.commands if each.name == name), None)
+        if info is None or info.admin_only or info.private:
+            return bool(info and info.private)
+        # If this fails the answer is still private, since the bot itself addresses it.
+        with suppress(TimeoutError, ExpectedError):
+            async with asyncio.timeout(_SETTING_SECONDS):
+                return await self._host.answers_privately(room)
+        return False
+
+    async def _direct(self, interaction: discord.Interaction, typed: str) -> None:
+        """A slash command in a direct chat, or a press that chooses the room for one."""
+        member, message = str(interaction.user.id), interaction.message
+        pressed = ids.part_id_of(message) if message else ""
+        call = Call(interaction.id, member, True, pressed, interaction.token)
+        handle = await self._defer(interaction, call)
+        text, spoilers = conceal(mark_bars(typed))
+        room = ids.direct_room(interaction.channel_id or 0)
+        said = Message(
+            str(call.id), interaction.created_at, member, "", text, room=room, spoilers=spoilers
+        )
+        command = replace(as_direct_call(as_command(said)), handle=None if pressed else handle)
+        self._tasks.start(converse(self._host, command, self._send))
+
     async def _complete(self, interaction: discord.Interaction, data: dict[str, Any]) -> None:
         texts = [text for text in self._host.complete(data["name"], _typed(data)) if text]
         choices = [
@@ -91,6 +128,8 @@ class Interactions:
             await interaction.response.autocomplete(choices[:25])
 
     async def _press(self, interaction: discord.Interaction, data: dict[str, Any]) -> None:
+        if interaction.guild_id is None and data["custom_id"].startswith(DIRECT_ACTION):
+            return await self._direct(interaction, data["custom_id"])
         button = read_button_id(data["custom_id"])
         if interaction.message is None or button is None:
             return

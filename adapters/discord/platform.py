@@ -40,7 +40,7 @@ class DiscordPlatform:
 
     async def run(self, host: Host) -> None:
         prepare_library(self._settings)
-        client = Client(self._settings, host, self._calls, self._poster.deleted)
+        client = Client(self._settings, host, self._calls, self._poster.deleted, self.send)
         try:
             async with client:
                 await log_in(client, self._settings)

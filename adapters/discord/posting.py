@@ -123,6 +123,11 @@ class Poster:
     async def _add(self, part: Part, post: Post, nonce: str, reply_to: str | None = None) -> str:
         call = _call(post)
         _, channel = ids.address(post.room, post.lane)
+        if post.private_to and post.in_direct_chat and not (call and call.pressed):
+            posted = await self._add_direct(part, post.private_to, nonce)
+            if call:
+                await self._calls.dismiss(call)
+            return posted
         if call and post.private_to in (None, call.member):
             try:
                 return await self._calls.answer(call, part, channel, private=bool(post.private_to))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import discord
 
-from adapters.commands import as_command
+from adapters.commands import as_command, as_direct_call
 from adapters.discord import ids, proxies
 from adapters.media import media_of_file
 from engine.events import PIN, Command, Edited, Reacted, RoomSeen
@@ -97,6 +97,17 @@ def _media(message: discord.Message) -> Media | None:
     if message.attachments:
         return media_of_file(message.attachments[0].filename)
     return Media.STICKER if message.stickers else Media.POLL if message.poll else None
+
+
+def direct_call(message: discord.Message) -> Command | None:
+    if message.author.bot or message.type not in _SPOKEN:
+        return None
+    text, spoilers = conceal(mark_bars(message.content))
+    room, author = ids.direct_room(message.channel.id), str(message.author.id)
+    said = Message(
+        str(message.id), message.created_at, author, "", text, room=room, spoilers=spoilers
+    )
+    return as_direct_call(as_command(said))
 
 
 def pinned(message: discord.Message, place: Place) -> Reacted | None:

@@ -66,6 +66,13 @@ def decrypt(client: Client, room_id: str, event: Json) -> Json | None:
     return {**event, "type": clear["type"], "content": clear.get("content")}
 
 
+async def has_devices(client: Client, member: str) -> bool:
+    """Whether anything can be encrypted for the member. Their devices are then known to nio."""
+    client.olm.users_for_key_query.add(member)
+    await _query_devices(client)
+    return any(client.device_store.active_user_devices(member))
+
+
 async def share_room_key(client: Client, room: nio.MatrixRoom) -> None:
     """Make sure that every member can read the next message. One call at a time for a room."""
     if not room.members_synced:

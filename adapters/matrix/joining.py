@@ -15,11 +15,11 @@ _PAUSE_SECONDS = 30
 _JOIN_SECONDS = 300
 
 
-def inviter_of(invitation: Json, bot: str) -> str:
+def invite_event(invitation: Json, bot: str) -> Json:
     for event in reversed(object_at(invitation, "invite_state").get("events", [])):
         if (text_at(event, "type"), text_at(event, "state_key")) == ("m.room.member", bot):
-            return text_at(event, "sender")
-    return ""
+            return object_at(event)
+    return {}
 
 
 class Joiner:

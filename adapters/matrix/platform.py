@@ -7,6 +7,8 @@ from pathlib import Path
 
 from adapters.matrix import checks, permalinks
 from adapters.matrix.client import Client, SignedOut
+from adapters.matrix.direct_posting import DirectPoster
+from adapters.matrix.direct_rooms import DirectRooms
 from adapters.matrix.login import connect
 from adapters.matrix.posting import Poster
 from adapters.matrix.power import Powers
@@ -27,6 +29,7 @@ class MatrixPlatform:
         self._settings = settings
         self._state_dir = state_dir
         self._connection: Poster | None = None
+        self._direct_rooms: DirectRooms
         self._entered: set[str] = set()  # also the rooms since left, whose posts must be settled
 
     @property
@@ -41,12 +44,13 @@ class MatrixPlatform:
 
     async def run(self, host: Host) -> None:
         async with aclosing(await connect(self._settings, self._state_dir, host)) as client:
+            self._direct_rooms = direct = DirectRooms(client)
 
             def on_ready() -> None:
                 self._connection = Poster(client)
 
             try:
-                await Sync(client, self._settings, host).run(on_ready)
+                await Sync(client, self._settings, host, direct, self.send).run(on_ready)
             except SignedOut as signed_out:
                 if signed_out.soft:  # the token merely expired, and the next run renews it
                     raise
@@ -58,16 +62,16 @@ class MatrixPlatform:
                 self._connection = None
 
     async def send(self, post: Post) -> Sequence[str]:
-        return await self._poster.send(post)
+        return await self._poster_of(post).send(post)
 
     async def edit(self, parts: Sequence[str], post: Post) -> Sequence[str]:
-        return await self._poster.edit(parts, post)
+        return await self._poster_of(post).edit(parts, post)
 
     async def find_sent(self, post: Post, since: datetime) -> Sequence[str]:
-        return await self._poster.find_sent(post, since)
+        return await self._poster_of(post).find_sent(post, since)
 
     async def retract(self, parts: Sequence[str], post: Post) -> None:
-        await self._poster.retract(parts, post)
+        await self._poster_of(post).retract(parts, post)
 
     async def is_admin(self, room: str, member: str) -> bool:
         try:
@@ -91,6 +95,10 @@ class MatrixPlatform:
 
     async def check(self, recall: Recall = nothing_stored) -> list[Finding]:
         return await checks.check(self._settings, self._state_dir, recall)
+
+    def _poster_of(self, post: Post) -> Poster | DirectPoster:
+        poster = self._poster
+        return poster if post.private_to is None else DirectPoster(poster, self._direct_rooms)
 
     @property
     def _poster(self) -> Poster:

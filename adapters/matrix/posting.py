@@ -18,7 +18,7 @@ from adapters.matrix.rendering import blanking, notices, picture, placement
 from adapters.matrix.rooms import mark_encrypted
 from adapters.matrix.settings import server_of
 from adapters.matrix.translation import matrix_id_of, text_at
-from adapters.platform import MaybeSent, NoPrivateChannel, Refused, RetryLater, SendError
+from adapters.platform import MaybeSent, Refused, RetryLater, SendError
 from engine.views import Image, Post, PostKind
 
 # Posted anew after this long, an answer would only puzzle the room.
@@ -35,9 +35,8 @@ class Poster:
         self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     async def send(self, post: Post, replacing: Sequence[str] = ()) -> list[str]:
-        if post.private_to:
-            raise NoPrivateChannel("Matrix has no messages that only one member of a room sees")
-        room = await self._room(matrix_id_of(post.room))
+        """To `post.room`, which for a private post `DirectPoster` has made the direct room."""
+        room = await self.room(matrix_id_of(post.room))
         contents = notices(post.view, via=server_of(self.client.user_id))
         if post.view.image:
             contents.append(await self._upload(post.view.image, room))
@@ -45,6 +44,8 @@ class Poster:
         try:
             for index, content in enumerate(contents):
                 content |= placement(post, first=index == 0)
+                if index == 0 and _should_notify(post):
+                    content["msgtype"] = "m.text"  # clients do not notify of a notice
                 transaction = _prefix(post) + _transaction(*replacing, str(index))[:32]
                 parts.append(await self._put(room, content, transaction))
         except Refused:
@@ -96,7 +97,7 @@ class Poster:
                     continue
                 refusal = error
                 if not edits:  # an earlier attempt has not blanked it already
-                    room = await self._room(room_id)
+                    room = await self.room(room_id)
                     await self._put(room, blanking(part), _transaction("blank", part))
         if refusal:
             raise Refused(f"a post is blanked, but its text stays in the edit history: {refusal}")
@@ -110,6 +111,8 @@ class Poster:
             return False
         if not first["content"] and _redactor(first) != self.client.user_id:
             return False  # a moderator removed it
+        if post.private_to:
+            return True  # its direct room has no newcomers
         state = await self.client.request("GET", "rooms", room_id, "state")
         settings = {event["type"]: event for event in state if event["state_key"] == ""}
         rule = settings.get("m.room.history_visibility")
@@ -123,7 +126,7 @@ class Poster:
             for event in state
         )
 
-    async def _room(self, room_id: str) -> nio.MatrixRoom:
+    async def room(self, room_id: str) -> nio.MatrixRoom:
         room = self.client.rooms.get(room_id)
         if room is None:
             raise Refused("the bot is not in this Matrix room")
@@ -156,6 +159,11 @@ class Poster:
 
     async def _redact(self, room_id: str, event_id: str) -> None:
         await self.client.room_redact(room_id, event_id, tx_id=_transaction("redact", event_id))
+
+
+def _should_notify(post: Post) -> bool:
+    """A subscriber does not know that a post is coming."""
+    return post.private_to is not None and post.kind is not PostKind.REPLY and not post.redacted
 
 
 def _seconds(event: Any) -> float:

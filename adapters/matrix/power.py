@@ -21,8 +21,18 @@ class Powers:
     def encrypted(self) -> bool:
         return ("m.room.encryption", "") in self._state
 
+    def content(self, event_type: str) -> Json:
+        return object_at(self._state.get((event_type, "")), "content")
+
+    def members(self) -> list[str]:
+        """Everyone who is or was in the room, or is invited."""
+        return [key for event_type, key in self._state if event_type == "m.room.member"]
+
+    def membership(self, user: str) -> str:
+        return text_at(self._state.get(("m.room.member", user)), "content", "membership")
+
     def is_member(self, user: str) -> bool:
-        return text_at(self._state.get(("m.room.member", user)), "content", "membership") == "join"
+        return self.membership(user) == "join"
 
     def level(self, user: str) -> float:
         creation = self._state.get(("m.room.create", ""))

@@ -5,19 +5,25 @@ import json
 import logging
 from collections.abc import AsyncIterator, Callable, Sequence
 from dataclasses import replace
+from typing import TypeGuard
 
+from adapters.commands import as_direct_call
+from adapters.direct import Send, converse
 from adapters.matrix.client import Client
 from adapters.matrix.cross_signing import cross_sign
+from adapters.matrix.direct_rooms import DirectRooms
 from adapters.matrix.encryption import exchange_keys, receive_keys
 from adapters.matrix.history import History
-from adapters.matrix.joining import Joiner, inviter_of
+from adapters.matrix.joining import Joiner, invite_event
 from adapters.matrix.rooms import apply_state, describe, hides_history, own_join_end, state_changes
 from adapters.matrix.settings import MatrixSettings
 from adapters.matrix.timeline import Timeline
-from adapters.matrix.translation import Json, object_at, room_of, text_at
+from adapters.matrix.translation import Json, matrix_id_of, object_at, room_of, text_at
 from adapters.matrix.upgrades import Upgrades
 from adapters.platform import Host, Refused, RetryLater
-from engine.events import Event, JoinsMissed, RoomRemoved, RoomSeen
+from engine.events import Command, Event, JoinsMissed, RoomRemoved, RoomSeen
+from engine.messages import Kind, Message
+from engine.tasks import Tasks
 
 log = logging.getLogger(__name__)
 PAGE_SIZE = 100
@@ -28,10 +34,14 @@ _FIRST_SYNC_SECONDS = 600  # it carries the members of every room
 class Sync:
     """One run. Any failure ends it, and the next starts from the kept cursor."""
 
-    def __init__(self, client: Client, settings: MatrixSettings, host: Host) -> None:
+    def __init__(
+        self, client: Client, settings: MatrixSettings, host: Host, direct: DirectRooms, send: Send
+    ) -> None:
         self._client = client
         self._settings = settings
         self._host = host
+        self._direct, self._send = direct, send
+        self._conversations = Tasks()
         self._cursor_key = f"matrix:cursor:{client.user_id}"
         self._timeline = Timeline(client, host)
         self._history = History(client, host, self._timeline, settings.history_messages)
@@ -42,6 +52,7 @@ class Sync:
     async def run(self, on_ready: Callable[[], None]) -> None:
         """`on_ready` is called once the rooms are known, before any event is submitted."""
         await self._joiner.load()
+        await self._direct.load()
         # Members can encrypt for the bot only if its keys are up before it enters their room.
         await exchange_keys(self._client)
         await cross_sign(self._client, self._settings, self._host)
@@ -51,6 +62,8 @@ class Sync:
                 tasks.create_task(self._listen(on_ready))
         except ExceptionGroup as failures:
             raise failures.exceptions[0] from None
+        finally:
+            await self._conversations.cancel()
 
     async def _listen(self, on_ready: Callable[[], None]) -> None:
         since = await self._host.recall(self._cursor_key)
@@ -61,6 +74,7 @@ class Sync:
             await apply_state(self._client, batch)
             unlocked = receive_keys(self._client, batch)
             await exchange_keys(self._client)
+            await self._direct.notice(batch)
             if first:
                 on_ready()
                 # A key may have been stored just before the last run ended.
@@ -98,12 +112,13 @@ class Sync:
 
     async def _update_rooms(self, batch: Json) -> None:
         for room_id in object_at(batch, "rooms", "leave"):
-            await self._host.submit([RoomRemoved(room_of(room_id))])
+            await self._submit([RoomRemoved(room_of(room_id))])
+            await self._direct.forget(room_id)
             self._described.pop(room_id, None)
             self._history.forget(room_id)
             await self._timeline.forget(room_id)
             await self._upgrades.forget(room_id)
-        joined = object_at(batch, "rooms", "join")
+        joined = self._groups(batch)
         for room_id, update in joined.items():
             await self._upgrades.notice(room_id, state_changes(update))
         news = [seen for room_id in joined for seen in self._news(room_id)]
@@ -112,24 +127,43 @@ class Sync:
         for old in moves:
             await self._upgrades.reported(old)
         for room_id, invitation in object_at(batch, "rooms", "invite").items():
-            await self._answer(room_id, inviter_of(invitation, self._client.user_id))
+            await self._answer(room_id, invite_event(invitation, self._client.user_id))
+
+    def _groups(self, batch: Json) -> Json:
+        joined = object_at(batch, "rooms", "join")
+        return {room_id: joined[room_id] for room_id in joined if room_id not in self._direct}
 
     def _news(self, room_id: str) -> list[RoomSeen]:
         before = self._described.get(room_id)
         seen = self._described[room_id] = describe(self._client, room_id)
         return [] if seen == before else [seen]
 
-    async def _answer(self, room_id: str, inviter: str) -> None:
+    async def _answer(self, room_id: str, invite: Json) -> None:
+        inviter = text_at(invite, "sender")
         allowed = self._settings.accepts_invite(inviter, self._client.user_id)
+        if object_at(invite, "content").get("is_direct") is True:
+            allowed = allowed or await self._is_in_a_group(inviter)
+            if allowed:
+                await self._direct.add(room_id, inviter)
         if allowed or self._upgrades.expects(room_id):
             await self._joiner.join(room_id, inviter)
         else:
             log.info("Declining %s: its inviter is not in matrix.invites_from", room_id)
             await self._joiner.decline(room_id, inviter)
 
+    async def _is_in_a_group(self, member: str) -> bool:
+        admitted = map(matrix_id_of, await self._host.rooms("matrix"))
+        rooms = filter(None, map(self._client.rooms.get, admitted))
+        return any(member in room.users for room in rooms)
+
     async def _deliver(self, batch: Json, since: str | None, unlocked: set[str]) -> None:
         results: list[Event] = []
-        joined = object_at(batch, "rooms", "join")
+        joined = self._groups(batch)
+        for room_id, update in object_at(batch, "rooms", "join").items():
+            # From before the bot's join too: a client makes the room with the first message.
+            if room_id not in joined:
+                events = object_at(update, "timeline").get("events", [])
+                results += await self._timeline.read(room_id, events)
         due = await self._history.due(self._client.rooms)
         for room_id in [*joined, *(due - joined.keys())]:
             timeline = object_at(joined, room_id, "timeline")
@@ -182,5 +216,20 @@ class Sync:
             start = page["end"]
 
     async def _submit(self, events: Sequence[Event]) -> None:
-        if events:
-            await self._host.submit(events)
+        in_groups = []
+        for event in events:
+            if matrix_id_of(event.room) not in self._direct:
+                in_groups.append(event)
+            elif self._is_call(event):
+                self._direct.prefer(matrix_id_of(event.room))
+                call = as_direct_call(event)
+                self._conversations.start(converse(self._host, call, self._send))
+        if in_groups:
+            await self._host.submit(in_groups)
+
+    def _is_call(self, event: Event) -> TypeGuard[Message | Command]:
+        """Whether a direct room's member says something. Another bot's notice gets no answer."""
+        if not isinstance(event, Message | Command):
+            return False
+        is_notice = isinstance(event, Message) and event.kind is Kind.BOT
+        return not is_notice and event.author == self._direct.member_of(matrix_id_of(event.room))

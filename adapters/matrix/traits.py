@@ -5,7 +5,6 @@ from adapters.traits import Traits
 # Element stops an unknown /command with a dialog, so "!" is the prefix that the bot advertises.
 TRAITS = Traits(
     prefixes="!/",
-    answers_privately=False,
     subscriber_pause=10,  # half of what Synapse allows an account by default
     lanes_have_roots=True,
     member_ids=r"@\S+:\S+",

@@ -6,13 +6,16 @@ import telegram
 from telegram import CallbackQuery, Chat, InlineKeyboardButton, InlineKeyboardMarkup
 
 from adapters.clock import clock
+from adapters.commands import DIRECT_ACTION, as_command, as_direct_call
 from adapters.platform import SendError
 from adapters.telegram.connection import Connection
+from adapters.telegram.ephemeral import ephemeral_number, latest_part
 from adapters.telegram.ids import part_id, room_of
 from adapters.telegram.membership import is_member
 from adapters.telegram.notes import Notes, hash_of
 from adapters.telegram.translation import topic_of
-from engine.events import ButtonPressed
+from engine.events import ButtonPressed, Command
+from engine.messages import Message
 from engine.tasks import Tasks
 from engine.views import Post
 
@@ -34,7 +37,7 @@ class Buttons:
         if not post.view.buttons:
             return None
         actions = [button.action for button in post.view.buttons]
-        if post.private_to:
+        if post.private_to and not actions[0].startswith(DIRECT_ACTION):
             # A press in a direct chat names no room, and an action may fill all 64 bytes that a
             # button holds. Clients can also forge those bytes, so they only point to a note.
             note = {"room": post.room, "lane": post.lane, "actions": actions}
@@ -52,6 +55,17 @@ class Buttons:
         press = await self._translate(query)
         self._tasks.start(self._answer_soon(query.id) if press else self.answer(query.id, EXPIRED))
         return press
+
+    def direct_call(self, query: CallbackQuery) -> Command | None:
+        """The call that the button stands for, if it is one for choosing a room."""
+        chat, action = query.message and query.message.chat, query.data or ""
+        if chat is None or chat.type != Chat.PRIVATE or not action.startswith(DIRECT_ACTION):
+            return None
+        self._unanswered.add(query.id)
+        self._tasks.start(self.answer(query.id))
+        member, room = str(query.from_user.id), room_of(chat.id)
+        typed = Message(query.id, clock.at_latest(), member, "", action, room=room)
+        return as_direct_call(as_command(typed))
 
     async def answer(self, handle: str, alert: str | None = None) -> bool:
         """Stop the button's spinner. False if that was done before, or is too late."""
@@ -74,7 +88,8 @@ class Buttons:
         message, member = query.message, str(query.from_user.id)
         if message is None or not query.data:
             return None
-        if message.chat.type == Chat.PRIVATE:
+        number = ephemeral_number(message)
+        if message.chat.type == Chat.PRIVATE or number is not None:
             origin = await self._private_origin(member, query.data)
             if origin is None:
                 return None
@@ -83,6 +98,8 @@ class Buttons:
             room, action = room_of(message.chat.id), query.data
             lane = topic_of(message) if isinstance(message, telegram.Message) else ""
         post = part_id(room, message.chat.id, message.message_id)
+        if number is not None:
+            post = latest_part(self._notes, message.chat.id, query.from_user.id, number) or ""
         # Telegram does not say when a button was pressed.
         now = clock.at_latest()
         return ButtonPressed(room, query.id, now, member, post, action, lane, handle=query.id)

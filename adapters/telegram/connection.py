@@ -64,6 +64,7 @@ class Connection:
             get_updates_request=self._request,
         )
         self._holders = 0
+        self.breaks = 0  # counts the calls that found the server away
 
     @asynccontextmanager
     async def held_open(self) -> AsyncIterator[None]:
@@ -91,6 +92,8 @@ class Connection:
                 failure = _sorted(cause)
             except (AttributeError, KeyError, TypeError, ValueError):
                 failure = MaybeSent("Telegram's answer could not be read")
+        if not isinstance(failure, Refused) and not getattr(failure, "seconds", None):
+            self.breaks += 1
         # Raised out here so that the library's error, which may hold the token, is not chained.
         raise RetryLater(str(failure)) if repeatable and isinstance(failure, MaybeSent) else failure
 

@@ -8,8 +8,10 @@ from typing import Any
 from telegram import Chat, Update, User
 
 from adapters.clock import clock
+from adapters.direct import Send, converse
 from adapters.platform import Host
 from adapters.telegram.buttons import Buttons
+from adapters.telegram.ephemeral import ephemeral_number
 from adapters.telegram.ids import NAME, room_of
 from adapters.telegram.lanes import Lanes
 from adapters.telegram.notices import Notices
@@ -17,7 +19,7 @@ from adapters.telegram.outages import Outages
 from adapters.telegram.rooms import Rooms
 from adapters.telegram.seen import SeenMessages
 from adapters.telegram.translation import Translator
-from engine.events import Event, RoomMoved, RoomRemoved, RoomSeen
+from engine.events import Command, Event, RoomMoved, RoomRemoved, RoomSeen
 from engine.tasks import Tasks
 
 log = logging.getLogger(__name__)
@@ -34,6 +36,7 @@ class Intake:
         buttons: Buttons,
         notices: Notices,
         tasks: Tasks,
+        send: Send,
     ) -> None:
         self.me = me
         self.live = False  # the backlog is worked off, so updates come as they happen
@@ -44,6 +47,7 @@ class Intake:
         self._buttons = buttons
         self._notices = notices
         self._tasks = tasks
+        self._send = send
         self._translator = Translator(me)
         self._lanes = Lanes(host)
         self._announced: dict[str, RoomSeen] = {}
@@ -91,6 +95,9 @@ class Intake:
 
     async def _events(self, update: Update) -> list[Event]:
         query = update.callback_query
+        if query and (call := self._buttons.direct_call(query)):
+            self._converse(call)
+            return []
         press = await self._buttons.pressed(query) if query else None
         events: list[Event] = [press] if press else []
         group = _group(update)
@@ -103,6 +110,9 @@ class Intake:
         if update.my_chat_member:
             # New rights may let the bot see the history setting.
             self._rooms.forget(room)
+        number = ephemeral_number(update.message or update.edited_message)
+        if number is not None:
+            return [await self._describe(group), *self._translator.ephemeral(update, number)]
         lane = ""
         if update.message:
             await self.seen_messages.add(room, update.message.id)
@@ -118,9 +128,13 @@ class Intake:
 
     def _follow_up(self, update: Update) -> None:
         if update.message and update.message.chat.type == Chat.PRIVATE:
-            self._tasks.start(self._notices.greet(update.message.chat.id))
+            self._converse(self._translator.direct_call(update))
         if (change := update.my_chat_member) and _group(update):
             self._check_sight(room_of(change.chat.id), change.new_chat_member.status)
+
+    def _converse(self, call: Command | None) -> None:
+        if call:
+            self._tasks.start(converse(self._host, call, self._send))
 
     def _check_sight(self, room: str, status: str | None) -> None:
         self._tasks.start(self._notices.warn_if_blind(self._host, self.me, room, status))

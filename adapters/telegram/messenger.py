@@ -38,6 +38,8 @@ class Address:
     chat: int
     topic: int | None = None
     reply_to: int | None = None
+    receiver: int | None = None  # of an ephemeral message; only `Ephemerals` may send to one
+    silent: bool = False
 
 
 class Messenger:
@@ -54,6 +56,11 @@ class Messenger:
             "parse_mode": ParseMode.HTML,
             "reply_markup": keyboard,
         }
+        if address.silent:
+            options["disable_notification"] = True
+        if address.receiver:
+            ephemeral = {"receiver_user_id": address.receiver}
+            options["api_kwargs"] = {"ephemeral_message_parameters": ephemeral}
         if address.reply_to:
             options["reply_parameters"] = ReplyParameters(
                 address.reply_to, allow_sending_without_reply=True

@@ -1,9 +1,7 @@
-"""The two things that the adapter says by itself, because only Telegram needs them said."""
+"""What the adapter says by itself, because only Telegram needs it said."""
 
 import asyncio
-from time import monotonic
 
-from cachetools import FIFOCache
 from telegram import ChatMember, User
 
 from adapters.platform import Host
@@ -12,7 +10,6 @@ from adapters.telegram.ids import NAME, chat_of
 from adapters.telegram.messenger import Address, Messenger
 from adapters.telegram.rendering import Part
 
-GREETING = "I work in groups. Send me commands there, and your private answers will arrive here."
 BLIND = (
     "I cannot read this group, because Telegram's privacy mode hides its messages from me. "
     "Make me an admin, or have my operator turn privacy mode off in BotFather and add me again."
@@ -23,16 +20,8 @@ class Notices:
     def __init__(self, connection: Connection, messenger: Messenger) -> None:
         self._connection = connection
         self._messenger = messenger
-        self._greeted: FIFOCache[int, float] = FIFOCache(10_000)
         # Being added causes two updates, which must not both find the group unwarned.
         self._warning = asyncio.Lock()
-
-    async def greet(self, chat: int) -> None:
-        """At most once a minute, so that a stranger cannot use up the bot's rate limit."""
-        last = self._greeted.get(chat)
-        if last is None or monotonic() - last > 60:
-            self._greeted[chat] = monotonic()
-            await self._messenger.send(Address(chat), Part(GREETING))
 
     async def warn_if_blind(self, host: Host, me: User, room: str, status: str | None) -> None:
         """Warn once when privacy mode hides the group's messages. `status` is the bot's there."""

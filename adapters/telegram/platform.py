@@ -9,6 +9,7 @@ from adapters.telegram import checkup, ids, membership, polling
 from adapters.telegram.buttons import Buttons
 from adapters.telegram.connection import BadToken, Connection, NotFound
 from adapters.telegram.discoveries import Discoveries
+from adapters.telegram.ephemeral import Ephemerals
 from adapters.telegram.intake import Intake
 from adapters.telegram.menu import publish_menu
 from adapters.telegram.messenger import Messenger
@@ -38,9 +39,13 @@ class TelegramPlatform:
         self._rooms = Rooms(connection)
         self._buttons = Buttons(connection, self._notes, self._tasks)
         self._discoveries = Discoveries(settings, connection, self._tasks)
-        messenger = Messenger(connection, Pace(settings.posts_per_minute))
+        pace = Pace(settings.posts_per_minute)
+        messenger = Messenger(connection, pace)
+        ephemerals = Ephemerals(settings, connection, messenger, pace, self._notes)
         self._notices = Notices(connection, messenger)
-        self._poster = Poster(messenger, self._buttons, self._rooms, self._notes, self._discoveries)
+        self._poster = Poster(
+            messenger, ephemerals, self._buttons, self._rooms, self._notes, self._discoveries
+        )
         self._token_worked = False
 
     async def run(self, host: Host) -> None:
@@ -57,7 +62,7 @@ class TelegramPlatform:
     async def _receive(self, host: Host) -> None:
         me = await self._connection.call(lambda bot: bot.get_me())
         self._token_worked = True
-        intake = Intake(host, me, self._rooms, self._buttons, self._notices, self._tasks)
+        intake = Intake(host, me, self._rooms, self._buttons, self._notices, self._tasks, self.send)
         self._discoveries.report_to(intake)
         self._tasks.start(publish_menu(self._connection, host.commands))
         self._tasks.start(self._notes.expire_hourly())

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
+from enum import Enum, auto
 
 from telegram import InlineKeyboardMarkup
 
@@ -10,6 +11,7 @@ from adapters.platform import MaybeSent, NoPrivateChannel, Refused
 from adapters.telegram.buttons import Buttons
 from adapters.telegram.connection import Migrated, Rejected
 from adapters.telegram.discoveries import Discoveries
+from adapters.telegram.ephemeral import Ephemeral, Ephemerals
 from adapters.telegram.ids import chat_of, is_number, locate, part_id, post_of, room_of
 from adapters.telegram.membership import BOT_REMOVED
 from adapters.telegram.messenger import IS_PICTURE, MISSING, Address, Messenger
@@ -32,16 +34,24 @@ _REASONS = {
 }
 
 
+class _Outcome(Enum):
+    REWRITTEN = auto()
+    UNFIT = auto()  # it cannot show the new content, as a picture cannot become text
+    MISSING = auto()
+
+
 class Poster:
     def __init__(
         self,
         messenger: Messenger,
+        ephemerals: Ephemerals,
         buttons: Buttons,
         rooms: Rooms,
         notes: Notes,
         discoveries: Discoveries,
     ) -> None:
         self._messenger = messenger
+        self._ephemerals = ephemerals
         self._buttons = buttons
         self._rooms = rooms
         self._notes = notes
@@ -65,20 +75,14 @@ class Poster:
         kept: list[str] = []
         missing = 0
         for part in parts:
-            where = locate(post.room, part)
-            if len(kept) == len(contents):
-                await self._messenger.remove(*where)
-                continue
-            try:
-                await self._messenger.rewrite(*where, *contents[len(kept)])
+            wanted = contents[len(kept)] if len(kept) < len(contents) else None
+            outcome = await self._rewrite(post, part, wanted) if wanted else _Outcome.UNFIT
+            if outcome is _Outcome.REWRITTEN:
                 kept.append(part)
-            except Rejected as refusal:
-                if refusal.says(IS_PICTURE):  # which cannot become text
-                    await self._messenger.remove(*where)
-                elif refusal.says(*MISSING):
-                    missing += 1
-                else:
-                    raise
+            elif outcome is _Outcome.UNFIT:
+                await self._remove(post, part)
+            else:
+                missing += 1
         if post.redacted and finished:
             # A new message would show old talk to newcomers, and bring back a deleted post.
             self._notes.remove(_note_name(post))
@@ -89,8 +93,32 @@ class Poster:
 
     async def retract(self, parts: Sequence[str], post: Post) -> None:
         for part in self._with_unfinished(parts, post):
-            await self._messenger.remove(*locate(post.room, part))
+            await self._remove(post, part)
         self._notes.remove(_note_name(post))
+
+    async def _rewrite(self, post: Post, part: str, content: Content) -> _Outcome:
+        if ephemeral := Ephemeral.parse(part):
+            is_picture = content[0].png is not None
+            # A redaction keeps a picture or drops it. Any other edit may bring another one.
+            if is_picture != ephemeral.is_picture or (is_picture and not post.redacted):
+                return _Outcome.UNFIT
+            found = await self._ephemerals.rewrite(ephemeral, *content)
+            return _Outcome.REWRITTEN if found else _Outcome.MISSING
+        try:
+            await self._messenger.rewrite(*locate(post.room, part), *content)
+        except Rejected as refusal:
+            if refusal.says(IS_PICTURE):
+                return _Outcome.UNFIT
+            if refusal.says(*MISSING):
+                return _Outcome.MISSING
+            raise
+        return _Outcome.REWRITTEN
+
+    async def _remove(self, post: Post, part: str) -> None:
+        if ephemeral := Ephemeral.parse(part):
+            await self._ephemerals.remove(ephemeral)
+        else:
+            await self._messenger.remove(*locate(post.room, part))
 
     def _contents(self, post: Post) -> list[Content]:
         *first, last = render(post.view, self._rooms.usernames)
@@ -111,7 +139,8 @@ class Poster:
                 note = {"parts": parts, "shows": _fingerprint(contents)}
                 self._notes.write(_note_name(post), note)
             try:
-                parts.append(await self._send_part(post, content, first=not parts))
+                placed = _where_it_is(post, parts[0]) if parts else post
+                parts.append(await self._send_part(placed, content, first=not parts))
             except (MaybeSent, Refused) as failure:
                 if not parts:
                     raise
@@ -122,6 +151,18 @@ class Poster:
 
     async def _send_part(self, post: Post, content: Content, *, first: bool) -> str:
         address = _address(post if first else replace(post, in_reply_to=None))
+        if post.private_to is not None:
+            if not is_number(post.private_to):
+                raise NoPrivateChannel("an anonymous sender has no direct chat")
+            member = int(post.private_to)
+            if not post.in_direct_chat:
+                ephemeral = replace(address, receiver=member)
+                if part := await self._ephemerals.send(ephemeral, *content):
+                    return part
+            address = Address(member)
+        return await self._send_to(address, post, content)
+
+    async def _send_to(self, address: Address, post: Post, content: Content) -> str:
         try:
             sent = await self._messenger.send(address, *content)
         except Migrated as moved:
@@ -146,16 +187,15 @@ class Poster:
 
 
 def _where_it_is(post: Post, part: str) -> Post:
-    """A post in a direct chat stays private, with any parts it gains, whatever the edit says."""
+    """A private post stays private, with any parts it gains, whatever the edit says."""
+    if ephemeral := Ephemeral.parse(part):
+        return replace(post, private_to=str(ephemeral.receiver))
     chat, _ = locate(post.room, part)
-    return replace(post, private_to=str(chat)) if chat > 0 else post
+    return replace(post, private_to=str(chat), direct=True) if chat > 0 else post
 
 
 def _address(post: Post) -> Address:
-    if post.private_to is not None:
-        if not is_number(post.private_to):
-            raise NoPrivateChannel("an anonymous sender has no direct chat")
-        return Address(int(post.private_to))
+    """The post's place in its group."""
     # Only a reply lands among the comments of a channel's post.
     reply_to = post.in_reply_to or post_of(post.lane)
     return Address(chat_of(post.room), _number(post.lane), _number(reply_to))

@@ -1,16 +1,19 @@
-"""Turns a group's updates into events. Nothing here calls Telegram."""
+"""Turns updates into events. Nothing here calls Telegram."""
+
+from dataclasses import replace
 
 import telegram
 from cachetools import FIFOCache
 from telegram import ChatMember, ChatMemberUpdated, MessageEntity, MessageReactionUpdated, Update
 from telegram.ext import filters
 
-from adapters.commands import as_command
+from adapters.commands import as_command, as_direct_call
 from adapters.telegram.content import media_of, text_of
 from adapters.telegram.ids import channel_author, room_of, signed_author
 from adapters.telegram.membership import is_present
 from engine.events import (
     PIN,
+    Command,
     Edited,
     Event,
     MemberBanned,
@@ -86,6 +89,21 @@ class Translator:
         relayed = message.forward_origin or message.is_automatic_forward or message.via_bot
         typed = message.text and not relayed
         return [as_command(said, bot_name=self._me.username or "") if typed else said]
+
+    def direct_call(self, update: Update) -> Command | None:
+        said = next(iter(self.events(update)), None)
+        return as_direct_call(said) if isinstance(said, Message | Command) else None
+
+    def ephemeral(self, update: Update, number: int) -> list[Event]:
+        """A reply to an ephemeral message is seen only by the bot, so it is no part of the talk."""
+        lane = topic_of(update.message) if update.message else ""
+        return [
+            replace(
+                call, id=f"ephemeral:{number}:{call.time.timestamp()}", target=None, private=True
+            )
+            for call in self.events(update, lane)
+            if isinstance(call, Command)
+        ]
 
     def _message(self, message: telegram.Message, lane: str) -> Message | None:
         # With a `sender_chat`, `from_user` is a placeholder that all such senders share.
