@@ -14,7 +14,7 @@ class Traits:
 
     prefixes: str = "/"  # what members may type before a command; the first is advertised
     shows_relations: bool = True  # its terms let a bot analyse who talks to whom
-    answers_privately: bool = True  # the bot can show a member something that the room does not see
+    has_ephemeral_posts: bool = True  # a private answer can appear in the room where it was asked
     digest_unasked: bool = True  # a room gets scheduled digests without an admin's asking there
     opens_past: bool = False  # a room that stops hiding its history shows all that it hid
     lanes_have_roots: bool = False  # a lane has the id of the message that it was started on

@@ -46,12 +46,11 @@ class Content:
     """The encrypted part of an entry. Its fields' names are part of the stored format."""
 
     post: Post
-    fallback: View | None = None  # posted openly if a private post cannot be delivered
+    hint: View | None = None  # the line for the room, if a private post cannot be delivered
     owner: str | None = None  # the only member who may press its buttons
     queued: datetime | None = None
-    # Without these, a change to a message that it quotes withdraws the whole post.
+    # Without this, a change to a message that it quotes withdraws the whole post.
     provenance: Provenance | None = None
-    fallback_provenance: Provenance | None = None
     # In the envelope alone. These ids can name the reader, so `post_parts` has only their hashes.
     private_parts: tuple[str, ...] = ()
 
@@ -212,8 +211,7 @@ async def withdraw_unsent_quotes(session: Session, room_id: str) -> bool:
     for serial in await session.column(select(posts.c.serial).where(*waiting)):
         if entry := await _first(session, posts.c.serial == serial):
             post = entry.content.post
-            public = entry.content.fallback if post.private_to else post.view
-            if public and public.references():
+            if post.private_to is None and post.view.references():
                 serials.append(serial)
     if serials:
         await withdraw(session, serials)
@@ -232,7 +230,7 @@ async def is_sending(session: Session, room_id: str) -> bool:
 
 async def count_changes(session: Session, room_ids: Collection[str]) -> tuple[int, int]:
     """The posts still to be redacted or withdrawn: those at a known place, and the lost ones."""
-    wanted = (_PENDING, posts.c.room_id.in_(room_ids), posts.c.due.is_not(None))
+    wanted = (_PENDING, ~_SENDING, posts.c.room_id.in_(room_ids), posts.c.due.is_not(None))
     counts = (
         func.count().filter(_HAS_PARTS),
         func.count().filter(~_HAS_PARTS, posts.c.unconfirmed),
@@ -296,6 +294,10 @@ async def holding(session: Session, room_id: str, part: str) -> Entry | None:
     return await _first(session, posts.c.serial.in_(serials) & (posts.c.room_id == room_id))
 
 
+async def with_key(session: Session, key: str) -> Entry | None:
+    return await _first(session, posts.c.key == key)
+
+
 async def unknown_among(session: Session, parts: Sequence[str]) -> list[str]:
     forms = {form: part for part in parts for form in (part, session.cipher.hash(part))}
     found = await session.column(select(post_parts.c.id).where(post_parts.c.id.in_(forms)))
@@ -334,7 +336,7 @@ async def finish(session: Session, entry: Entry, parts: Sequence[str], lost: boo
     await session.run(change.values(envelope=envelope, unconfirmed=lost, sender=None))
     await set_parts(session, entry.serial, stored_parts(session, entry.content.post, parts))
     # Only a post that quotes can need redacting, and only that needs its text.
-    content = replace(entry.content, fallback=None, fallback_provenance=None)
+    content = replace(entry.content, hint=None)
     quoting = parts and content.provenance and content.provenance.sources
     done = {"action": None, "due": None, "content": _seal(session, content) if quoting else None}
     if await session.run(change.filter_by(revision=entry.revision).values(done)):
@@ -379,13 +381,26 @@ async def postpone(
     await session.run(update(posts).where(*others, posts.c.attempts >= least).values(due=until))
 
 
-async def make_public(session: Session, entry: Entry) -> None:
-    """Put the fallback in the place of a private post, unless that was withdrawn meanwhile."""
+async def defer(session: Session, entry: Entry, until: datetime) -> None:
+    """Let the room's other posts go ahead of this one."""
+    await session.run(
+        update(posts).filter_by(serial=entry.serial, revision=entry.revision).values(due=until)
+    )
+
+
+async def give_hint(session: Session, entry: Entry) -> None:
+    """Put the hint in the place of a private post, unless that was withdrawn meanwhile.
+
+    Where only the direct chat has failed, the hint may yet reach the member alone in the room.
+    """
     current = await lock(session, entry.serial)
-    if current and (content := current.content).fallback:
-        post = replace(content.post, view=content.fallback, private_to=None)
-        public = Content(post, None, content.owner, content.queued, content.fallback_provenance)
-        await revise(session, entry.serial, public)
+    if current and (content := current.content).hint:
+        post = replace(content.post, view=content.hint, redacted=False, direct=False)
+        if not content.post.direct:
+            post = replace(post, private_to=None)
+        hint = content.hint if post.private_to else None
+        await revise(session, entry.serial, Content(post, hint, queued=content.queued))
+        await session.run(delete(quotes).filter_by(post=entry.serial))
 
 
 async def leave_lane(session: Session, entry: Entry) -> None:

@@ -85,10 +85,7 @@ async def _redact(session: Session, entry: Entry, change: Callable[[Traced], Tra
         await outbox.withdraw(session, [entry.serial])
         return
     changed = replace(content, post=replace(content.post, view=view), provenance=provenance)
-    if content.fallback and content.fallback_provenance:
-        fallback, its_provenance = change(Traced(content.fallback, content.fallback_provenance))
-        changed = replace(changed, fallback=fallback, fallback_provenance=its_provenance)
-    if view != before.view or changed.fallback != content.fallback:
+    if view != before.view:
         redacted = replace(changed, post=replace(changed.post, redacted=True))
         await outbox.revise(session, entry.serial, redacted)
     elif changed != content:

@@ -10,12 +10,13 @@ from adapters.platform import CommandInfo, Host
 SHOW_THREAD = "Show thread"
 
 _IN_SERVERS_ONLY = {"contexts": [0], "integration_types": [0]}
+_IN_DIRECT_CHATS_TOO = {"contexts": [0, 1]}
 
 
 def menus(host: Host) -> list[dict[str, Any]]:
     show_thread = {"type": discord.AppCommandType.message.value, "name": SHOW_THREAD}
     entries = [*(_slash_command(command, host) for command in host.commands), show_thread]
-    return [entry | _IN_SERVERS_ONLY for entry in entries]
+    return [_IN_SERVERS_ONLY | entry for entry in entries]
 
 
 def _slash_command(command: CommandInfo, host: Host) -> dict[str, Any]:
@@ -24,6 +25,8 @@ def _slash_command(command: CommandInfo, host: Host) -> dict[str, Any]:
         "name": command.name,
         "description": command.summary,
     }
+    if command.direct:
+        entry |= _IN_DIRECT_CHATS_TOO
     if command.admin_only:
         # This only hides the command, and a server can override it. Each call is checked.
         entry["default_member_permissions"] = discord.Permissions(manage_guild=True).value

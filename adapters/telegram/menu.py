@@ -7,6 +7,7 @@ from telegram import (
     BotCommandScope,
     BotCommandScopeAllChatAdministrators,
     BotCommandScopeAllGroupChats,
+    BotCommandScopeAllPrivateChats,
 )
 
 from adapters.platform import CommandInfo
@@ -17,6 +18,8 @@ async def publish_menu(connection: Connection, commands: Sequence[CommandInfo]) 
     for_members = [command for command in commands if not command.admin_only]
     await _publish(connection, for_members, BotCommandScopeAllGroupChats())
     await _publish(connection, commands, BotCommandScopeAllChatAdministrators())
+    direct = [command for command in commands if command.direct]
+    await _publish(connection, direct, BotCommandScopeAllPrivateChats())
 
 
 async def _publish(

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import partial
 
@@ -11,12 +11,15 @@ from aio_pika.abc import AbstractChannel, AbstractConnection, AbstractIncomingMe
 from aiormq.exceptions import ChannelLockedResource
 
 from adapters.catalog import platform_name
-from adapters.platform import LivePlatform, SendError
+from adapters.clock import clock
+from adapters.platform import LivePlatform, PlatformQueries, SendError
 from bot.app import COMMANDS
 from bot.cluster.broker import GATEWAYS, RECONNECT_SECONDS, Broker, on_channel, private_queue
+from bot.cluster.gateways import Gateways
 from bot.cluster.payloads import Answer, Question, Wake
 from bot.cluster.producer import Producer
 from bot.cluster.shared_courier import Served, SharedCourier
+from bot.core.commands.direct import DirectCalls
 from bot.core.host import STOP_GRACE_SECONDS, HostBase
 from bot.operating.connections import Connections
 from bot.settings.policy import Policy
@@ -30,14 +33,31 @@ log = logging.getLogger(__name__)
 _LINK_WORDS = 4  # of an argument; no command looks further for a link
 
 
+@dataclass(frozen=True, slots=True)
+class _Anywhere:
+    """A direct chat can be about a room of another gateway, as with Discord's shards."""
+
+    served: Served
+    others: Gateways
+
+    def __contains__(self, room_id: str) -> bool:
+        return room_id in self.others.platforms
+
+    def __getitem__(self, room_id: str) -> PlatformQueries:
+        return self.served[room_id] if room_id in self.served else self.others.platforms[room_id]
+
+
 class Gateway(HostBase):
     def __init__(
         self, database: Database, broker: Broker, platforms: Sequence[LivePlatform], policy: Policy
     ) -> None:
-        super().__init__(database, COMMANDS)
-        self._broker, self._platforms, self._policy = broker, platforms, policy
+        super().__init__(database, COMMANDS, policy)
+        self._broker, self._platforms = broker, platforms
         self._producer = Producer(broker)
         self._served = Served(platforms)
+        self._others = Gateways(broker)
+        anywhere = _Anywhere(self._served, self._others)
+        self._direct = DirectCalls(database, COMMANDS, anywhere, clock, self.submit)
         lease = timedelta(seconds=broker.server.timeout)
         self.courier = SharedCourier(database, self._served, lease)
         self.connections = Connections(self, self.metrics, len(platforms))
@@ -103,6 +123,7 @@ class Gateway(HostBase):
         with self.metrics.while_running("broker"):
             async with asyncio.TaskGroup() as tasks:
                 tasks.create_task(self._producer.use(channel))
+                tasks.create_task(self._others.use(connection, channel))
                 for platform in self._platforms:
                     if platform.name not in held:
                         tasks.create_task(self._take(connection, platform))

@@ -1,4 +1,4 @@
-"""The gateways as a worker sees them: it wakes them, and asks the platforms through them."""
+"""The gateways as another process sees them: it wakes them, and asks the platforms through them."""
 
 import asyncio
 import secrets
@@ -50,7 +50,7 @@ class Gateways:
         return self._channel
 
     async def run(self) -> None:
-        await self._broker.stay_connected(self._on_connection)
+        await self._broker.stay_connected(self.use)
 
     def wake(self, room_id: str) -> None:
         self.tasks.start(self._wake(platform_name(room_id), room_id))
@@ -86,7 +86,8 @@ class Gateways:
         with suppress(BrokerUnavailable):  # the gateways also poll the outbox
             await self._broker.tell(self.channel, key, Wake(room_id))
 
-    async def _on_connection(self, _: AbstractConnection, channel: AbstractChannel) -> None:
+    async def use(self, _: AbstractConnection, channel: AbstractChannel) -> None:
+        """Ask on this channel until cancelled."""
         self._reply_to = (await self._broker.listen(channel, [], self._hear)).name
         self._channel = channel
         self.connected.set()

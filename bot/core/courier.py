@@ -25,6 +25,7 @@ log = logging.getLogger(__name__)
 
 FIRST_PAUSE = 1.0
 LONGEST_PAUSE = 60.0  # during an outage; after a refusal the backoff grows further
+PRIVATE_PAUSE = 3.0
 LAST_POST_SECONDS = 2.0
 _RECENT = timedelta(days=1)
 _FOR_THE_WHOLE_ROOM = (PostKind.DIGEST, PostKind.NOTICE)
@@ -192,14 +193,18 @@ class Courier:
             return [*entry.parts, *await outbox.unknown_among(session, found)]
 
     async def _not_sent(self, entry: Entry, error: Exception) -> None:
+        post = entry.content.post
         if isinstance(error, RetryLater):
+            if post.private_to and not entry.feed:  # the room need not wait for one member's chat
+                pause = timedelta(seconds=error.seconds or PRIVATE_PAUSE)
+                until = self._clock() + min(pause, LONGEST_BACKOFF)
+                return await self._record(partial(outbox.defer, entry=entry, until=until))
             if entry.feed:  # the trouble may lie with this one subscriber
                 await self._record(partial(outbox.move_back, entry=entry))
             raise error  # the room's posts keep their order, so they all wait
-        if isinstance(error, NoPrivateChannel) and entry.content.fallback:
-            await self._record(partial(outbox.make_public, entry=entry))
+        if isinstance(error, NoPrivateChannel) and entry.content.hint:
+            await self._record(partial(outbox.give_hint, entry=entry))
             return
-        post = entry.content.post
         if isinstance(error, Refused) and post.lane and post.kind in _FOR_THE_WHOLE_ROOM:
             log.warning("A post in %s goes to the main chat instead: %s", post.room, error)
             await self._record(partial(outbox.leave_lane, entry=entry))

@@ -4,6 +4,7 @@ from datetime import datetime
 
 from bot.core import changes
 from bot.core.commands.dispatch import Dispatcher, erases
+from bot.core.commands.recent_views import RecentViews
 from bot.core.core import Core
 from bot.core.feature import Component
 from bot.core.linking.review import Reviews
@@ -38,6 +39,7 @@ async def _attempt(core: Core, event: Event) -> None:
     if isinstance(event, Command | ButtonPressed):
         await core.get(Dispatcher).take(event)
     else:
+        core.get(RecentViews).hear(event)
         if isinstance(event, (Edited, *changes.ERASING)):
             # Otherwise the links would depend on whether the review had run before the change.
             await core.get(Reviews).catch_up(event.room)

@@ -5,8 +5,11 @@ from collections.abc import Mapping, Sequence
 from adapters.catalog import platform_name
 from adapters.platform import CommandInfo
 from bot.core.commands.call import Spec
+from bot.core.commands.direct import DirectCalls
 from bot.core.metrics import Metrics
-from engine.views import MessageRef
+from bot.settings.policy import Policy
+from engine.events import Command
+from engine.views import MessageRef, Post
 from storage import messages, rooms, values
 from storage.database import Database
 
@@ -15,8 +18,9 @@ STOP_GRACE_SECONDS = 3.0
 
 
 class HostBase:
-    def __init__(self, database: Database, commands: Mapping[str, Spec]) -> None:
-        self._database, self._commands = database, commands
+    def __init__(self, database: Database, commands: Mapping[str, Spec], policy: Policy) -> None:
+        self._database, self._commands, self._policy = database, commands, policy
+        self._direct: DirectCalls  # each kind of host reaches the platforms in its own way
         self.metrics = Metrics()
 
     @property
@@ -26,6 +30,14 @@ class HostBase:
     def complete(self, command: str, typed: str) -> list[str]:
         spec = self._commands.get(command)
         return spec.complete(typed)[:MAX_COMPLETIONS] if spec and spec.complete else []
+
+    async def take_direct(self, call: Command) -> Post | None:
+        return await self._direct.take(call)
+
+    async def answers_privately(self, room: str) -> bool:
+        async with self._database.read() as session:
+            found = await rooms.find(session, room)
+        return found is not None and self._policy.settings(found).answers == "private"
 
     async def recall(self, key: str) -> str | None:
         async with self._database.read() as session:

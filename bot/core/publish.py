@@ -31,7 +31,7 @@ class Draft:
     post: Post
     life: timedelta  # after which it is no longer worth sending
     readers: Collection[Reader] = ()  # through which it was built
-    fallback: View | None = None  # for the room, if a private post cannot be delivered
+    hint: View | None = None  # see `outbox.Content`
     owner: str | None = None  # the only member who may press its buttons
     echo: Echo | None = None
     replaces: int | None = None  # the entry whose post it takes the place of
@@ -107,8 +107,7 @@ async def queue(core: Core, session: Session, draft: Draft) -> None:
 
 async def _erase_gone(core: Core, draft: Draft) -> bool:
     """Erase what the platform deleted without saying so, and say whether there was any."""
-    views = [view for view in (draft.post.view, draft.fallback) if view]
-    references = list(dict.fromkeys(each for view in views for each in view.references()))
+    references = draft.post.view.references()
     found = False
     for room_id in {each.room for each in references}:
         own = [each for each in references if each.room == room_id]
@@ -121,10 +120,9 @@ async def _erase_gone(core: Core, draft: Draft) -> bool:
 
 
 async def _quoted(session: Session, draft: Draft) -> Quoted:
-    """What the readers handed out, and whatever else the views link to."""
+    """What the readers handed out, and whatever else the view links to."""
     quoted = await _load(session, {quote for each in draft.readers for quote in each.quoted})
-    views = [view for view in (draft.post.view, draft.fallback) if view]
-    linked = {(each.room, each.id) for view in views for each in view.references()}
+    linked = {(each.room, each.id) for each in draft.post.view.references()}
     for room_id, message_id in linked - {(each.room, each.id) for each in quoted.values()}:
         room = await rooms.find(session, room_id)
         if room and (stored := await messages.find(session, room, message_id)):
@@ -146,8 +144,7 @@ async def _load(session: Session, quotes: Collection[Quote]) -> Quoted:
 
 def _content(core: Core, draft: Draft, quoted: Quoted) -> Content:
     provenance = trace(draft.post.view, quoted)
-    of_fallback = trace(draft.fallback, quoted) if draft.fallback else None
-    return Content(draft.post, draft.fallback, draft.owner, core.clock(), provenance, of_fallback)
+    return Content(draft.post, draft.hint, draft.owner, core.clock(), provenance)
 
 
 async def _store(

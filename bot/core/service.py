@@ -8,7 +8,9 @@ from functools import partial
 
 from bot.core.admission import Approvals
 from bot.core.analysis import Analyses
+from bot.core.commands.direct import DirectCalls
 from bot.core.commands.dispatch import Dispatcher
+from bot.core.commands.recent_views import RecentViews
 from bot.core.core import Core
 from bot.core.courier import Courier
 from bot.core.expiry import Expiry
@@ -38,6 +40,7 @@ CORE = Feature(
         Approvals,
         Expiry,
         Dispatcher,
+        RecentViews,
         FailedErasures,
     )
 )
@@ -45,7 +48,10 @@ CORE = Feature(
 
 class Service(HostBase):
     def __init__(self, core: Core) -> None:
-        super().__init__(core.database, core.commands)
+        super().__init__(core.database, core.commands, core.policy)
+        self._direct = DirectCalls(
+            core.database, core.commands, core.platforms, core.clock, self.submit
+        )
         self.core = core
         self._stream = Stream(partial(take_messages, core), partial(handle, core))
         self.inbox = Inbox(core, self._stream.submit)

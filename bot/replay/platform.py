@@ -6,6 +6,9 @@ from datetime import datetime
 from adapters.platform import Finding, Host, Recall, nothing_stored
 from engine.views import MessageRef, Post
 
+# Starts the id of a post, which unlike a message is on no line of the file.
+POST = "unbraid post "
+
 
 class FilePlatform:
     name = "file"
@@ -25,7 +28,7 @@ class FilePlatform:
 
     async def send(self, post: Post) -> Sequence[str]:
         self._on_post(post)
-        return [post.key]
+        return [POST + post.key]
 
     async def edit(self, parts: Sequence[str], post: Post) -> Sequence[str]:
         return parts if post.redacted else await self.send(post)

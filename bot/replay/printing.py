@@ -4,6 +4,7 @@ import json
 from datetime import UTC
 
 from bot.core.views.text import name_of, one_line
+from bot.replay.platform import POST
 from bot.replay.player import Posted
 from engine.views import View
 
@@ -15,7 +16,7 @@ def as_json(posted: Posted) -> str:
         "time": posted.time.astimezone(UTC).isoformat().replace("+00:00", "Z"),
         "kind": post.kind.value,
         "in_reply_to": post.caused_by,
-        "refers_to": [reference.id for reference in post.view.references()],
+        "refers_to": [each.id for each in post.view.references() if not each.id.startswith(POST)],
         "text": "\n".join([post.view.plain_text(), *_buttons(post.view)]),
     }
     return json.dumps(record)

@@ -132,6 +132,14 @@ class RoomSettings:
             "shared",
         ),
     )
+    answers: str = _declare(
+        "public",
+        _choice(
+            N_("whether members' commands are answered in the room, or to them alone"),
+            "public",
+            "private",
+        ),
+    )
     linker: str = _declare("default", _choice(N_("the model that infers links"), *LINKERS))
     learning: str = _declare(
         "off",

@@ -18,7 +18,7 @@ async def until(condition, seconds=30):
 class RecordingHost:
     commands = (
         CommandInfo("thread", "Show a conversation", "LINK or NUMBER"),
-        CommandInfo("catchup", "What you missed", private=True),
+        CommandInfo("catchup", "What you missed", private=True, direct=True),
         CommandInfo("config", "Show or change settings", "KEY VALUE", admin_only=True),
     )
 
@@ -27,6 +27,8 @@ class RecordingHost:
         self.values = {}
         self.failures = 0  # how many of the next calls of `submit` fail
         self.admitting = True
+        self.direct_calls = []
+        self.private_rooms = set()
         self.stored = []  # what `recent` offers for a review
 
     def complete(self, command, typed):
@@ -38,6 +40,12 @@ class RecordingHost:
             self.failures -= 1
             raise OSError("the disk is full")
         self.events.extend(events)
+
+    async def take_direct(self, call):
+        self.direct_calls.append(call)
+
+    async def answers_privately(self, room):
+        return room in self.private_rooms
 
     async def recall(self, key):
         return self.values.get(key)

@@ -1,5 +1,7 @@
 """What members do in a group, on any platform, and what they must then see."""
 
+import asyncio
+
 SECRETS = ("UNBRAID_TELEGRAM__TOKEN", "UNBRAID_DISCORD__TOKEN", "UNBRAID_MATRIX__PASSWORD")
 
 
@@ -50,3 +52,38 @@ async def join_talk_configure_edit_delete_and_restart(world, unbraid, admit=admi
             assert not [
                 word for word in ("xylophone", *secrets) if word.encode() in file.read_bytes()
             ]
+
+
+async def ask_in_private(world, unbraid, admit=admit_by_printed_code):
+    async with unbraid.running() as ready:
+        await admit(world, unbraid, ready)
+        await world.ask("ada", "config history shared")
+        question = await world.say("ada", "how do I tune a xylophone?")
+        answer = await world.say("cy", "file its bars with a rasp", reply_to=question)
+        public = await world.posts()
+
+        assert "xylophone" in await world.ask("ben", "catchup 1d")
+        assert "xylophone" in await world.ask_directly("ben", "digest")
+        assert "with a rasp" in await world.ask_directly("ben", "thread 1")
+        assert "with a rasp" in await world.ask_directly("cy", "find rasp")
+        assert "catchup" in await world.ask_directly("cy", "help")
+        assert await world.posts() == public
+
+        assert "with a rasp" in await world.ask("ada", "thread 1")
+        assert "a moment ago" in await world.ask("cy", "thread 1")
+        await world.ask("ada", "config answers private")
+        public = await world.posts()
+        assert "with a rasp" in await world.ask("ada", "thread 1")
+        assert await world.posts() == public
+
+        await world.delete("cy", answer)
+        assert "rasp" not in await world.ask_directly("ada", "thread 1")
+        for member in ("ada", "ben"):
+            while any("rasp" in post for post in await world.private_posts(member)):  # noqa: ASYNC110
+                await asyncio.sleep(0.05)
+
+    await world.remove("cy")
+    async with unbraid.running():
+        assert "no such room" in await world.ask_directly("cy", "thread 1")
+        assert "xylophone" in await world.ask_directly("ben", "thread 1")
+    assert "Traceback" not in unbraid.log.read_text()

@@ -16,6 +16,12 @@ async def test_join_talk_configure_edit_delete_and_restart(platform, tmp_path):
         await story.join_talk_configure_edit_delete_and_restart(world, unbraid)
 
 
+@pytest.mark.parametrize("platform", WORLDS)
+async def test_ask_in_private(platform, tmp_path):
+    async with WORLDS[platform](tmp_path) as world, asyncio.timeout(300):
+        await story.ask_in_private(world, Installation(tmp_path, world.environment))
+
+
 async def test_discord_catches_up_on_edits_deletions_and_bans(tmp_path):
     async with WORLDS["discord"](tmp_path) as world, asyncio.timeout(180):
         unbraid = Installation(tmp_path, world.environment, {"UNBRAID_OPEN": "true"})

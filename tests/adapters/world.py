@@ -25,5 +25,14 @@ class World(Protocol):
         Returns the text of the bot's answer to this call as soon as it arrives, without markup.
         """
 
+    async def ask_directly(self, member: str, command: str) -> str:
+        """The same, in the member's direct chat with the bot, which they open if need be."""
+
+    async def remove(self, member: str) -> None:
+        """The member leaves the group."""
+
+    async def private_posts(self, member: str) -> list[str]:
+        """What the bot shows to this member alone, in the group or in their direct chat."""
+
     async def posts(self) -> list[str]:
         """The bot's public posts as members now see them, oldest first, without markup."""

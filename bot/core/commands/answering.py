@@ -3,14 +3,18 @@
 from dataclasses import dataclass, replace
 from datetime import timedelta
 
+from adapters.catalog import traits_of
 from bot.core.commands.call import Call, Effect, OnlyInPrivate, Spec, Who
+from bot.core.commands.direct_views import title_of
+from bot.core.commands.room_names import in_room
 from bot.core.core import Core
 from bot.core.publish import Draft
 from bot.core.views.provenance import echoes
 from bot.core.views.reader import Reader, history_start
-from bot.core.views.text import one_line, say
+from bot.core.views.text import code, italic, line, one_line, say
 from engine.errors import UserError
 from engine.events import ButtonPressed, Command
+from engine.i18n import _, styled
 from engine.messages import Message
 from engine.redaction import Quote
 from engine.views import Post, View
@@ -33,6 +37,20 @@ class Request:
     pressed: Entry | None = None
     erased_before: bool = False  # see `is_erased`, as it was when the call came
     admin: bool | None = None  # None until the platform has been asked
+    private_room: bool = False  # its room has `answers private`
+
+    @property
+    def is_private(self) -> bool:
+        """Whether the answer is for the caller alone, whatever it shows."""
+        if self.pressed:
+            return self.spec.personal or self.pressed.content.post.private_to is not None
+        # An admin's command states the room's settings, which concern everyone.
+        by_setting = self.private_room and self.spec.who is not Who.ADMIN
+        return self.spec.personal or self.command.private or by_setting
+
+    @property
+    def refuses_privately(self) -> bool:
+        return self.pressed is not None or self.command.private or self.private_room
 
     @property
     def key(self) -> str:
@@ -47,7 +65,6 @@ def call_key(room_id: str, event_id: str, pressed: bool) -> str:
 class Answer:
     view: View
     private: bool = False
-    fallback: View | None = None  # for the room, if the caller cannot be reached privately
     readers: tuple[Reader, ...] = ()
     refusal: bool = False
     foreign: bool = False  # it asked for another room's messages
@@ -72,7 +89,23 @@ def open_call(core: Core, session: Session, room: Room, request: Request, privat
 
 async def run(call: Call) -> Answer:
     """Raises the command's `UserError`."""
-    return Answer(await call.spec.run(call), call.private, readers=tuple(call.readers))
+    view = await call.spec.run(call)
+    if call.private and (call.command.direct or not traits_of(call.room.id).has_ephemeral_posts):
+        view = _for_direct_chat(call, view)
+    return Answer(view, call.private, readers=tuple(call.readers))
+
+
+def _for_direct_chat(call: Call, view: View) -> View:
+    """One direct chat serves all of a member's rooms, so a view and its commands name theirs."""
+    buttons = []
+    for button in view.buttons:
+        spec = call.core.commands.get(button.command.partition(" ")[0])
+        named = spec and spec.works_directly
+        buttons.append(
+            replace(button, command=in_room(button.command, call.room)) if named else button
+        )
+    heading = () if call.spec.direct else (line(italic(title_of(call.room))),)
+    return replace(view, paragraphs=(*heading, *view.paragraphs), buttons=tuple(buttons))
 
 
 async def show(core: Core, session: Session, room: Room, request: Request) -> Answer:
@@ -84,18 +117,16 @@ async def show(core: Core, session: Session, room: Room, request: Request) -> An
         except UserError as error:
             return replace(refusal(str(error)), foreign=isinstance(error, OnlyInPrivate))
 
-    if request.pressed and request.pressed.content.post.private_to is not None:
+    if request.is_private:
         return await attempt(private=True)
     public = await attempt(private=False)
     audiences = (request.command.author, None)
     starts = [await history_start(session, room, core.policy, who) for who in audiences]
     own = await attempt(private=True) if public.foreign or starts[0] != starts[1] else public
     # Having a longer history is no reason for a private answer unless it shows more.
-    personal = request.spec.personal and not request.pressed
-    wanted = public.foreign or personal or own.quoted - public.quoted
-    if not wanted or (own.refusal and not public.foreign):
-        return public
-    return Answer(own.view, True, public.view, own.readers + public.readers)
+    if public.foreign or own.quoted - public.quoted:
+        return replace(own, private=True)
+    return public
 
 
 def draft(core: Core, request: Request, answer: Answer) -> Draft:
@@ -112,18 +143,45 @@ def draft(core: Core, request: Request, answer: Answer) -> Draft:
         )
         owner = pressed.content.owner
         return Draft(page, ANSWER_LIFE, answer.readers, owner=owner, replaces=pressed.serial)
+    private = answer.private or (answer.refusal and request.refuses_privately)
+    durable = request.spec.durable and not answer.refusal
     reply = Post(
         key=request.key,
         room=command.room,
         view=answer.view,
         lane=command.lane,
-        in_reply_to=None if pressed else command.id,
-        private_to=command.author if answer.private or pressed else None,
+        in_reply_to=None if pressed or command.direct else command.id,
+        private_to=command.author if private else None,
         handle=command.handle,
+        direct=command.direct or durable or bool(pressed and pressed.content.post.in_direct_chat),
     )
     owner = command.author if request.spec.personal or answer.private else None
     echo = _echo(core, request, answer)
-    return Draft(reply, ANSWER_LIFE, answer.readers, answer.fallback, owner, echo)
+    # The room is never told of what was asked in a direct chat, or of a refused press.
+    unheard = command.direct or (pressed and (answer.refusal or reply.direct))
+    hint = _how_to_get(core, request, answer) if private and not unheard else None
+    return Draft(reply, ANSWER_LIFE, answer.readers, hint, owner, echo)
+
+
+def _how_to_get(core: Core, request: Request, answer: Answer) -> View:
+    """The line for a caller who cannot be reached. It holds nothing of the answer."""
+    spec = request.spec
+    command = code(core.platforms[request.command.room].prefix + spec.name)
+    if spec.effect is not Effect.SHOWS and not answer.refusal:
+        done = styled(
+            "{command} is done, but I cannot write to you until you open a direct chat with me.",
+            command=command,
+        )
+        return say(done)
+    if spec.works_directly:
+        return say(
+            styled(
+                "I cannot reach you privately: open a direct chat with me, and send {command}"
+                " there.",
+                command=command,
+            )
+        )
+    return say(_("I cannot reach you privately: open a direct chat with me, then ask here again."))
 
 
 def _echo(core: Core, request: Request, answer: Answer) -> Echo | None:
@@ -132,7 +190,7 @@ def _echo(core: Core, request: Request, answer: Answer) -> Echo | None:
     command = request.command
     caller = core.database.cipher.hash(command.author)
     typed = " ".join((command.argument, *command.spoilers))
-    if any(echoes(view, typed) for view in (answer.view, answer.fallback) if view):
+    if echoes(answer.view, typed):
         return Echo(caller, command.id)
     return Echo(caller, None) if request.spec.personal and not answer.refusal else None
 

@@ -149,7 +149,10 @@ class Spec:
     hint: str = ""  # a sentence on how to call it, where `argument` does not say enough
     who: Who = Who.ANYONE
     effect: Effect = Effect.SHOWS
-    personal: bool = False  # answered privately where the platform can
+    personal: bool = False  # its answer is for the caller alone, and is never posted in public
+    durable: bool = False  # a personal answer that goes to the direct chat, and is never ephemeral
+    direct: bool = False  # it changes something, and yet works in a direct chat
+    reads_links: bool = True  # or changes them, and so must wait for their review
     admits: bool = False  # it works in a group that is not yet admitted
     consent: bool | None = None  # the choice that it makes for its caller
     # Model work that a changing command needs. It runs first, outside the write lock.
@@ -162,6 +165,11 @@ class Spec:
         return replace(self, effect=Effect.SHOWS) if shows else self
 
     @property
+    def works_directly(self) -> bool:
+        """Whether it can be called in a direct chat, about a room that its caller may read."""
+        return self.direct or (self.who is Who.ANYONE and self.effect is Effect.SHOWS)
+
+    @property
     def info(self) -> CommandInfo:
         return CommandInfo(
             self.name,
@@ -170,4 +178,5 @@ class Spec:
             self.who is Who.ADMIN,
             self.personal,
             self.admits,
+            self.works_directly,
         )

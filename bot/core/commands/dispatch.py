@@ -1,20 +1,20 @@
 """Decides whether a command or button press is answered, and hands it to the runner."""
 
 import asyncio
-from contextlib import suppress
 from dataclasses import replace
 
-from adapters.platform import SendError
 from bot.core import changes, codes
 from bot.core.commands import answering
 from bot.core.commands.answering import Request, call_key
 from bot.core.commands.call import Effect, Spec
 from bot.core.commands.limits import Limits, Rate
-from bot.core.commands.runner import RIGHTS_SECONDS, Runner
+from bot.core.commands.room_names import split_room
+from bot.core.commands.runner import Runner
 from bot.core.core import STALE_AFTER, Core
 from bot.core.feature import Component
 from bot.core.ingest import storable
 from bot.core.linking.review import Reviews
+from bot.core.platforms import has_access
 from bot.core.schedule import at_latest
 from engine.events import ButtonPressed, Command, Event
 from engine.i18n import _
@@ -58,14 +58,18 @@ class Dispatcher(Component):
             if room is None or await calls.is_known(session, key):
                 return
             erased = await answering.is_erased(session, room, event)
-        if (request := await self._request(event, spec)) is None:
+        if (request := await self._request(event, spec, room)) is None:
             return
-        request = replace(request, erased_before=erased, admin=event.admin or None)
+        private_room = room.admitted and self.core.policy.settings(room).answers == "private"
+        request = replace(
+            request, erased_before=erased, admin=event.admin or None, private_room=private_room
+        )
         rate = Rate.IGNORED
         if not request.stale:
             limits = self._pressed if request.pressed else self._typed
             rate = limits.judge(event.room, event.author, self.core.clock())
-        if room.admitted and (rate is Rate.ALLOWED or spec.effect is Effect.ERASES):
+        runs = room.admitted and (rate is Rate.ALLOWED or spec.effect is Effect.ERASES)
+        if runs and spec.reads_links:
             await self.core.get(Reviews).catch_up(room.id)
         if spec.effect is Effect.ERASES and room.admitted:
             await self._runner.change(request, silent=rate is Rate.IGNORED)
@@ -78,21 +82,27 @@ class Dispatcher(Component):
         else:
             await self._runner.change(request, silent=False)
 
-    async def _request(self, event: Command | ButtonPressed, spec: Spec) -> Request | None:
+    async def _request(
+        self, event: Command | ButtonPressed, spec: Spec, room: Room
+    ) -> Request | None:
         stale = at_latest(self.core.clock) - event.time > STALE_AFTER
         if isinstance(event, Command):
-            command = replace(event, argument=storable(event.argument, MAX_ARGUMENT).strip())
-            return Request(command, spec, stale)
+            argument = storable(event.argument, MAX_ARGUMENT).strip()
+            # A command that was offered in the direct chat works in its room too.
+            named, rest = split_room(argument)
+            argument = rest if named == str(room.key) else argument
+            return Request(replace(event, argument=argument), spec, stale)
         post = await self._pressed_post(event)
         if post is None or post.action is Action.WITHDRAW:
             return None
-        if event.outside and not await self._has_access(event):
+        if event.outside and not await has_access(self.core.platforms, event.room, event.author):
             return None
         name, _space, argument = event.action.partition(" ")
         # An action can be forged, which gains nothing: it runs as its presser's own command.
         command = Command(
             event.room, event.id, event.time, event.author, name, argument,
             lane=post.content.post.lane, admin=event.admin, handle=event.handle,
+            direct=post.content.post.direct,
         )  # fmt: skip
         return Request(command, spec, stale, post)
 
@@ -105,12 +115,6 @@ class Dispatcher(Component):
                     return post
             await asyncio.sleep(_RECORDING_SECONDS / _LOOKS)
         return None
-
-    async def _has_access(self, press: ButtonPressed) -> bool:
-        with suppress(SendError, TimeoutError):
-            async with asyncio.timeout(RIGHTS_SECONDS):
-                return await self.core.platforms[press.room].can_read(press.room, press.author)
-        return False
 
     def _obstacle(self, room: Room, request: Request, rate: Rate) -> str | None:
         prefix = self.core.platforms[room.id].prefix

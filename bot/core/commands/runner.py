@@ -16,9 +16,11 @@ from adapters.platform import SendError
 from bot.core.commands import answering
 from bot.core.commands.answering import ANSWER_LIFE, Request, open_call, refusal
 from bot.core.commands.call import Effect, NeedsRights, Who
+from bot.core.commands.recent_views import RecentViews
 from bot.core.commands.turns import Turns
 from bot.core.compute import NeedsModel, without_model_work
 from bot.core.core import Core
+from bot.core.platforms import RIGHTS_SECONDS
 from bot.core.publish import Draft, publish, queue
 from engine.backoff import retry
 from engine.errors import UserError
@@ -29,8 +31,6 @@ from storage.database import StorageUnavailable
 from storage.session import Session
 
 log = logging.getLogger(__name__)
-
-RIGHTS_SECONDS = 10.0
 
 
 class Runner:
@@ -100,7 +100,7 @@ class Runner:
                 room = await rooms.find(session, request.command.room)
                 if room is None or not await calls.claim(session, request.key, core.clock()):
                     return
-                call = open_call(core, session, room, request, private=False)
+                call = open_call(core, session, room, request, request.is_private)
                 call.prepared = prepared
                 with without_model_work():
                     answer = await answering.run(call)
@@ -108,6 +108,7 @@ class Runner:
                     await queue(core, session, answering.draft(core, request, answer))
 
         await core.eraser.around(transaction)
+        core.get(RecentViews).changed(request.command.room)
 
     async def _prepare(self, request: Request) -> Any:
         if request.spec.prepare is None:
@@ -115,7 +116,7 @@ class Runner:
         async with self._turn(request, slow=True), self._core.database.read() as session:
             room = await rooms.find(session, request.command.room)
             return room and await request.spec.prepare(
-                open_call(self._core, session, room, request, private=False)
+                open_call(self._core, session, room, request, request.is_private)
             )
 
     async def _show_with_repeats(self, first: Request) -> None:
@@ -145,7 +146,7 @@ class Runner:
             await retry("An answer", attempt, on=StorageUnavailable)
 
     async def _publish(self, request: Request, slow: bool) -> None:
-        core = self._core
+        core, recent = self._core, self._core.get(RecentViews)
 
         async def build(session: Session) -> Draft | None:
             room = await rooms.find(session, request.command.room)
@@ -154,8 +155,18 @@ class Runner:
             answer = await answering.show(core, session, room, request)
             return answering.draft(core, request, answer)
 
-        turn = partial(self._turn, request, slow)
-        if not await publish(core, build, partial(self._claim, request), turn):
+        async def claim(session: Session, draft: Draft) -> bool:
+            if not await self._claim(request, session, draft):
+                return False
+            pointer = not request.pressed and await recent.pointer(
+                session, request.command, draft.post
+            )
+            if pointer:
+                await queue(core, session, Draft(replace(draft.post, view=pointer), ANSWER_LIFE))
+            return not pointer
+
+        await recent.check(request.command)
+        if not await publish(core, build, claim, partial(self._turn, request, slow)):
             raise UserError(_("Messages here are being changed or deleted; please try again."))
 
     @asynccontextmanager
@@ -179,7 +190,7 @@ class Runner:
 
 def _merge_key(request: Request) -> Hashable:
     command, pressed = request.command, request.pressed and request.pressed.serial
-    words = (command.name, command.argument, command.spoilers)
+    words = (command.name, command.argument, command.spoilers, command.private, command.direct)
     return (command.room, command.lane, command.author, command.target, pressed, *words)
 
 

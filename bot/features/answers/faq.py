@@ -121,6 +121,7 @@ FAQ = Spec(
     hint=N_("Send it with add QUESTION | ANSWER, remove NUMBER, or list."),
     who=Who.ADMIN,
     effect=Effect.CHANGES,
+    reads_links=False,
     prepare=_encode,
     only_shows=lambda argument: _split(argument)[0] == "list",
     complete=lambda typed: [each for each in ("add", "remove", "list") if each.startswith(typed)],

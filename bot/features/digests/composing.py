@@ -2,7 +2,6 @@
 
 from datetime import datetime, timedelta
 
-from adapters.catalog import traits_of
 from bot.core.compute import allow_model_work, compute
 from bot.core.core import Core
 from bot.core.views.reader import Reader, with_withheld
@@ -63,7 +62,7 @@ async def compose_scheduled(
             people = await digests.count_speakers(session, room, first, end)
             period = Period(first, end, reader.now, shown + withheld, people)
             prefix = core.platforms[room.id].prefix
-            return counts_view(period, withheld, prefix, traits_of(room.id).answers_privately)
+            return counts_view(period, withheld, prefix)
     return await compose(core, reader, start, end, least, Urgency.REST)
 
 

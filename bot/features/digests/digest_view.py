@@ -62,8 +62,7 @@ def rows_of(lines: Sequence[Paragraph]) -> int:
     return sum(max(1, len(textwrap.wrap(text, SCREEN_COLUMNS))) for text in texts)
 
 
-def counts_view(period: Period, withheld: int, prefix: str, private: bool) -> View:
-    """`private` says whether the platform has private answers."""
+def counts_view(period: Period, withheld: int, prefix: str) -> View:
     cause = ngettext(
         # Translators: "these" are the messages that the line above counts.
         "This room hides its history from newcomers,"
@@ -72,13 +71,10 @@ def counts_view(period: Period, withheld: int, prefix: str, private: bool) -> Vi
         " and {count} of these are hidden from someone here, so I quote none.",
         withheld,
     )
-    lines = [*_heading(period), line(italic(cause))]
-    if private:
-        command = code(f"{prefix}digest")
-        lines.append(
-            line(styled("{command} privately sums up what you may read.", command=command))
-        )
-    return View(tuple(lines))
+    offer = styled(
+        "{command} privately sums up what you may read.", command=code(f"{prefix}digest")
+    )
+    return View((*_heading(period), line(italic(cause)), line(offer)))
 
 
 def _heading(period: Period) -> Iterator[Paragraph]:

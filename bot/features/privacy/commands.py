@@ -224,7 +224,9 @@ def _ask(question: str, command: str) -> View:
     return View((line(f"{question} {warning}"),), (button(_("Erase"), f"{command} {_CONFIRM}"),))
 
 
-PRIVACY = Spec("privacy", N_("Read what is stored, and how to erase it"), _privacy)
+PRIVACY = Spec(
+    "privacy", N_("Read what is stored, and how to erase it"), _privacy, reads_links=False
+)
 OPTOUT = Spec(
     "optout",
     N_("Erase your messages and stop being read"),
@@ -232,7 +234,14 @@ OPTOUT = Spec(
     effect=Effect.ERASES,
     consent=False,
 )
-OPTIN = Spec("optin", N_("Have your messages read"), _optin, effect=Effect.CHANGES, consent=True)
+OPTIN = Spec(
+    "optin",
+    N_("Have your messages read"),
+    _optin,
+    effect=Effect.CHANGES,
+    consent=True,
+    reads_links=False,
+)
 FORGET = Spec(
     "forget",
     N_("Erase your messages, or the one that you name"),

@@ -33,6 +33,10 @@ class Interaction:
     def id(self):
         return self.payload["id"]
 
+    @property
+    def caller(self):
+        return self.payload.get("member", self.payload)["user"]["id"]
+
 
 class StandIn:
     token = "stand-in.bot-token"
@@ -121,7 +125,7 @@ class StandIn:
         for channel in self.channels.values():
             if channel["type"] == payloads.DIRECT and channel["recipients"][0]["id"] == user:
                 return channel["id"]
-        new, recipients = self.new_id(), [self.members[user]["user"]]
+        new, recipients = self.new_id(), [u for u in self.users.values() if u["id"] == user]
         self.channels[new] = {"id": new, "type": 1, "flags": 0, "recipients": recipients}
         return new
 

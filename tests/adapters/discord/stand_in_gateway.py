@@ -27,6 +27,8 @@ class Session:
 
     async def dispatch(self, name, data):
         needed = next((v for prefix, v in NEEDS_INTENT.items() if name.startswith(prefix)), None)
+        if needed == "guild_messages" and "guild_id" not in data:
+            needed = "dm_messages"
         if needed and not getattr(self.intents, needed):
             return
         if "content" in data and not self.intents.message_content:

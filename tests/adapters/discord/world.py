@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 from discord.gateway import DiscordWebSocket
 from discord.http import Route
 
-from tests.adapters.discord.payloads import LOADING
+from tests.adapters.discord.payloads import EPHEMERAL, LOADING
 from tests.adapters.discord.stand_in import StandIn
 from tests.adapters.discord.stand_in_http import Api
 from tests.adapters.recording_host import until
@@ -64,6 +64,26 @@ class DiscordWorld:
         async with asyncio.timeout(60):
             await call.answered.wait()
         return "\n".join(plain(answer["content"]) for answer in call.answers)
+
+    async def ask_directly(self, member, command):
+        await self._connected()
+        direct = self.server.direct_channel(self.server.id_of(member))
+        earlier = len(self.server.bot_posts(direct))
+        await self.server.call(member, command, channel=direct)
+        return plain(
+            (await until(lambda: self.server.bot_posts(direct)[earlier:], 60))[0]["content"]
+        )
+
+    async def remove(self, member):
+        del self.server.members[self.server.id_of(member)]
+
+    async def private_posts(self, member):
+        server, own = self.server, self.server.id_of(member)
+        calls = (call for call in server.interactions.values() if call.caller == own)
+        answers = (answer for call in calls for answer in call.answers)
+        ephemeral = [m for m in answers if m["flags"] & EPHEMERAL and m["id"] in server.messages]
+        posts = (*ephemeral, *server.bot_posts(server.direct_channel(own)))
+        return [plain(post["content"]) for post in posts]
 
     async def posts(self):
         posts = self.server.bot_posts()

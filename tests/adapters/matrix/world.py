@@ -55,8 +55,7 @@ async def open_world(tmp_path, encrypted=False):
         for name in ("ben", "cy"):
             ok(await clients[name].join(ok(created).room_id))
         world = MatrixWorld(url, bot, clients, created.room_id, encrypted)
-        if encrypted:
-            await world.publish_keys()
+        await world.publish_keys()
         yield world
 
 
@@ -76,6 +75,8 @@ class MatrixWorld:
         self._syncing = defaultdict(asyncio.Lock)
         self._answers = defaultdict(dict)
         self._filters = {}
+        self._direct = {}  # each member's latest direct room
+        self._private = defaultdict(dict)  # by member: the bot's texts there, by event id
 
     def id_of(self, member):
         return self.clients[member].user_id
@@ -108,16 +109,55 @@ class MatrixWorld:
         ok(await self.clients[member].room_redact(self.room_id, message))
 
     async def ask(self, member, command, target=None):
+        earlier = set(self._private[member])
+        call = await self.say(member, f"!{command}", reply_to=target)
+        return await self._answer(member, call, earlier)
+
+    async def ask_directly(self, member, command):
+        client, earlier = self.clients[member], set(self._private[member])
+        if member not in self._direct:
+            await self.open_direct_room(member)
+        await self.catch_up(member)
+        content = {"msgtype": "m.text", "body": f"!{command}"}
+        ok(
+            await client.room_send(
+                self._direct[member], "m.room.message", content, ignore_unverified_devices=True
+            )
+        )
+        return await self._answer(member, None, earlier)
+
+    async def open_direct_room(self, member, encrypted=True):
+        created = await self.clients[member].room_create(
+            is_direct=True,
+            invite=[self.bot],
+            preset=nio.RoomPreset.trusted_private_chat,
+            initial_state=[ENCRYPTION] if encrypted else [],
+        )
+        self._direct[member] = ok(created).room_id
+        return created.room_id
+
+    async def remove(self, member):
+        ok(await self.clients[member].room_leave(self.room_id))
+
+    async def private_posts(self, member):
+        await self.catch_up(member)  # which accepts any invitation
+        await self.catch_up(member)
+        return list(self._private[member].values())
+
+    async def _answer(self, member, call, earlier):
+        """The reply to the call, or else a private post that is not among the earlier ones."""
         if member not in self._filters:
             only_the_bot = {"timeline": {"senders": [self.bot], "limit": 100}}
             uploaded = await self.clients[member].upload_filter(room=only_the_bot)
             self._filters[member] = ok(uploaded).filter_id
-        call = await self.say(member, f"!{command}", reply_to=target)
         async with asyncio.timeout(PATIENCE):
             while True:
                 async with self._syncing[member]:
-                    if call in self._answers[member]:
+                    if call and call in self._answers[member]:
                         return self._answers[member][call]
+                    for event_id, text in self._private[member].items():
+                        if event_id not in earlier:
+                            return text
                     await self._sync(member, timeout=5000, sync_filter=self._filters[member])
 
     async def posts(self):
@@ -162,7 +202,8 @@ class MatrixWorld:
 
     async def publish_keys(self):
         for client in self.clients.values():
-            ok(await client.keys_upload())
+            if client.should_upload_keys:
+                ok(await client.keys_upload())
 
     def devices_changed(self):
         """Makes each member's client look at the room again before it next sends."""
@@ -173,11 +214,27 @@ class MatrixWorld:
             await self._sync(member)
             self._current.add(member)
 
+    async def _follow_direct_rooms(self, member, rooms):
+        for room_id, invitation in rooms.invite.items():
+            if any(event.sender == self.bot for event in invitation.invite_state):
+                ok(await self.clients[member].join(room_id))
+                self._direct[member] = room_id
+        update = rooms.join.get(self._direct.get(member))
+        for event in update.timeline.events if update else ():
+            if isinstance(event, nio.RedactionEvent):
+                self._private[member].pop(event.redacts, None)
+            elif isinstance(event, nio.RoomMessage | nio.MegolmEvent) and event.sender == self.bot:
+                self._private[member][event.event_id] = getattr(
+                    event, "body", "(unable to decrypt)"
+                )
+
     async def _sync(self, member, **options):
         client = self.clients[member]
-        update = ok(await client.sync(**options)).rooms.join.get(self.room_id)
+        rooms = ok(await client.sync(**options)).rooms
         if client.should_query_keys:
             ok(await client.keys_query())
+        await self._follow_direct_rooms(member, rooms)
+        update = rooms.join.get(self.room_id)
         for event in update.timeline.events if update else ():
             if isinstance(event, nio.RoomMessageNotice) and event.sender == self.bot:
                 relation = event.source["content"].get("m.relates_to", {})

@@ -58,6 +58,9 @@ class Chats:
         self.posted = {}  # the same keys, for the bot's own
         self.unseen = set()  # the ids of messages that exist, but not for the bot
         self.closed_topics = set()
+        self.has_ephemeral_messages = True  # an older server ignores the request for one
+        self.ephemeral = {}  # the bot's, by (chat, receiver, id)
+        self.ever_public = []  # each text that the bot has shown to a group, even for a moment
         self._counts = defaultdict(int)
         server.methods |= {
             "getMe": self._get_me,
@@ -72,6 +75,9 @@ class Chats:
             "editMessageText": self._edit_message_text,
             "editMessageMedia": self._edit_message_media,
             "deleteMessage": self._delete_message,
+            "editEphemeralMessageText": self._edit_ephemeral_message,
+            "editEphemeralMessageCaption": self._edit_ephemeral_message,
+            "deleteEphemeralMessage": self._delete_ephemeral_message,
             "setMessageReaction": self._set_message_reaction,
         }
 
@@ -95,6 +101,10 @@ class Chats:
 
     def posts_in(self, chat):
         return [post for (where, _), post in self.posted.items() if where == chat]
+
+    def shown_only_to(self, member):
+        """The ephemeral messages that the member sees."""
+        return [post for (_, receiver, _), post in self.ephemeral.items() if receiver == member]
 
     def member(self, user):
         return chat_member(user, self.statuses.get(user["id"], "member"))
@@ -155,9 +165,41 @@ class Chats:
         if required and (chat_id, parent) not in self.messages:
             raise bad("message to be replied not found")
         keyboard = _keyboard(options)
+        asked = options.get("ephemeral_message_parameters")
+        if asked and self.has_ephemeral_messages:
+            message = self._ephemeral(chat, asked["receiver_user_id"]) | fields
+            where = (chat_id, asked["receiver_user_id"], message["ephemeral_message_id"])
+            self.ephemeral[where] = Posted(message, markup, keyboard, picture)
+            return message
+        if chat_id < 0:
+            self.ever_public.append(markup.text)
         message = self.add(chat, BOT, parent, **fields)
         self.posted[chat_id, message["message_id"]] = Posted(message, markup, keyboard, picture)
         return message
+
+    def _ephemeral(self, chat, receiver):
+        if self.statuses[BOT["id"]] != "administrator":
+            raise bad("not enough rights to send ephemeral messages")
+        taken = {number for where, _, number in self.ephemeral if where == chat["id"]}
+        free = min(set(range(1, len(taken) + 2)) - taken)  # Telegram reuses them
+        message = {"message_id": 0, "date": int(time.time()), "chat": chat, "from": BOT}
+        user = next(user for user in USERS.values() if user["id"] == receiver)
+        return message | {"receiver_user": user, "ephemeral_message_id": free}
+
+    async def _edit_ephemeral_message(
+        self, chat_id, receiver_user_id, ephemeral_message_id, **options
+    ):
+        post = self.ephemeral.get((chat_id, receiver_user_id, ephemeral_message_id))
+        if post is None:
+            raise bad("message to edit not found")
+        post.markup = _read(options["caption" if post.picture else "text"], options, 4096)
+        post.keyboard = _keyboard(options)
+        return True
+
+    async def _delete_ephemeral_message(self, chat_id, receiver_user_id, ephemeral_message_id):
+        if not self.ephemeral.pop((chat_id, receiver_user_id, ephemeral_message_id), None):
+            raise bad("message to delete not found")
+        return True
 
     async def _edit_message_text(self, chat_id, message_id, text, **options):
         post = self._own(chat_id, message_id)

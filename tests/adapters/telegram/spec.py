@@ -8,9 +8,36 @@ PATH = Path(__file__).parents[4] / "shared" / "specs" / "telegram-bot-api.json"
 PLAIN = {"Integer": int, "String": str, "Boolean": bool, "Float": float, "InputFile": bytes}
 
 
+def _fields(required=True, **types):
+    return [{"name": name, "types": [kind], "required": required} for name, kind in types.items()]
+
+
+def _add_ephemeral_messages(spec):
+    """What Bot API 10.3 adds to the described version, as far as the bot uses it."""
+    types, methods = spec["types"], spec["methods"]
+    types["EphemeralMessageParameters"] = {"fields": _fields(receiver_user_id="Integer")}
+    types["Message"]["fields"] += _fields(
+        False, receiver_user="User", ephemeral_message_id="Integer"
+    )
+    for name in ("sendMessage", "sendPhoto", "sendDocument"):
+        methods[name]["fields"] += _fields(
+            False, ephemeral_message_parameters="EphemeralMessageParameters"
+        )
+    where = _fields(chat_id="Integer", receiver_user_id="Integer", ephemeral_message_id="Integer")
+    looks = _fields(False, parse_mode="String", reply_markup="InlineKeyboardMarkup")
+    text = _fields(False, text="String", link_preview_options="LinkPreviewOptions")
+    for name, fields in {
+        "deleteEphemeralMessage": where,
+        "editEphemeralMessageText": where + looks + text,
+        "editEphemeralMessageCaption": where + looks + _fields(False, caption="String"),
+    }.items():
+        methods[name] = {"fields": fields, "returns": ["Boolean"]}
+    return spec
+
+
 @cache
 def _spec():
-    return json.loads(PATH.read_text()) if PATH.exists() else None
+    return _add_ephemeral_messages(json.loads(PATH.read_text())) if PATH.exists() else None
 
 
 def call_faults(method, parameters, result):

@@ -4,6 +4,7 @@ import time
 from contextlib import asynccontextmanager
 from itertools import count
 
+from adapters.telegram.ephemeral import PROBE
 from tests.adapters.telegram.chats import BOT, GROUP, USERS, Chats, chat_member
 from tests.adapters.telegram.server import TOKEN, Server
 
@@ -50,13 +51,12 @@ class TelegramWorld:
         self.chats.delete(GROUP["id"], int(message))
 
     async def ask(self, member, command, target=None):
-        direct = USERS[member]["id"]
-        earlier = len(self.chats.posts_in(direct))
+        earlier = self._private(member)
         entity = {"type": "bot_command", "offset": 0, "length": 1 + len(command.split()[0])}
         call = int(self.emit(member, target, text=f"/{command}", entities=[entity]))
 
         def answers():
-            return self.chats.posts_in(direct)[earlier:] or [
+            return self._private(member, without=earlier) or [
                 post
                 for post in self.chats.posts_in(GROUP["id"])
                 if post.message.get("reply_to_message", {}).get("message_id") == call
@@ -66,6 +66,23 @@ class TelegramWorld:
 
     async def posts(self):
         return [post.text for post in self.chats.posts_in(GROUP["id"])]
+
+    async def ask_directly(self, member, command):
+        earlier = self._private(member)
+        self.emit(member, chat=self.direct_chat(member), text=f"/{command}")
+        return (await self.server.wait_for(lambda: self._private(member, without=earlier)))[0].text
+
+    async def private_posts(self, member):
+        return [post.text for post in self._private(member)]
+
+    async def remove(self, member):
+        self.change_status(USERS[member], "member", "left")
+
+    def _private(self, member, without=()):
+        own = USERS[member]["id"]
+        posts = (*self.chats.posts_in(own), *self.chats.shown_only_to(own))
+        new = (post for post in posts if not any(post is old for old in without))
+        return [post for post in new if post.text != PROBE.html]
 
     # What follows is Telegram's alone.
 

@@ -1,0 +1,106 @@
+"""Remembers the public views that were just posted, so that a repeat only points to one."""
+
+import re
+from collections.abc import Callable, Collection, Hashable
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from bot.core.core import Core
+from bot.core.feature import Component
+from bot.core.views.text import say
+from engine.events import Command, Deleted, Event, JoinsMissed, MemberJoined
+from engine.i18n import _
+from engine.views import MessageRef, Post, Span, View
+from storage import outbox, rooms
+from storage.outbox import Action
+from storage.sequences import scope_of
+from storage.session import Session
+
+JUST_NOW = timedelta(minutes=5)
+_NUMBER = re.compile(r"\d+")
+
+
+@dataclass(frozen=True, slots=True)
+class _Shown:
+    """It holds hashes, so no member's words."""
+
+    post_key: str
+    room_id: str
+    room_key: int
+    time: datetime
+    last_number: int  # of the room's messages
+    whole: int
+    without_numbers: int
+
+    def shows_the_same(self, other: "_Shown") -> bool:
+        # While nobody speaks, a number that changes is only a time or an age.
+        quiet = self.last_number == other.last_number
+        return self.whole == other.whole or (
+            quiet and self.without_numbers == other.without_numbers
+        )
+
+
+class RecentViews(Component):
+    def __init__(self, core: Core) -> None:
+        super().__init__(core)
+        self._shown: dict[Hashable, _Shown] = {}
+
+    async def pointer(self, session: Session, command: Command, post: Post) -> View | None:
+        """The line to post instead, or None, and then this post is the one remembered.
+
+        Call it in the transaction that queues the post, so that of several at once one is first.
+        """
+        view = post.view
+        if post.private_to or (len(view.paragraphs) < 2 and view.image is None):
+            return None
+        if (room := await rooms.find(session, post.room)) is None:
+            return None
+        now = self.core.clock()
+        self._drop(lambda shown: now - shown.time > JUST_NOW)
+        words = (view.plain_text(), view.image.description if view.image else "")
+        shape = (*(_NUMBER.sub("", text) for text in words), *view.references())
+        whole = (view.paragraphs, view.buttons, *words)
+        new = _Shown(post.key, room.id, room.key, now, room.last_number, hash(whole), hash(shape))
+        old = self._shown.get(_asked(command))
+        if old and old.shows_the_same(new) and (parts := await _standing(session, old)) is not None:
+            link = MessageRef(post.room, parts[0], post.lane) if parts else None
+            return say(Span(_("I posted this a moment ago, and it has not changed."), link=link))
+        self._shown[_asked(command)] = new
+        return None
+
+    async def check(self, command: Command) -> None:
+        """Ask if the earlier post is still there: not every platform tells of a deletion."""
+        old = self._shown.get(_asked(command))
+        if old is None or self.core.clock() - old.time > JUST_NOW:
+            return
+        async with self.core.database.read() as session:
+            parts = await _standing(session, old)
+        references = [MessageRef(command.room, part, command.lane) for part in parts or ()]
+        if references and await self.core.platforms[command.room].gone(references):
+            self._drop(lambda shown: shown is old)
+
+    def hear(self, event: Event) -> None:
+        """A deletion may be that of a post, and a newcomer may be unable to see an earlier one."""
+        if isinstance(event, Deleted | MemberJoined | JoinsMissed):
+            self.changed(event.room)
+
+    def changed(self, room_id: str) -> None:
+        self._drop(lambda shown: scope_of(shown.room_id) == scope_of(room_id))
+
+    def forget(self, room_keys: Collection[int]) -> None:
+        self._drop(lambda shown: shown.room_key in room_keys)
+
+    def _drop(self, is_over: Callable[[_Shown], bool]) -> None:
+        self._shown = {asked: shown for asked, shown in self._shown.items() if not is_over(shown)}
+
+
+def _asked(command: Command) -> Hashable:
+    return command.room, command.lane, command.name, hash(command.argument)
+
+
+async def _standing(session: Session, shown: _Shown) -> list[str] | None:
+    """The post's parts, of which it has none while it is sent. None if it failed or was changed."""
+    entry = await outbox.with_key(session, shown.post_key)
+    if entry is None or entry.revision or not (entry.parts or entry.action is Action.SEND):
+        return None
+    return list(entry.parts)
