@@ -10,6 +10,7 @@ from sqlalchemy import select
 from adapters.commands import as_command
 from adapters.platform import NoPrivateChannel
 from bot.app import open_service
+from bot.core.commands.recent_views import RecentViews
 from bot.core.platforms import ByPrefix
 from bot.core.schedule import SetClock
 from bot.settings.policy import Policy
@@ -123,6 +124,8 @@ class Bot:
                 self.database, self.key_file, self.model, platforms, self.policy, self.clock
             )
         )
+        # So that a test can look at a view twice. Those of repeats put the period back.
+        self.get(RecentViews).period = timedelta()
 
     def get(self, component):
         return self.service.core.get(component)

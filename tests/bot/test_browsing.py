@@ -125,7 +125,7 @@ async def test_another_rooms_thread_is_shown_only_privately_and_only_to_its_read
     await bot.ask("cy", "/thread", ids[0])
     bot.platform.readers.add((OTHER, "cy"))
     bot.platform.has_private = False
-    assert "only in private" in text(await bot.ask("cy", call))
+    assert "cannot reach you privately" in text(await bot.ask("cy", call))
     assert not any("secret" in text(post) for post in bot.platform.sent)
     bot.platform.has_private = True
     post = await bot.ask("cy", call)
@@ -149,7 +149,7 @@ async def test_hidden_history_is_quoted_only_to_those_who_were_there(bot):
     assert (post.private_to, quoted(post)) == ("ben", [before, after])
     bot.platform.has_private = False
     post = await bot.ask("ben", "/thread")
-    assert (post.private_to, quoted(post)) == (None, [after])
+    assert (post.private_to, quoted(post)) == (None, [])
     await bot.join(hides_history=False)
     assert quoted(await bot.ask("new", "/thread 1")) == [after]
     await bot.submit(MemberLeft(ROOM, "new"))

@@ -76,12 +76,10 @@ async def test_every_view_gives_a_thread_the_same_title_and_follows_its_erasure(
     assert "main fuse" not in bot.platform.visible_text()
 
 
-async def test_without_a_private_channel_it_is_public_and_only_its_owner_pages(bot):
-    bot.platform.has_private = False
+async def test_only_its_owner_pages(bot):
     await questions(bot)
     post = await bot.ask("ben", "/catchup 3d")
-    assert post.private_to is None
-    assert await bot.press("cy", post, "Next") is None
+    assert "someone else's view" in text(await bot.press("cy", post, "Next"))
     assert "last 3d · 8 messages · page 2 of 2" in text(await bot.press("ben", post, "Next"))
 
 

@@ -78,8 +78,7 @@ async def test_an_empty_answer_says_what_is_withheld(hidden, call):
     assert "may show" in answer and answer.endswith(LEFT_OUT)
     hidden.platform.has_private = False
     answer = text(await hidden.ask("ben", f"/{call} 1d" if call == "me" else f"/{call}"))
-    assert "vault" not in answer
-    assert call == "catchup" or answer.endswith(LEFT_OUT)
+    assert "vault" not in answer and "open a direct chat" in answer
 
 
 @pytest.mark.parametrize(
@@ -205,7 +204,7 @@ async def test_a_join_while_a_post_waits(bot):
     ("platform", "later", "ending"),
     [
         ("telegram", 0, "so I quote none.\n/digest privately sums up what you may read."),
-        ("matrix", 5, "6 of these are hidden from someone here, so I quote none."),
+        ("matrix", 5, "so I quote none.\n/digest privately sums up what you may read."),
         ("telegram", 7, "so I left out 6 earlier messages."),
     ],
 )

@@ -93,7 +93,7 @@ async def test_an_addition_or_a_late_edit_changes_no_post(bot):
     assert bot.platform.redactions == []
 
 
-async def test_a_private_post_and_its_fallback_lose_the_text_and_get_no_new_one(bot):
+async def test_a_private_post_loses_the_text_and_gets_no_new_one(bot):
     slip = await bot.say("ben", SLIP)
     await bot.say("cy", "Is the workshop open on Sunday for everyone?")
 
@@ -101,9 +101,10 @@ async def test_a_private_post_and_its_fallback_lose_the_text_and_get_no_new_one(
         bot.platform.before_send = None
         await bot.handle(edit(bot, slip, CLEAN))
 
-    bot.platform.has_private, bot.platform.before_send = False, edit_meanwhile
-    answer = text(await bot.ask("ada", "/catchup"))
-    assert "workshop" in answer and "password" not in answer
+    bot.platform.before_send = edit_meanwhile
+    await bot.ask("ada", "/catchup")
+    shown = bot.platform.visible_text()
+    assert "workshop" in shown and "password" not in shown and CLEAN not in shown
 
 
 async def test_an_earlier_page_is_replaced_even_if_turning_it_fails_at_first(bot):
@@ -358,13 +359,12 @@ async def test_a_new_retention_withdraws_only_the_echoes_that_expire(bot):
     assert ("zebulon" in shown, "yolanda" in shown) == (False, True)
 
 
-async def test_the_answer_for_the_room_is_checked_for_deletions_too(bot):
+async def test_a_private_answer_is_checked_for_deletions_too(bot):
     await bot.join(hides_history=True)
     early = await bot.chain(*(f"line {n}" for n in range(12)))
     await bot.submit(MemberJoined(ROOM, "newt", bot.message("ben", "").time))
     slip = await bot.say("ben", "hunter2", early[-1])
     await bot.say("ben", "see you", slip)
     bot.platform.deleted.add(slip)
-    bot.platform.has_private = False
-    answer = text(await bot.ask("ben", "/thread 1"))
+    answer = text(await bot.ask("ben", "/thread 1 page 2"))
     assert ("hunter2" in answer, "see you" in answer) == (False, True)

@@ -43,6 +43,7 @@ class _Shown:
 class RecentViews(Component):
     def __init__(self, core: Core) -> None:
         super().__init__(core)
+        self.period = JUST_NOW
         self._shown: dict[Hashable, _Shown] = {}
 
     async def pointer(self, session: Session, command: Command, post: Post) -> View | None:
@@ -56,7 +57,7 @@ class RecentViews(Component):
         if (room := await rooms.find(session, post.room)) is None:
             return None
         now = self.core.clock()
-        self._drop(lambda shown: now - shown.time > JUST_NOW)
+        self._drop(lambda shown: now - shown.time >= self.period)
         words = (view.plain_text(), view.image.description if view.image else "")
         shape = (*(_NUMBER.sub("", text) for text in words), *view.references())
         whole = (view.paragraphs, view.buttons, *words)
@@ -71,7 +72,7 @@ class RecentViews(Component):
     async def check(self, command: Command) -> None:
         """Ask if the earlier post is still there: not every platform tells of a deletion."""
         old = self._shown.get(_asked(command))
-        if old is None or self.core.clock() - old.time > JUST_NOW:
+        if old is None or self.core.clock() - old.time >= self.period:
             return
         async with self.core.database.read() as session:
             parts = await _standing(session, old)
@@ -95,7 +96,7 @@ class RecentViews(Component):
 
 
 def _asked(command: Command) -> Hashable:
-    return command.room, command.lane, command.name, hash(command.argument)
+    return command.room, command.lane, command.name, command.target, hash(command.argument)
 
 
 async def _standing(session: Session, shown: _Shown) -> list[str] | None:

@@ -5,7 +5,7 @@ import pytest
 from nio.crypto import decrypt_attachment
 
 from adapters.matrix.power import Powers
-from adapters.platform import NoPrivateChannel, Refused, RetryLater
+from adapters.platform import Refused, RetryLater
 from engine.messages import Message
 from engine.views import Image, Post
 from tests.adapters.matrix.rig import open_rig, view
@@ -99,8 +99,6 @@ async def test_a_redacted_post_is_not_made_anew_for_a_newcomer(plain, history, l
 
 async def test_refusals(plain):
     world, platform = plain.world, plain.platform
-    with pytest.raises(NoPrivateChannel):
-        await platform.send(plain.post("for ben", private_to=world.id_of("ben")))
     with pytest.raises(Refused):
         await platform.send(Post("elsewhere", "matrix:!elsewhere", view("hello")))
     plain.relay.plan("/send/", "pass", (403, {"errcode": "M_FORBIDDEN", "error": LONG[0]}))

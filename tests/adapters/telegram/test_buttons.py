@@ -53,16 +53,16 @@ async def test_a_short_private_answer_is_a_pop_up(idle, world):
 @pytest.mark.parametrize(
     ("text", "faults"), [("x" * 201, []), ("short", [bad("query is too old")])]
 )
-async def test_what_cannot_be_a_pop_up_goes_to_the_direct_chat(idle, world, text, faults):
+async def test_what_cannot_be_a_pop_up_is_ephemeral(idle, world, text, faults):
     press = await pressed(idle)
     world.server.fail("answerCallbackQuery", *faults)
     await idle.platform.send(idle.post(text, private_to="102", handle=press.handle))
-    assert [post.text for post in world.chats.posts_in(102)] == [text]
+    assert [post.text for post in world.chats.shown_only_to(102)] == [text]
     assert len(await answers(world)) == 1
 
 
 async def test_a_private_post_pages_in_place_after_a_restart(idle, world):
-    press = await pressed(idle, chat=102, private_to="102", lane="5")
+    press = await pressed(idle, chat=102, private_to="102", lane="5", direct=True)
     assert (press.room, press.lane) == (world.room, "5")
     turned = idle.post("page 2", private_to="102", handle=press.handle)
     await idle.platform.edit([press.post], turned)
@@ -74,7 +74,7 @@ async def test_a_private_post_pages_in_place_after_a_restart(idle, world):
 async def test_a_private_button_serves_only_its_member_while_they_belong(
     idle, world, tmp_path, case
 ):
-    await idle.platform.send(idle.post(PAGED, private_to="102"))
+    await idle.platform.send(idle.post(PAGED, private_to="102", direct=True))
     (post,) = world.chats.posts_in(102)
     (note,) = tmp_path.glob("*/*")
     if case == "left the group":

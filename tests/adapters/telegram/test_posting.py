@@ -74,7 +74,7 @@ async def test_retry_after_holds_for_the_whole_chat(idle, world, monkeypatch, as
             await idle.platform.send(idle.post("hello"))
         assert 200 < caught.value.seconds <= 300
     assert len(world.server.calls["sendMessage"]) == 1
-    await idle.platform.send(idle.post("another chat", private_to="102"))
+    await idle.platform.send(idle.post("another chat", private_to="102", direct=True))
 
 
 async def test_a_group_gets_twenty_posts_a_minute(idle, world, monkeypatch):
@@ -141,7 +141,9 @@ async def test_a_post_grows_shrinks_and_goes_after_restarts(idle, world, private
     def texts():
         return [each.text for each in world.chats.posts_in(chat)]
 
-    post = idle.post(view("short", buttons=(Button("Next", "next"),)), private_to=private_to)
+    post = idle.post(
+        view("short", buttons=(Button("Next", "next"),)), private_to=private_to, direct=True
+    )
     parts = await idle.platform.send(post)
     parts = await idle.build().edit(parts, replace(post, view=view(*PAGES)))
     assert texts() == PAGES
@@ -154,7 +156,7 @@ async def test_a_post_grows_shrinks_and_goes_after_restarts(idle, world, private
 
 
 async def test_a_private_post_cannot_grow_into_the_group(idle, world):
-    parts = await idle.platform.send(idle.post("yours", private_to="102"))
+    parts = await idle.platform.send(idle.post("yours", private_to="102", direct=True))
     await idle.platform.edit(parts, idle.post(view(*PAGES)))
     assert [each.text for each in world.chats.posts_in(102)] == PAGES
     assert await world.posts() == []
@@ -193,12 +195,12 @@ async def test_a_picture_comes_first_and_can_be_edited_away(idle, world, size, m
 @pytest.mark.parametrize("member", ["555", "channel1234567890"])
 async def test_a_private_post_never_falls_back_to_the_group(idle, world, member):
     with pytest.raises(NoPrivateChannel):
-        await idle.platform.send(idle.post("yours", private_to=member))
+        await idle.platform.send(idle.post("yours", private_to=member, direct=True))
     assert not world.chats.posted
 
 
 async def test_a_private_post_leaves_the_groups_topic_and_reply_behind(idle, world):
-    post = idle.post("yours", private_to="102", lane="5", in_reply_to="6")
+    post = idle.post("yours", private_to="102", lane="5", in_reply_to="6", direct=True)
     assert await idle.platform.send(post) == ["102:1"]
     assert "reply_parameters" not in world.server.calls["sendMessage"][0]
 

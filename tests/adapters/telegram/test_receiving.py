@@ -11,7 +11,7 @@ from aiohttp.test_utils import unused_port
 
 from adapters.platform import Refused, RetryLater, SendError
 from adapters.telegram import polling, rooms
-from adapters.telegram.notices import BLIND, GREETING
+from adapters.telegram.notices import BLIND
 from adapters.telegram.webhook import SECRET_HEADER
 from engine.errors import UserError
 from engine.events import RoomSeen
@@ -163,15 +163,6 @@ async def test_some_kinds_of_group_need_no_asking_about_history(rig, world, fiel
     world.chats.visible_history = hidden
     world.emit("ada", chat=GROUP | fields, text="hello")
     assert (await rig.host.expect(RoomSeen)).hides_history is hidden
-
-
-async def test_a_direct_chat_gets_one_line_and_is_not_stored(rig, world):
-    for text in ("/start", "my private words"):
-        world.emit("ben", chat=world.direct_chat("ben"), text=text)
-    await until(lambda: world.chats.posts_in(102))
-    await world.settled()
-    assert [post.text for post in world.chats.posts_in(102)] == [GREETING]
-    assert rig.host.events == []
 
 
 async def test_a_blind_bot_says_so_once_each_time_it_turns_blind(idle, world):
