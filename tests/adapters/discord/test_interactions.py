@@ -10,7 +10,7 @@ from adapters.discord import calls
 from adapters.platform import MaybeSent, NoPrivateChannel, Refused, RetryLater
 from engine.events import ButtonPressed, Command
 from engine.spoilers import labelled
-from engine.views import Button
+from engine.views import Button, Post
 from tests.adapters.discord.payloads import EPHEMERAL, SUPPRESS_EMBEDS, bits, overwrite
 from tests.adapters.discord.running_bot import pages, view
 from tests.adapters.recording_host import until
@@ -255,3 +255,30 @@ async def test_an_answer_that_a_crash_left_unrecorded_is_not_doubled(bot, server
     await bot.restart()
     assert await bot.platform.send(post) == parts
     assert contents(server.bot_posts()) == ["once"]
+
+
+async def test_in_a_room_of_private_answers_nobody_sees_the_call(world, bot, server, host):
+    host.private_rooms.add(world.room)
+    await bot.command("ben", "thread")
+    assert server.bot_posts() == []
+    await bot.command("ada", "config")
+    assert len(server.bot_posts()) == 1
+
+
+async def test_a_direct_chat_yields_calls_and_a_lasting_answer(bot, server, host):
+    ben = server.id_of("ben")
+    channel, events = server.direct_channel(ben), len(host.events)
+    await server.say("ben", "my private words", channel=channel)
+    await server.call("ben", "catchup", channel=channel)
+    await until(lambda: len(host.direct_calls) == 2)
+    call = host.direct_calls[-1]
+    choice = view("Which?", buttons=(Button("Bakers", "/catchup in:2"),))
+    await bot.platform.send(
+        Post("a", call.room, choice, private_to=ben, handle=call.handle, direct=True)
+    )
+    assert (contents(direct(server, "ben")), ephemeral(server)) == (["Which?"], [])
+    await server.press("ben", direct(server, "ben")[0], "Bakers")
+    await until(lambda: len(host.direct_calls) == 3)
+    calls = [(call.author, call.name, call.argument) for call in host.direct_calls]
+    assert calls == [(ben, "", ""), (ben, "catchup", ""), (ben, "catchup", "in:2")]
+    assert len(host.events) == events

@@ -134,6 +134,7 @@ class MatrixWorld:
             initial_state=[ENCRYPTION] if encrypted else [],
         )
         self._direct[member] = ok(created).room_id
+        await self.catch_up(member)
         return created.room_id
 
     async def remove(self, member):

@@ -188,11 +188,12 @@ async def test_a_blind_bot_says_so_once_each_time_it_turns_blind(idle, world):
 
 async def test_only_admins_see_admin_commands_in_the_menu(rig, world):
     calls = world.server.calls["setMyCommands"]
-    await until(lambda: len(calls) == 2)
+    await until(lambda: len(calls) == 3)
     menus = {call["scope"]["type"]: [c["command"] for c in call["commands"]] for call in calls}
     assert menus == {
         "all_group_chats": ["thread", "catchup"],
         "all_chat_administrators": ["thread", "catchup", "config"],
+        "all_private_chats": ["catchup"],
     }
 
 
