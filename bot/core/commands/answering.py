@@ -90,7 +90,8 @@ def open_call(core: Core, session: Session, room: Room, request: Request, privat
 async def run(call: Call) -> Answer:
     """Raises the command's `UserError`."""
     view = await call.spec.run(call)
-    if call.private and (call.command.direct or not traits_of(call.room.id).has_ephemeral_posts):
+    stays = traits_of(call.room.id).has_ephemeral_posts and not call.spec.durable
+    if call.private and (call.command.direct or not stays):
         view = _for_direct_chat(call, view)
     return Answer(view, call.private, readers=tuple(call.readers))
 
@@ -104,8 +105,8 @@ def _for_direct_chat(call: Call, view: View) -> View:
         buttons.append(
             replace(button, command=in_room(button.command, call.room)) if named else button
         )
-    heading = () if call.spec.direct else (line(italic(title_of(call.room))),)
-    return replace(view, paragraphs=(*heading, *view.paragraphs), buttons=tuple(buttons))
+    heading = line(italic(title_of(call.room)))
+    return replace(view, paragraphs=(heading, *view.paragraphs), buttons=tuple(buttons))
 
 
 async def show(core: Core, session: Session, room: Room, request: Request) -> Answer:

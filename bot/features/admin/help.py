@@ -48,4 +48,6 @@ def _names(call: Call, specs: Iterable[Spec]) -> list[Span]:
     return [span for spec in specs for span in (code(call.prefix + spec.name), Span(" "))]
 
 
-HELP = Spec("help", N_("List the commands"), _help, argument=N_("[COMMAND | all]"))
+HELP = Spec(
+    "help", N_("List the commands"), _help, argument=N_("[COMMAND | all]"), reads_links=False
+)

@@ -163,6 +163,9 @@ SUBSCRIBE = Spec(
     ),
     effect=Effect.CHANGES,
     personal=True,
+    durable=True,
+    direct=True,
+    reads_links=False,
     complete=_complete,
     only_shows=lambda argument: not argument,
 )
@@ -174,6 +177,8 @@ UNSUBSCRIBE = Spec(
     hint=N_("Send it with digest or questions to end one of them, or alone to end both."),
     effect=Effect.CHANGES,
     personal=True,
+    direct=True,
+    reads_links=False,
     complete=_complete,
 )
 DISMISS = Spec(
@@ -184,4 +189,5 @@ DISMISS = Spec(
     hint=N_("Send it with the number of each question, as the alert shows it."),
     effect=Effect.CHANGES,
     personal=True,
+    direct=True,
 )
