@@ -29,7 +29,7 @@ def main() -> None:
     for name, work, count in (
         ("find", finder.find, 10_000),
         ("find", finder.find, 2_000),
-        ("on arrival", finder.asking_chances, BEFORE + 1),
+        ("on arrival", lambda chat: finder.asking_chances(chat, [chat[-1][0]]), BEFORE + 1),
     ):
         work(linked[-count:])
         started = time.process_time()

@@ -1,6 +1,7 @@
 """Measures the live service on real messages, with its real database and model.
 
     python benchmarks/service.py throughput ROOMS_FOLDER [--rooms 200] [--messages 100000]
+    python benchmarks/service.py live ROOMS_FOLDER [--rooms 20] [--messages 4000] [--rate 100]
     python benchmarks/service.py views ROOMS_FOLDER [--messages 500000]
     python benchmarks/service.py memory ROOMS_FOLDER [--rooms 5000] [--messages 1000000]
 
@@ -9,6 +10,7 @@ The folder holds chat JSONL files. The database is made under TMPDIR, which shou
 
 import argparse
 import asyncio
+import gc
 import os
 import random
 import statistics
@@ -18,7 +20,7 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
-from itertools import count, islice
+from itertools import count, cycle, islice
 from pathlib import Path
 
 from adapters.exports.files import read_chat
@@ -40,6 +42,7 @@ Talker = Iterator[Message]
 
 START = datetime(2026, 1, 1, tzinfo=UTC)
 LONGEST_GAP = timedelta(hours=1)
+LIVE_GAP = timedelta(seconds=30)  # between a room's messages, on the bot's clock
 
 
 def talk(corpus: Corpus, room: str, offset: int) -> Talker:
@@ -102,6 +105,36 @@ async def throughput(corpus: Corpus, options: argparse.Namespace) -> None:
         print(f"{total:,} messages in {options.rooms} rooms: {wall:.1f} s, {cpu:.1f} CPU s")
         print(f"{total / wall:,.0f} messages/s; {total / cpu:,.0f} per CPU second")
         print(f"a call of {options.call} until its commit: {spread(waits)}")
+
+
+async def live(corpus: Corpus, options: argparse.Namespace) -> None:
+    """New messages, which get suggestions, in rooms with a history: in a flood, then one by one."""
+    async with running(corpus, options.rooms, []) as (service, clock, talkers):
+        turns = cycle(talkers)
+
+        def say() -> Message:
+            clock.now += LIVE_GAP / len(talkers)
+            return replace(next(next(turns)), time=clock.now)
+
+        async def flood(messages: int) -> None:
+            for _ in range(messages // 100):
+                await service.submit([say() for _ in range(100)])
+                await service.settle()  # or the suggestions could fall behind and be skipped
+
+        async def one_by_one(messages: int) -> None:
+            start = time.perf_counter()
+            async with asyncio.TaskGroup() as tasks:
+                for number in range(messages):
+                    await asyncio.sleep(start + number / options.rate - time.perf_counter())
+                    tasks.create_task(service.submit([say()]))
+
+        await flood(options.history * options.rooms)
+        for label, send in (("100 a call", flood), (f"{options.rate} a second", one_by_one)):
+            cpu = time.process_time()
+            await send(options.messages)
+            await service.settle()
+            rate = options.messages / (time.process_time() - cpu)
+            print(f"{label}: {rate:,.0f} messages per CPU second", flush=True)
 
 
 async def views(corpus: Corpus, options: argparse.Namespace) -> None:
@@ -185,6 +218,7 @@ def main() -> None:
     modes = parser.add_subparsers(required=True)
     for measure, defaults in {
         throughput: {"rooms": 200, "messages": 100_000, "senders": 10, "call": 100},
+        live: {"rooms": 20, "history": 300, "messages": 4000, "rate": 100},
         views: {"messages": 500_000},
         memory: {"rooms": 5_000, "messages": 1_000_000},
     }.items():
@@ -195,10 +229,12 @@ def main() -> None:
         mode.set_defaults(measure=measure)
     options = parser.parse_args()
     tune_allocator()  # as `unbraid run` does
+    gc.set_threshold(20_000)  # as the command line does
     files = sorted(options.folder.glob("*.jsonl"))
     corpus = [replace(message, room=file.stem) for file in files for message in read_chat(file)]
     if not corpus:
         parser.error(f"{options.folder} holds no chat JSONL file")
+    gc.freeze()  # collecting would walk the corpus, which no bot has
     asyncio.run(options.measure(corpus, options))
 
 

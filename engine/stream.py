@@ -5,14 +5,20 @@ model and a commit. Any other event is handled alone, and holds up only its own 
 """
 
 import asyncio
+import math
 from collections import deque
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
+from time import monotonic
 
 from engine.events import Event, rooms_of
 from engine.messages import Message
 
 BATCH_SIZE = 1024
+# A commit costs as much as a dozen messages, so a steady trickle of them is gathered first.
+LINGER = 0.1  # seconds from one batch to the next
+_WORTH_A_COMMIT = 32  # messages
+_LINGER_AGAIN_AFTER = 2.0  # seconds, if it gathered nothing
 ROOM_BACKLOG = 50_000
 
 
@@ -65,6 +71,8 @@ class Stream:
         self._busy: set[str] = set()
         self._batching = False
         self._tasks: set[asyncio.Task[None]] = set()
+        self._timer: asyncio.TimerHandle | None = None
+        self._last_batch = self._last_call = self._linger_from = -math.inf
 
     async def submit(self, events: Sequence[Event]) -> None:
         """Return when every event is handled, or raise what a handler raised.
@@ -81,19 +89,26 @@ class Stream:
             item = _Item(event, receipt)
             for room in rooms_of(event):
                 self._queues.setdefault(room, deque()).append(item)
+        self._last_call = monotonic()
         self._advance()
         await receipt.done
 
     async def drain(self) -> None:
-        while self._tasks:
-            await asyncio.wait(self._tasks)
+        while self._tasks or self._timer:
+            self._advance(at_once=True)
+            if self._tasks:
+                await asyncio.wait(self._tasks)
+        self._last_batch = -math.inf
 
     async def close(self) -> None:
         """Finish what is being handled, and fail what still waits."""
         self._fail([queue[0] for queue in self._queues.values()], Closed())
         await self.drain()
 
-    def _advance(self) -> None:
+    def _advance(self, at_once: bool = False) -> None:
+        if self._timer:
+            self._timer.cancel()
+            self._timer = None
         talking = []
         for room, queue in list(self._queues.items()):
             if room in self._busy or not queue:
@@ -105,9 +120,27 @@ class Stream:
                 for each in rooms_of(item.event):
                     self._take(each)
                 self._start([item], batch=False)
-        if talking and not self._batching:
-            self._batching = True
+        if not talking or self._batching:
+            return
+        if not at_once and (wait := self._linger(talking)) > 0:
+            self._timer = asyncio.get_running_loop().call_later(wait, self._end_linger)
+        else:
+            self._batching, self._last_batch = True, monotonic()
             self._start(self._gather(talking[:BATCH_SIZE]), batch=True)
+
+    def _linger(self, rooms: Sequence[str]) -> float:
+        """Seconds for which a few messages may wait for more, if no other event is behind them."""
+        queues, now = [self._queues[room] for room in rooms], monotonic()
+        if now < self._linger_from or sum(map(len, queues)) >= _WORTH_A_COMMIT:
+            return 0
+        only_messages = all(isinstance(item.event, Message) for queue in queues for item in queue)
+        return self._last_batch + LINGER - now if only_messages else 0
+
+    def _end_linger(self) -> None:
+        # A sender that waits for each commit brings nothing meanwhile, and is only slowed down.
+        if self._last_call < self._last_batch + LINGER / 2:
+            self._linger_from = monotonic() + _LINGER_AGAIN_AFTER
+        self._advance(at_once=True)
 
     def _is_next(self, item: _Item, room: str) -> bool:
         return room not in self._busy and self._queues[room][0] is item

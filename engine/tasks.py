@@ -29,6 +29,8 @@ class Tasks:
     def __init__(self) -> None:
         self._running: set[asyncio.Task[Any]] = set()
         self._timers: dict[str, asyncio.TimerHandle] = {}
+        self._draining = 0
+        self._awaited = asyncio.Event()
 
     def __len__(self) -> int:
         return len(self._running)
@@ -53,9 +55,22 @@ class Tasks:
 
         self._timers[name] = asyncio.get_running_loop().call_later(seconds, fire)
 
+    async def linger(self, seconds: float) -> None:
+        """Let work gather into a batch. The wait ends as soon as someone calls `drain`."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                await self._awaited.wait()
+
     async def drain(self) -> None:
-        while self._running:
-            await asyncio.wait(self._running)
+        self._draining += 1
+        self._awaited.set()
+        try:
+            while self._running:
+                await asyncio.wait(self._running)
+        finally:
+            self._draining -= 1
+            if not self._draining:
+                self._awaited.clear()
 
     async def drain_for(self, seconds: float) -> None:
         with suppress(TimeoutError):

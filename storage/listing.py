@@ -2,9 +2,9 @@
 
 from collections.abc import Collection
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, func, select
+from sqlalchemy import and_, bindparam, func, select
 
 from storage.messages import KEPT, NEWEST_FIRST, Stored, address, kept_in, load
 from storage.rooms import Room
@@ -12,6 +12,13 @@ from storage.schema import messages, threads
 from storage.session import Session
 
 _OLDEST_FIRST = (messages.c.live, messages.c.number)  # imported history has the higher numbers
+_IN_THREADS = and_(
+    messages.c.room == bindparam("room"),
+    messages.c.thread.in_(bindparam("threads")),
+    KEPT,
+    # The bare column would have SQLite walk the whole room by time, instead of the thread.
+    func.coalesce(messages.c.time, messages.c.time) >= bindparam("since"),
+)
 
 
 class Thread(NamedTuple):
@@ -51,23 +58,22 @@ async def active(
     return [Thread(*row) for row in await session.rows(query)]
 
 
-def _in_threads(room: Room, numbers: Collection[int], since: datetime) -> ColumnElement[bool]:
-    # The bare column would have SQLite walk the whole room by time, instead of the thread.
-    recent = func.coalesce(messages.c.time, messages.c.time) >= since
-    return (messages.c.room == room.key) & messages.c.thread.in_(numbers) & KEPT & recent
+def _of(room: Room, numbers: Collection[int], since: datetime) -> dict[str, Any]:
+    """The parameters of `_IN_THREADS`."""
+    return {"room": room.key, "threads": list(numbers), "since": since}
 
 
 async def page(
     session: Session, room: Room, thread: int, since: datetime, start: int, count: int
 ) -> list[Stored]:
-    query = kept_in(room).where(_in_threads(room, [thread], since)).order_by(*_OLDEST_FIRST)
-    return await load(session, room, query.offset(start).limit(count))
+    query = kept_in(room).where(_IN_THREADS).order_by(*_OLDEST_FIRST)
+    return await load(session, room, query.offset(start).limit(count), **_of(room, [thread], since))
 
 
 async def numbers_in(session: Session, room: Room, thread: int, since: datetime) -> list[int]:
     """A thread's messages, in the order of its pages."""
-    query = select(messages.c.number).where(_in_threads(room, [thread], since))
-    return await session.column(query.order_by(*_OLDEST_FIRST))
+    query = select(messages.c.number).where(_IN_THREADS)
+    return await session.column(query.order_by(*_OLDEST_FIRST), **_of(room, [thread], since))
 
 
 async def voices(
@@ -75,14 +81,14 @@ async def voices(
 ) -> list[Voice]:
     """In the order in which they first spoke."""
     first = func.min(messages.c.number)
-    # As in `_in_threads`: by the bare column, SQLite would walk the room in the authors' order.
+    # As in `_IN_THREADS`: by the bare column, SQLite would walk the room in the authors' order.
     query = (
         select(messages.c.thread, func.count(), first)
-        .where(_in_threads(room, numbers, since))
+        .where(_IN_THREADS)
         .group_by(messages.c.thread, func.coalesce(messages.c.author, ""))
         .order_by(first)
     )
-    return [Voice(*row) for row in await session.rows(query)]
+    return [Voice(*row) for row in await session.rows(query, **_of(room, numbers, since))]
 
 
 async def openings(
@@ -90,12 +96,9 @@ async def openings(
 ) -> list[int]:
     """The numbers of each thread's first `count` messages."""
     rank = func.row_number().over(partition_by=messages.c.thread, order_by=messages.c.number)
-    ranked = (
-        select(messages.c.number, rank.label("rank"))
-        .where(_in_threads(room, numbers, since))
-        .subquery()
-    )
-    return await session.column(select(ranked.c.number).where(ranked.c.rank <= count))
+    ranked = select(messages.c.number, rank.label("rank")).where(_IN_THREADS).subquery()
+    query = select(ranked.c.number).where(ranked.c.rank <= count)
+    return await session.column(query, **_of(room, numbers, since))
 
 
 async def spoken_in(session: Session, room: Room, author: str, latest: int) -> set[int]:
@@ -117,5 +120,5 @@ async def sizes(
 ) -> dict[int, int]:
     """How many messages each thread has past the number `after`."""
     query = select(messages.c.thread, func.count().filter(messages.c.number > after))
-    query = query.where(_in_threads(room, numbers, since)).group_by(messages.c.thread)
-    return dict(await session.rows(query))
+    query = query.where(_IN_THREADS).group_by(messages.c.thread)
+    return dict(await session.rows(query, **_of(room, numbers, since)))

@@ -7,13 +7,15 @@ from collections.abc import Collection
 from datetime import datetime
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, func, select, update
+from sqlalchemy import ColumnElement, bindparam, func, select, update
 
 from storage import subscriptions
 from storage.columns import EPOCH, TICK
 from storage.rooms import Room
 from storage.schema import consents, joins, messages, rooms
 from storage.session import Session
+
+_CONSENTS = select(consents).where(consents.c.subject.in_(bindparam("subjects")))
 
 
 class Consent(NamedTuple):
@@ -31,7 +33,7 @@ async def find_consents(
 ) -> dict[tuple[str, str], Consent]:
     """The choices made by these (group, member) pairs."""
     pairs = {f"{group} {member}": (group, member) for group, member in asked}
-    rows = await session.rows(select(consents).where(consents.c.subject.in_(pairs)))
+    rows = await session.rows(_CONSENTS, subjects=list(pairs))
     return {pairs[row.subject]: Consent(row.agreed, row.time) for row in rows}
 
 

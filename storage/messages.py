@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cache
 from typing import Any, NamedTuple
 
 import orjson
@@ -22,6 +23,11 @@ _FEW = 200
 STEP = 4_000  # messages that one transaction may change, while all other writers wait
 # Imported history comes before all that the bot heard itself, whatever its numbers.
 NEWEST_FIRST = (messages.c.live.desc(), messages.c.number.desc())
+_PLACES = select(*messages.c["address", "number", "thread", "lane"]).where(
+    messages.c.address.in_(bindparam("addresses"))
+)
+_ADDITION = insert(messages)
+_COUNTER = update(rooms).where(rooms.c.key == bindparam("room"))
 
 
 class Place(NamedTuple):
@@ -60,10 +66,9 @@ def address(room: Room, message_id: str) -> str:
 
 
 async def places(session: Session, addresses: Collection[str]) -> dict[str, Place]:
-    columns = select(messages.c.address, messages.c.number, messages.c.thread, messages.c.lane)
     found = {}
     for part in in_lists(addresses):
-        for name, *place in await session.rows(columns.where(messages.c.address.in_(part))):
+        for name, *place in await session.rows(_PLACES, addresses=part):
             found[name] = Place(*place)
     return found
 
@@ -88,10 +93,9 @@ async def add(
         _row(session.cipher, arrival, model) | {"live": live, "position": position}
         for arrival, position in zip(arrivals, positions, strict=True)
     ]
-    await session.run_many(insert(messages), rows)
+    await session.run_many(_ADDITION, rows)
     last = {arrival.room.key: arrival.place.number for arrival in arrivals}
-    counter = update(rooms).where(rooms.c.key == bindparam("room"))
-    await session.run_many(counter, [{"room": k, "last_number": n} for k, n in last.items()])
+    await session.run_many(_COUNTER, [{"room": k, "last_number": n} for k, n in last.items()])
 
 
 def _row(cipher: Cipher, arrival: Arrival, model: str) -> dict[str, Any]:
@@ -140,13 +144,27 @@ def link_columns(link: Link) -> dict[str, Any]:
 
 def kept_in(room: Room, on_arrival: bool = False) -> Select[Any]:
     """The start of any query for `load`. The linker needs the candidates it gave `on_arrival`."""
+    return _kept(on_arrival).where(messages.c.room == room.key)
+
+
+@cache
+def _kept(on_arrival: bool) -> Select[Any]:
     names = "number thread parent address lane time kind source confidence body live"
     link = func.coalesce(messages.c.first_link, messages.c.link) if on_arrival else messages.c.link
-    return select(*messages.c[tuple(names.split())], link).where(messages.c.room == room.key, KEPT)
+    return select(*messages.c[tuple(names.split())], link).where(KEPT)
 
 
-async def load(session: Session, room: Room, query: Select[Any]) -> list[Stored]:
-    rows = await session.rows(query)
+_NUMBERED = (
+    _kept(False)
+    .where(messages.c.room == bindparam("room"), messages.c.number.in_(bindparam("numbers")))
+    .order_by(messages.c.number)
+)
+
+
+async def load(
+    session: Session, room: Room, query: Select[Any], /, **parameters: Any
+) -> list[Stored]:
+    rows = await session.rows(query, **parameters)
 
     def decrypt() -> list[Stored]:
         return [_stored(session.cipher, room, row) for row in rows]
@@ -172,8 +190,7 @@ def _stored(cipher: Cipher, room: Room, row: Any) -> Stored:
 
 
 async def numbered(session: Session, room: Room, numbers: Collection[int]) -> list[Stored]:
-    query = kept_in(room).where(messages.c.number.in_(numbers)).order_by(messages.c.number)
-    return await load(session, room, query)
+    return await load(session, room, _NUMBERED, room=room.key, numbers=list(numbers))
 
 
 async def find(session: Session, room: Room, which: int | str) -> Stored | None:

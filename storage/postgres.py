@@ -42,7 +42,8 @@ _FAILURES = (
 
 
 class _Reader(Session):
-    def upsert(self, table: Table) -> postgresql.Insert:
+    @staticmethod
+    def upsert(table: Table) -> postgresql.Insert:
         return postgresql.insert(table)
 
 

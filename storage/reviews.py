@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
-from sqlalchemy import bindparam, func, select, update
+from sqlalchemy import Executable, bindparam, func, select, update
 
 from engine.messages import Link, Source
 from storage import messages
@@ -12,7 +13,29 @@ from storage.messages import KEPT, Arrival, Stored, address
 from storage.rooms import Room
 from storage.schema import lanes, rooms
 from storage.schema import messages as table
-from storage.session import Session
+from storage.session import Session, Upsert
+
+_LENGTHS = select(lanes.c.room, lanes.c.lane, lanes.c.length).where(
+    lanes.c.room.in_(bindparam("rooms")),
+    lanes.c.lane.in_(bindparam("lanes")),
+    lanes.c.live == bindparam("live"),
+)
+_BEHIND = (
+    select(lanes)
+    .join(rooms, lanes.c.room == rooms.c.key)
+    .where(rooms.c.id == bindparam("room"), lanes.c.reviewed < lanes.c.length)
+)
+_parents = table.alias()
+_PARENT = select(_parents.c.number).where(_parents.c.address == bindparam("parent_address"))
+_INFERRED = (table.c.source == Source.INFERRED.value) | (table.c.source == Source.NONE.value)
+_REVISION = (
+    update(table)
+    .where(table.c.address == bindparam("own_address"), KEPT, _INFERRED)
+    .where(table.c.model == bindparam("own_model"))
+    .values(
+        first_link=func.coalesce(table.c.first_link, table.c.link), parent=_PARENT.scalar_subquery()
+    )
+)
 
 
 class Lane(NamedTuple):
@@ -32,22 +55,23 @@ async def give_positions(
     """The next positions in their lanes. A gap gets none, as the linker never sees it."""
     keys = [(each.room.key, each.place.lane) if each.kept else None for each in arrivals]
     firsts = {k: each.place.number for k, each in zip(keys[::-1], arrivals[::-1], strict=True) if k}
-    known = select(lanes.c.room, lanes.c.lane, lanes.c.length).where(
-        lanes.c.room.in_({room for room, _ in firsts}),
-        lanes.c.lane.in_({lane for _, lane in firsts}),
-        lanes.c.live == live,
-    )
-    lengths = Counter({(room, lane): length for room, lane, length in await session.rows(known)})
+    room_keys, names = {room for room, _ in firsts}, {lane for _, lane in firsts}
+    known = await session.rows(_LENGTHS, rooms=[*room_keys], lanes=[*names], live=live)
+    lengths = Counter({(room, lane): length for room, lane, length in known})
     positions = []
     for key in keys:
         positions.append(lengths[key] if key else None)
         if key:
             lengths[key] += 1
     rows = [Lane(*key, live, lengths[key], 0, first)._asdict() for key, first in firsts.items()]
-    insert = session.upsert(lanes)
-    longer = {"length": insert.excluded.length}
-    await session.run_many(insert.on_conflict_do_update(lanes.primary_key, set_=longer), rows)
+    await session.run_many(_lengthening(session.upsert), rows)
     return positions
+
+
+@cache
+def _lengthening(upsert: Upsert) -> Executable:
+    insert = upsert(lanes)
+    return insert.on_conflict_do_update(lanes.primary_key, set_={"length": insert.excluded.length})
 
 
 async def rooms_behind(session: Session) -> list[str]:
@@ -56,10 +80,7 @@ async def rooms_behind(session: Session) -> list[str]:
 
 
 async def lanes_behind(session: Session, room_id: str) -> list[Lane]:
-    query = select(lanes).join(rooms, lanes.c.room == rooms.c.key).where(rooms.c.id == room_id)
-    return [
-        Lane(*row) for row in await session.rows(query.where(lanes.c.reviewed < lanes.c.length))
-    ]
+    return [Lane(*row) for row in await session.rows(_BEHIND, room=room_id)]
 
 
 async def window(
@@ -88,24 +109,14 @@ async def advance(session: Session, before: Lane, reviewed: int, first_number: i
 
 async def revise(session: Session, room: Room, links: Sequence[Link], model: str) -> None:
     """Leaves alone what was erased or corrected meanwhile, and what other weights have linked."""
-    parents = table.alias()
-    parent = select(parents.c.number).where(parents.c.address == bindparam("parent_address"))
-    inferred = (table.c.source == Source.INFERRED.value) | (table.c.source == Source.NONE.value)
-    change = (
-        update(table)
-        .where(table.c.address == bindparam("own_address"), KEPT, inferred, table.c.model == model)
-        .values(
-            first_link=func.coalesce(table.c.first_link, table.c.link),
-            parent=parent.scalar_subquery(),
-        )
-    )
     rows = [
         {
             "own_address": address(room, link.id),
+            "own_model": model,
             "parent_address": link.parent and address(room, link.parent),
             **messages.link_columns(link),
         }
         for link in links
         if link.source in (Source.INFERRED, Source.NONE)
     ]
-    await session.run_many(change, rows)
+    await session.run_many(_REVISION, rows)

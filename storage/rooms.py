@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, delete, insert, or_, select, true, update
+from sqlalchemy import Executable, bindparam, delete, insert, or_, select, update
 
 from engine.events import RoomSeen
 from engine.languages import code_of
@@ -54,11 +54,17 @@ _ROOMS = (
     .join(groups, groups.c.id == rooms.c.group_id)
     .order_by(rooms.c.key)
 )
+_BY_ID = _ROOMS.where(rooms.c.id == bindparam("id"))
+_BY_KEY = _ROOMS.where(rooms.c.key == bindparam("key"))
+_NAMED = _ROOMS.where(rooms.c.id.in_(bindparam("ids")))
+_WITHIN = _ROOMS.where(
+    or_(rooms.c.id == bindparam("scope"), rooms.c.group_id == bindparam("scope"))
+)
 
 
-async def _where(session: Session, condition: ColumnElement[bool]) -> list[Room]:
+async def _load(session: Session, query: Executable, **parameters: Any) -> list[Room]:
     found = []
-    for row in await session.rows(_ROOMS.where(condition)):
+    for row in await session.rows(query, **parameters):
         key, name, group, title, own, *state, shared, language = row
         admitted, announced, moved, inline, hidden, tracked, last = state
         flags, title = (admitted, announced, moved, inline), session.cipher.open(title, name)
@@ -68,21 +74,21 @@ async def _where(session: Session, condition: ColumnElement[bool]) -> list[Room]
 
 
 async def find(session: Session, room_id: str) -> Room | None:
-    return next(iter(await _where(session, rooms.c.id == room_id)), None)
+    return next(iter(await _load(session, _BY_ID, id=room_id)), None)
 
 
 async def by_key(session: Session, key: int) -> Room | None:
-    return next(iter(await _where(session, rooms.c.key == key)), None)
+    return next(iter(await _load(session, _BY_KEY, key=key)), None)
 
 
 async def named(session: Session, room_ids: Collection[str]) -> list[Room]:
-    return await _where(session, rooms.c.id.in_(room_ids))
+    return await _load(session, _NAMED, ids=list(room_ids))
 
 
 async def within(session: Session, scope: str) -> list[Room]:
     """The room with this id, or every room of the group with this id. A writer claims them."""
     while True:
-        found = await _where(session, or_(rooms.c.id == scope, rooms.c.group_id == scope))
+        found = await _load(session, _WITHIN, scope=scope)
         # A room that has moved is in a group that its id does not tell.
         if not await session.claim([scope, *(room.id for room in found)]):
             return found
@@ -107,7 +113,7 @@ async def admitted_groups(session: Session, group_ids: Collection[str]) -> set[s
 
 
 async def every(session: Session) -> list[Room]:
-    return await _where(session, true())
+    return await _load(session, _ROOMS)
 
 
 async def any_exists(session: Session) -> bool:
@@ -120,7 +126,7 @@ async def admitted_ids(session: Session) -> list[str]:
 
 async def in_unannounced_groups(session: Session) -> list[Room]:
     waiting = select(groups.c.id).where(groups.c.admitted, ~groups.c.announced)
-    return await _where(session, rooms.c.group_id.in_(waiting))
+    return await _load(session, _ROOMS.where(rooms.c.group_id.in_(waiting)))
 
 
 async def see(session: Session, seen: RoomSeen, now: datetime, opens_past: bool = False) -> None:

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from sqlalchemy.dialects import postgresql
 
 T = TypeVar("T")
+Upsert = Callable[[Table], "sqlite.Insert | postgresql.Insert"]
 
 # Databases allow about 32,000 parameters in a statement.
 _LIST_LIMIT = 10_000
@@ -27,25 +28,27 @@ class Session:
         self.cipher = cipher
         self.after_commit: list[Callable[[], Awaitable[None]]] = []
 
-    async def run(self, statement: Executable) -> int:
+    async def run(self, statement: Executable, **parameters: Any) -> int:
         """Return the number of rows changed."""
-        return (await self.connection.execute(statement)).rowcount
+        return (await self.connection.execute(statement, parameters)).rowcount
 
     async def run_many(self, statement: Executable, rows: Sequence[Mapping[str, Any]]) -> None:
         if rows:
             await self.connection.execute(statement, rows)
 
-    async def rows(self, statement: Executable) -> Sequence[Any]:
-        return (await self.connection.execute(statement)).all()
+    async def rows(self, statement: Executable, **parameters: Any) -> Sequence[Any]:
+        """Building a statement takes longer than running it, so frequent ones are built once."""
+        return (await self.connection.execute(statement, parameters)).all()
 
-    async def column(self, statement: Executable) -> list[Any]:
-        return list(await self.connection.scalars(statement))
+    async def column(self, statement: Executable, **parameters: Any) -> list[Any]:
+        return list(await self.connection.scalars(statement, parameters))
 
     async def value(self, statement: Executable) -> Any:
         """The first column of the first row, or None."""
         return await self.connection.scalar(statement)
 
-    def upsert(self, table: Table) -> "sqlite.Insert | postgresql.Insert":
+    @staticmethod
+    def upsert(table: Table) -> "sqlite.Insert | postgresql.Insert":
         """An insert that takes ON CONFLICT: the one construct that queries need by dialect."""
         return sqlite.insert(table)
 

@@ -6,15 +6,56 @@ holds it now. So no merge, split or erasure can leave a number pointing nowhere.
 
 from collections.abc import Collection, Sequence
 from datetime import datetime
+from functools import cache
 from typing import Any
 
-from sqlalchemy import ColumnElement, bindparam, case, delete, func, insert, select, update
+from sqlalchemy import (
+    BigInteger,
+    ColumnElement,
+    Executable,
+    Integer,
+    bindparam,
+    case,
+    delete,
+    func,
+    insert,
+    select,
+    update,
+)
 
 from engine.messages import Kind, Source
 from storage.messages import KEPT, STEP, Arrival
 from storage.rooms import Room
 from storage.schema import messages, rooms, threads
-from storage.session import Session, in_lists
+from storage.session import Session, Upsert, in_lists
+
+_ROOM, _NUMBERS = bindparam("in_room", type_=Integer), bindparam("numbers", type_=BigInteger)
+_STALE = delete(threads).where(threads.c.room == _ROOM, threads.c.number.in_(_NUMBERS))
+_TOTALS = (
+    select(
+        messages.c.room,
+        messages.c.thread,
+        func.min(messages.c.lane),
+        func.count().filter(messages.c.kind != Kind.SYSTEM.value),
+        func.max(messages.c.number),
+        func.max(messages.c.time),
+    )
+    .where(messages.c.room == _ROOM, messages.c.thread.in_(_NUMBERS), KEPT)
+    .group_by(messages.c.room, messages.c.thread)
+)
+_RECOUNT = insert(threads).from_select(list(threads.c), _TOTALS)
+_parents = messages.alias()
+_IS_PARENT = (_parents.c.room == messages.c.room) & (_parents.c.number == messages.c.parent)
+# `Link.at`, for stored links.
+_HOLDS = messages.c.parent.is_not(None) & (
+    (messages.c.source != Source.INFERRED.value) | (messages.c.confidence >= bindparam("threshold"))
+)
+_LINKS = (
+    select(messages.c.number, messages.c.thread, _HOLDS, messages.c.parent, _parents.c.thread)
+    .outerjoin_from(messages, _parents, _IS_PARENT)
+    .where(messages.c.room == _ROOM)
+)
+_MOVE = update(messages).where(messages.c.room == _ROOM, messages.c.number == bindparam("n"))
 
 
 async def grow(session: Session, arrivals: Sequence[Arrival]) -> None:
@@ -30,16 +71,19 @@ async def grow(session: Session, arrivals: Sequence[Arrival]) -> None:
         for arrival in arrivals
         if arrival.kept
     ]
-    addition = session.upsert(threads)
+    await session.run_many(_growth(session.upsert), rows)
+
+
+@cache
+def _growth(upsert: Upsert) -> Executable:
+    addition = upsert(threads)
     old, new = threads.c, addition.excluded
     changes: dict[str, Any] = {
         "size": old.size + new.size,
         "last_number": new.last_number,
         "last_time": case((new.last_time > old.last_time, new.last_time), else_=old.last_time),
     }
-    await session.run_many(
-        addition.on_conflict_do_update(index_elements=["room", "number"], set_=changes), rows
-    )
+    return addition.on_conflict_do_update(index_elements=["room", "number"], set_=changes)
 
 
 async def is_opened(session: Session, room: Room, lane: str, until: datetime | None) -> bool:
@@ -53,21 +97,8 @@ async def is_opened(session: Session, room: Room, lane: str, until: datetime | N
 
 async def recount(session: Session, room: Room, numbers: Collection[int]) -> None:
     for part in in_lists(numbers):
-        stale = delete(threads).where(threads.c.room == room.key, threads.c.number.in_(part))
-        await session.run(stale)
-        totals = (
-            select(
-                messages.c.room,
-                messages.c.thread,
-                func.min(messages.c.lane),
-                func.count().filter(messages.c.kind != Kind.SYSTEM.value),
-                func.max(messages.c.number),
-                func.max(messages.c.time),
-            )
-            .where(messages.c.room == room.key, messages.c.thread.in_(part), KEPT)
-            .group_by(messages.c.room, messages.c.thread)
-        )
-        await session.run(insert(threads).from_select(list(threads.c), totals))
+        for statement in (_STALE, _RECOUNT):
+            await session.run(statement, in_room=room.key, numbers=part)
 
 
 async def start_regrouping(session: Session, room: Room) -> None:
@@ -124,12 +155,7 @@ async def _move(
     session: Session, room: Room, chosen: ColumnElement[bool], threshold: float
 ) -> set[int]:
     """Put the chosen messages in their parents' threads, and return the threads that they left."""
-    parents = messages.alias()
-    is_parent = (parents.c.room == messages.c.room) & (parents.c.number == messages.c.parent)
-    links = select(
-        messages.c.number, messages.c.thread, _holds(threshold), messages.c.parent, parents.c.thread
-    ).outerjoin_from(messages, parents, is_parent)
-    rows = await session.rows(links.where(messages.c.room == room.key, chosen))
+    rows = await session.rows(_LINKS.where(chosen), in_room=room.key, threshold=threshold)
     old = {row[0]: row[1] for row in rows}
     above = {number: parent for number, _, holds, parent, _ in rows if holds and parent in old}
     new = {
@@ -143,14 +169,8 @@ async def _move(
             path.add(number := above[number])
         new.update(dict.fromkeys(path, new.get(number, number)))
     moved = {number: thread for number, thread in new.items() if thread != old[number]}
-    move = update(messages).where(messages.c.room == room.key, messages.c.number == bindparam("n"))
-    await session.run_many(move, [{"n": n, "thread": thread} for n, thread in moved.items()])
+    moves = [{"in_room": room.key, "n": n, "thread": thread} for n, thread in moved.items()]
+    await session.run_many(_MOVE, moves)
     left = {old[number] for number in moved}
     await recount(session, room, left | set(moved.values()))
     return left
-
-
-def _holds(threshold: float) -> ColumnElement[bool]:
-    """`Link.at`, for stored links."""
-    sure = (messages.c.source != Source.INFERRED.value) | (messages.c.confidence >= threshold)
-    return messages.c.parent.is_not(None) & sure

@@ -6,7 +6,7 @@ A tombstone refuses what was sent before its time: one message, one member's, or
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 
-from sqlalchemy import delete, or_, select
+from sqlalchemy import bindparam, delete, or_, select
 
 from engine.messages import Message
 from storage import members
@@ -17,6 +17,7 @@ from storage.session import Session, in_lists
 
 # No platform has longer ids. A forged one could outgrow PostgreSQL's index, and fail for ever.
 _LONGEST_ID = 512
+_FOUND = select(tombstones).where(tombstones.c.subject.in_(bindparam("subjects")))
 
 
 async def add_for(session: Session, erasure: Erasure) -> None:
@@ -56,7 +57,7 @@ async def refuse(session: Session, arriving: Sequence[tuple[Room, Message]]) -> 
         )
     found: dict[str, datetime] = {}
     for part in in_lists({subject for subjects in asked for subject in subjects}):
-        found.update(await session.rows(select(tombstones).where(tombstones.c.subject.in_(part))))
+        found.update(await session.rows(_FOUND, subjects=part))
     return [
         any(subject in found and message.time < found[subject] for subject in subjects)
         for (_, message), subjects in zip(arriving, asked, strict=True)

@@ -2,7 +2,7 @@
 
 from base64 import b64decode, b64encode
 from collections.abc import Collection, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from sqlalchemy import bindparam, delete, select, update
 
@@ -10,6 +10,12 @@ from storage.keys import Cipher
 from storage.rooms import Room
 from storage.schema import rooms, vectors
 from storage.session import Session
+
+_SEALED = select(*vectors.c["serial", "number", "vector"]).where(
+    vectors.c.room == bindparam("room")
+)
+_NUMBERED = _SEALED.where(vectors.c.number.in_(bindparam("numbers")))
+_QUESTIONS = _SEALED.where(vectors.c.question, vectors.c.serial > bindparam("serial"))
 
 
 class Sealed(NamedTuple):
@@ -26,19 +32,14 @@ def unseal(cipher: Cipher, room: Room, rows: Sequence[Sealed]) -> list[bytes]:
     return [b64decode(cipher.open(row.vector, _place(room, row.number))) for row in rows]
 
 
-async def _sealed(session: Session, room: Room, *conditions: Any) -> list[Sealed]:
-    query = select(vectors.c.serial, vectors.c.number, vectors.c.vector)
-    return list(await session.rows(query.where(vectors.c.room == room.key, *conditions)))
-
-
 async def load(session: Session, room: Room, numbers: Collection[int]) -> dict[int, bytes]:
-    rows = await _sealed(session, room, vectors.c.number.in_(numbers))
+    rows = await session.rows(_NUMBERED, room=room.key, numbers=list(numbers))
     return dict(zip((row.number for row in rows), unseal(session.cipher, room, rows), strict=True))
 
 
 async def questions_after(session: Session, room: Room, serial: int) -> list[Sealed]:
     """Serials only grow, so an index in memory can ask for just what it lacks."""
-    rows = await _sealed(session, room, vectors.c.question, vectors.c.serial > serial)
+    rows = await session.rows(_QUESTIONS, room=room.key, serial=serial)
     return sorted(rows, key=lambda row: row.serial)
 
 

@@ -17,5 +17,6 @@ class Models:
         self.encoder = SentenceEncoder(str(linker.tokens.weights.parent))
 
     def forget_words(self) -> None:
-        """The tokenizer's cache does not know which room a word came from, so all of it goes."""
+        """These caches do not know which room a text came from, so they are emptied."""
+        self.finder.wording.forget()
         self.linker.tokens.tokenizer.forget()

@@ -14,24 +14,27 @@ NONE = -1  # the place of no message: every array ends with a blank row for it
 UNLIKELY = -9.0  # the log odds of that row
 MOST_ADDRESSED = 3
 _MENTION = re.compile(r"(?<!\w)@([\w-]+)")
+_InRoom = tuple[str, str | None]  # a room, and a name that is unique only within it
 
 
 class Chat:
-    """Messages are known by their places in the sequence that was given."""
+    """Messages are known by their places in the sequence that was given. Rooms stay apart."""
 
     def __init__(self, linked: Sequence[tuple[Message, Link]], wording: Wording) -> None:
         messages = [message for message, _ in linked]
         links = [link.at(DEFAULT_THRESHOLD) for _, link in linked]
-        places: dict[str | None, int] = {m.id: place for place, m in enumerate(messages)}
-        authors = {author: n for n, author in enumerate(dict.fromkeys(m.author for m in messages))}
+        places: dict[_InRoom, int] = {(m.room, m.id): place for place, m in enumerate(messages)}
+        authors: dict[_InRoom, int] = {}
+        who = [authors.setdefault((m.room, m.author), len(authors)) for m in messages]
         self.size = len(messages)
-        self.author = _padded([authors[m.author] for m in messages], NONE)
+        self.author = _padded(who, NONE)
         self.time = _padded([m.time.timestamp() for m in messages], np.nan)
         self.roles = _padded(wording.roles, UNLIKELY)
         self.shape = _padded(wording.shape, 0)
         self.meaning = _padded(wording.meaning, 0)
         self._bags = wording.bags
-        parents = np.array([places.get(link.parent, NONE) for link in links])
+        pairs = zip(messages, links, strict=True)
+        parents = np.array([places.get((m.room, link.parent), NONE) for m, link in pairs])
         self.parent = _padded(np.where(parents < np.arange(self.size), parents, NONE), NONE)
         self.starts = _padded([link.parent is None for link in links], False)
         self.confidence = _padded([link.confidence for link in links], 0)
@@ -47,20 +50,22 @@ class Chat:
             if parent != NONE:
                 self.root[place] = self.root[parent]
                 self.children[parent].append(place)
-        lanes = np.unique([m.lane for m in messages], return_inverse=True)[1]
+        numbers: dict[_InRoom, int] = {}
+        lanes = np.array([numbers.setdefault((m.room, m.lane), len(numbers)) for m in messages])
         self._lane = _padded(lanes, NONE)
         self._by_lane = _padded(np.argsort(lanes, kind="stable"), NONE)
         self._rank = _padded(np.argsort(self._by_lane[:-1]), NONE)
 
-    def _addressed(self, messages: Sequence[Message], authors: dict[str, int]) -> Array:
+    def _addressed(self, messages: Sequence[Message], authors: dict[_InRoom, int]) -> Array:
         """The authors whom each message names or replies to with the platform's button."""
         addressed = np.full((self.size + 1, MOST_ADDRESSED), NONE - 1)
         addressed[self.given, 0] = self.author[self.parent[self.given]]
-        names = {m.name.lower().partition(" ")[0]: m.author for m in messages}
+        names = {(m.room, m.name.lower().partition(" ")[0]): m.author for m in messages}
         for place in np.flatnonzero(self.mentions).tolist():
-            message = messages[place]
-            named = [*message.mentions, *(names.get(name) for name in _mentioned(message))]
-            known = [authors[who] for who in named if who in authors][: MOST_ADDRESSED - 1]
+            message, room = messages[place], messages[place].room
+            named = [*message.mentions, *(names.get((room, name)) for name in _mentioned(message))]
+            known = [authors[room, who] for who in named if (room, who) in authors]
+            known = known[: MOST_ADDRESSED - 1]
             addressed[place, 1 : 1 + len(known)] = known
         addressed[addressed == self.author[:, None]] = NONE - 1
         return addressed

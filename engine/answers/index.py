@@ -89,12 +89,9 @@ class QuestionIndex:
 
         Likeness is the cosine plus half the share of the terms that a question holds.
         """
-        count = self._count
-        rows, facts = self._rows[:count], self._facts[:count]
-        cosines = np.empty(count, np.float32)
-        for start in range(0, count, _CHUNK):
-            chunk = slice(start, start + _CHUNK)
-            cosines[chunk] = rows[chunk].astype(np.float32) @ vector / _SCALE
+        cosines = self._cosines(vector)
+        count = len(cosines)
+        facts = self._facts[:count]
         likeness, weights = cosines.copy(), self.rarity.of(terms)
         for stem, share in zip(terms.stems, weights / (weights.sum() or 1), strict=True):
             holders = np.array(self._uses.get(stem, array("i")).tolist(), np.intp)
@@ -102,3 +99,15 @@ class QuestionIndex:
         found = np.flatnonzero((facts["number"] < before) & (facts["time"] >= since))[::-1]
         best = found[np.argsort(-likeness[found], kind="stable")[:most]]
         return list(zip(facts["number"][best].tolist(), cosines[best].tolist(), strict=True))
+
+    def highest_cosine(self, vector: NDArray[np.float32], before: int) -> float:
+        cosines = self._cosines(vector)
+        return float(cosines[self._facts["number"][: len(cosines)] < before].max(initial=0))
+
+    def _cosines(self, vector: NDArray[np.float32]) -> NDArray[np.float32]:
+        count = self._count
+        rows, cosines = self._rows[:count], np.empty(count, np.float32)
+        for start in range(0, count, _CHUNK):
+            chunk = slice(start, start + _CHUNK)
+            cosines[chunk] = rows[chunk].astype(np.float32) @ vector / _SCALE
+        return cosines

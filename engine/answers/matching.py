@@ -81,7 +81,9 @@ def weigh(
 
 
 def _chance(new: Asked, old: Answered, evidence: Evidence) -> float:
-    if evidence.cosine < _least_cosine(new, old, evidence):
+    if evidence.cosine < least_cosine(new.text, old.is_faq):
+        return 0.0
+    if evidence.overlap < LEAST_OVERLAP and evidence.cosine < PARAPHRASE:
         return 0.0
     if differ(new.text, old.text, evidence.cosine):
         return 0.0
@@ -89,13 +91,12 @@ def _chance(new: Asked, old: Answered, evidence: Evidence) -> float:
     return 1 / (1 + math.exp(STEEPNESS * (EVEN_ODDS - score)))
 
 
-def _least_cosine(new: Asked, old: Answered, evidence: Evidence) -> float:
-    brief = len(terms_of(new.text).words) < LEAST_TERMS and not old.is_faq
-    if brief or len(gist(new.text)) > LONGEST_QUESTION:
+def least_cosine(question: str, is_faq: bool = False) -> float:
+    """With an earlier question, under which this one cannot be a repeat of it."""
+    brief = len(terms_of(question).words) < LEAST_TERMS and not is_faq
+    if brief or len(gist(question)) > LONGEST_QUESTION:
         return VERBATIM
-    if evidence.overlap < LEAST_OVERLAP:
-        return PARAPHRASE
-    return LEAST_COSINE - FAQ_HEAD_START * old.is_faq
+    return LEAST_COSINE - FAQ_HEAD_START * is_faq
 
 
 def differ(one: str, other: str, cosine: float) -> bool:

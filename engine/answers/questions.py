@@ -4,6 +4,7 @@ This is the one definition behind `/unanswered`, `/me`, suggestions, digests and
 `engine/weights/questions.md` describes the models.
 """
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
@@ -18,7 +19,7 @@ from engine.acts.cues import QUESTION_MARK
 from engine.answers import features
 from engine.answers.chat import NONE, Chat
 from engine.answers.network import judge, judge_arrival
-from engine.answers.wording import Role, WordingWeights, read_wording, score_roles, tokenize
+from engine.answers.wording import Role, WordingReader, WordingWeights
 from engine.compiled import Array
 from engine.messages import Kind, Link, Message
 from engine.text.encoder import TokenTable
@@ -91,11 +92,12 @@ class Judged(NamedTuple):
 
 
 class QuestionFinder:
-    """Never changes, so every room and thread shares one."""
+    """Every room and thread shares one."""
 
     def __init__(self, tokens: TokenTable, weights: Mapping[str, Array] | None = None) -> None:
-        self._tokens, self._layers = tokens, weights or load_file(SHIPPED_WEIGHTS)
-        self._wording = WordingWeights(*(self._layers[name] for name in WordingWeights._fields))
+        self._layers = weights or load_file(SHIPPED_WEIGHTS)
+        wording = WordingWeights(*(self._layers[name] for name in WordingWeights._fields))
+        self.wording = WordingReader(tokens, wording)
 
     def find(
         self, linked: Linked, marks: Marks | None = None, asked: Collection[str] = ()
@@ -121,26 +123,28 @@ class QuestionFinder:
                     found.append(question)
         return found
 
-    def asking_chances(self, linked: Linked, last: int = 1) -> list[float]:
-        """For each of the last messages, the chance that it is a real question.
+    def asking_chances(self, linked: Linked, asked: Sequence[Message]) -> list[float]:
+        """For some of these messages, the chance that each is a real question.
 
-        Only what came before each counts, as far back as `features.BEFORE`.
+        Only what came before it in its lane counts, as far back as `features.BEFORE`. So the
+        messages may be of several rooms, which saves time.
         """
-        wanted = [message.id for message, _ in linked[max(0, len(linked) - last) :]]
-        if not (linked := spoken(linked)):
-            return [0.0] * len(wanted)
-        chat = self._read(linked)
-        places = np.arange(chat.size)[-last:]
-        scores = judge_arrival(self._layers, features.stack(features.on_arrival(chat, places)))
-        ids = (linked[place][0].id for place in places)
-        chances = dict(zip(ids, expit(scores.mean(axis=0)).tolist(), strict=True))
-        return [chances.get(each, 0.0) for each in wanted]
+        linked, wanted = spoken(linked), {(each.room, each.id) for each in asked}
+        keys = [(message.room, message.id) for message, _ in linked]
+        places = [place for place, key in enumerate(keys) if key in wanted]
+        if not places:
+            return [0.0] * len(asked)
+        chat = self._read(linked, _with_recent(linked, places))
+        arrival = features.stack(features.on_arrival(chat, np.array(places)))
+        scores = expit(judge_arrival(self._layers, arrival).mean(axis=0)).tolist()
+        chances = dict(zip((keys[place] for place in places), scores, strict=True))
+        return [chances.get((each.room, each.id), 0.0) for each in asked]
 
     def wording_chances(self, texts: Sequence[str]) -> list[float]:
         """For each text, the chance that it is a real question, by its words alone."""
         if not texts:
             return []
-        roles = score_roles(*tokenize(texts, self._tokens), self._wording)
+        roles, _ = self.wording.roles(texts)
         return list(expit(roles[:, Role.QUESTION]).tolist())
 
     def judge(self, linked: Linked, certain: Collection[int] = ()) -> Iterator[Judged]:
@@ -167,9 +171,20 @@ class QuestionFinder:
                 Judged, asked.tolist(), real.tolist(), unanswered.tolist(), replies, answers
             )
 
-    def _read(self, linked: Linked) -> Chat:
-        texts = [message.text for message, _ in linked]
-        return Chat(linked, read_wording(texts, self._tokens, self._wording))
+    def _read(self, linked: Linked, compared: Sequence[int] | None = None) -> Chat:
+        return Chat(linked, self.wording.read([message.text for message, _ in linked], compared))
+
+
+def _with_recent(linked: Linked, places: Sequence[int]) -> list[int]:
+    """These places, and those that `features.on_arrival` compares their texts with."""
+    lanes: dict[tuple[str, str], list[int]] = defaultdict(list)
+    wanted, found = set(places), set()
+    for place, (message, _) in enumerate(linked):
+        lane = lanes[message.room, message.lane]
+        lane.append(place)
+        if place in wanted:
+            found.update(lane[-features.RECENT - 1 :])
+    return sorted(found)
 
 
 def spoken(linked: Linked) -> Linked:

@@ -13,6 +13,7 @@ from engine.text.encoder import Tokens, TokenTable
 
 OPENING, ENDING = 40, 24  # the tokens read of a long text; its question is usually at one end
 _MOST_CHARACTERS = 4000
+_REMEMBERED = 30_000  # texts; about 5 MB
 _SHORT_TEXT = 30  # added to a bag's squared length, so that one shared word is not a full match
 _CODE = re.compile(r"```.*?(?:```|\Z)", re.S)
 _ADDRESS = re.compile(r"https?://\S+")
@@ -55,9 +56,47 @@ class Wording(NamedTuple):
 
 def read_wording(texts: Sequence[str], table: TokenTable, weights: WordingWeights) -> Wording:
     tokens, shape = tokenize(texts, table)
+    return Wording(score_roles(tokens, shape, weights), shape, *_content(tokens, weights))
+
+
+def _content(tokens: Tokens, weights: WordingWeights) -> tuple[Floats, csr_array]:
     bags = token_bags(tokens)
-    meaning = unit_rows((unit_rows(bags @ tokens.table) - weights.centre) @ weights.whitening)
-    return Wording(score_roles(tokens, shape, weights), shape, meaning, bags)
+    return unit_rows((unit_rows(bags @ tokens.table) - weights.centre) @ weights.whitening), bags
+
+
+class WordingReader:
+    """Remembers recent texts' roles, since a message is context for each question after it."""
+
+    def __init__(self, table: TokenTable, weights: WordingWeights) -> None:
+        self._table, self._weights = table, weights
+        self._known: dict[int, bytes] = {}  # by a text's hash: its roles, and then its shape
+
+    def roles(self, texts: Sequence[str]) -> tuple[Floats, Floats]:
+        """Their roles and their shapes."""
+        if len(self._known) > _REMEMBERED:
+            self.forget()
+        known, keys = self._known, list(map(hash, texts))
+        if new := {key: text for key, text in zip(keys, texts, strict=True) if key not in known}:
+            tokens, shape = tokenize(list(new.values()), self._table)
+            rows = np.hstack([score_roles(tokens, shape, self._weights), shape], dtype=np.float32)
+            known.update(zip(new, map(np.ndarray.tobytes, rows), strict=True))
+        rows = np.frombuffer(b"".join(map(known.__getitem__, keys)), np.float32)
+        rows = rows.reshape(len(texts), -1)
+        return rows[:, : len(Role)], rows[:, len(Role) :]
+
+    def read(self, texts: Sequence[str], compared: Sequence[int] | None = None) -> Wording:
+        """With `compared`, only the texts at those places get a true meaning and bag."""
+        if compared is None:
+            return read_wording(texts, self._table, self._weights)
+        tokens, _ = tokenize([texts[place] for place in compared], self._table)
+        meaning, bags = _content(tokens, self._weights)
+        rows = np.zeros(len(texts), np.intp)
+        rows[compared] = np.arange(len(compared))
+        return Wording(*self.roles(texts), meaning[rows], bags[rows])
+
+    def forget(self) -> None:
+        """A call that is under way on another thread goes on with the old dictionary."""
+        self._known = {}
 
 
 def tokenize(texts: Sequence[str], table: TokenTable) -> tuple[Tokens, Floats]:

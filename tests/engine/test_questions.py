@@ -145,10 +145,22 @@ def test_a_question_in_several_messages_is_one(questions):
 
 def test_the_chance_on_arrival_ignores_what_follows(model, finder):
     linked = list(link_chat(model, chat(*TALK, ASKED, ANSWER)))
-    asked, answer = finder.asking_chances(linked, last=2)
+    last = [message for message, _ in linked[-2:]]
+    asked, answer = finder.asking_chances(linked, last)
     assert asked > 0.5 > answer
-    assert finder.asking_chances(linked[:-1]) == pytest.approx([asked], abs=1e-4)
-    assert finder.find([]) == finder.asking_chances([]) == finder.wording_chances([]) == []
+    assert finder.asking_chances(linked[:-1], last[:1]) == pytest.approx([asked], abs=1e-4)
+    assert finder.find([]) == finder.asking_chances([], []) == finder.wording_chances([]) == []
+
+
+def test_rooms_that_are_judged_together_get_the_chances_that_they_get_alone(model, finder):
+    talks = {"one": [*TALK, ASKED], "other": [ANSWER, ASKED, *TALK, ("cy", "@ann which one?")]}
+    rooms = [
+        list(link_chat(model, [replace(each, room=room) for each in chat(*lines)]))
+        for room, lines in talks.items()
+    ]
+    asked = [linked[-1][0] for linked in rooms]
+    alone = [finder.asking_chances(linked, [m for m, _ in linked])[-1] for linked in rooms]
+    assert finder.asking_chances([*rooms[0], *rooms[1]], asked) == pytest.approx(alone, abs=1e-4)
 
 
 def test_the_measures():

@@ -105,3 +105,37 @@ async def test_a_failed_call_ends_only_when_none_of_its_events_is_under_way():
     gate.set_result(None)
     with pytest.raises(OSError, match="full"):
         await call
+
+
+@pytest.fixture
+async def lingering(monkeypatch):
+    """Right after a batch, in a stream that would wait an hour for the next."""
+    monkeypatch.setattr(stream_module, "LINGER", 3600)
+    handlers = Handlers()
+    await handlers.stream.submit([message("a", 0)])
+    return handlers
+
+
+async def test_a_trickle_of_messages_shares_one_commit(lingering):
+    calls = [await lingering.begin(message(room, 1)) for room in "abc"]
+    assert len(lingering.batches) == 1
+    await lingering.stream.drain()
+    await asyncio.gather(*calls)
+    assert list(map(len, lingering.batches)) == [1, 3]
+
+
+@pytest.mark.parametrize("more", [[Deleted("a", ("1",))], [message("b", n) for n in range(40)]])
+async def test_another_event_or_many_messages_end_the_wait(lingering, more):
+    waiting = await lingering.begin(message("a", 1))
+    await lingering.stream.submit(more)
+    assert waiting.done()
+
+
+async def test_a_sender_that_waits_for_each_commit_is_held_up_only_once(monkeypatch):
+    monkeypatch.setattr(stream_module, "monotonic", lambda: 0.0)
+    handlers = Handlers()
+    for number in range(2):
+        await handlers.stream.submit([message("a", number)])
+    monkeypatch.setattr(stream_module, "LINGER", 3600)
+    await asyncio.wait_for(handlers.stream.submit([message("a", 2)]), 60)
+    assert len(handlers.batches) == 3

@@ -11,11 +11,11 @@ from cachetools import LRUCache
 from bot.core.compute import compute
 from bot.core.core import Core
 from bot.core.feature import Component
-from bot.core.views.reader import Reader
 from engine.answers.index import Indexed, QuestionIndex
 from storage import searching, vectors
 from storage.keys import Cipher
 from storage.rooms import Room
+from storage.session import Session
 
 
 @dataclass(slots=True)
@@ -33,8 +33,7 @@ class QuestionIndexes(Component):
         # An index larger than the whole budget is kept alone.
         self._warm: LRUCache[int, _Warm] = LRUCache(budget, lambda w: min(w.index.size, budget))
 
-    async def of(self, reader: Reader) -> QuestionIndex:
-        session, room = reader.session, reader.room
+    async def of(self, session: Session, room: Room) -> QuestionIndex:
         warm = self._warm.setdefault(room.key, _Warm())
         async with warm.filling:
             if rows := await vectors.questions_after(session, room, warm.serial):

@@ -19,39 +19,40 @@ _STRETCH = 512  # messages of one room, before the next room's turn
 _POLLS_APART = 5
 
 
-async def worded_as_questions(core: Core, chat: Sequence[Stored]) -> list[Stored]:
-    """The cheap test, which reads only each message's own text. They may be of any rooms."""
-    chat = [each for each in chat if each.message.kind is Kind.MESSAGE]
-    texts = [each.message.text for each in chat]
-    chances = await compute(core.models.finder.wording_chances, texts)
-    return [each for each, chance in zip(chat, chances, strict=True) if chance >= LEAST_WORDING]
-
-
 async def new_questions(
-    core: Core, room: Room, worded: Sequence[Stored]
-) -> list[tuple[Stored, float]]:
-    """Those of these messages that may be real questions by what came before, and their chances."""
+    core: Core, stretches: Sequence[tuple[Room, Sequence[Stored]]]
+) -> dict[int, list[tuple[Stored, float]]]:
+    """By room key: the messages that may be real questions, with their chances.
+
+    A cheap test of each text comes first. Only then is what came before it read.
+    """
+    # An edit replaces its message.
+    said = {(room.key, each.number): each for room, chat in stretches for each in chat}
+    said = {key: each for key, each in said.items() if each.message.kind is Kind.MESSAGE}
+    found: dict[int, list[tuple[Stored, float]]] = {room.key: [] for room, _ in stretches}
+    finder = core.models.finder
+    chances = await compute(finder.wording_chances, [each.message.text for each in said.values()])
+    worded = {key: p for key, p in zip(said, chances, strict=True) if p >= LEAST_WORDING}
     if not worded:
-        return []
-    wanted = {each.number: each for each in worded}  # an edit replaces its message
+        return found
+    chat: dict[tuple[int, int], Stored] = {}
     async with core.database.read() as session:
-        around = await answers.around(session, room, wanted, BEFORE, 0)
-    chat = [wanted.get(each.number, each) for each in around]
-    linked, finder = [(each.message, each.link) for each in chat], core.models.finder
-    in_context = await compute(finder.asking_chances, linked, len(linked))
-    alone = await compute(finder.wording_chances, [each.message.text for each in wanted.values()])
-    by_words = dict(zip(wanted, alone, strict=True))
-    times = {each.number: each.message.time for each in chat}
-    found = []
-    for each, chance in zip(chat, in_context, strict=True):
-        if each.number not in wanted:
-            continue
-        said = times.get(each.parent or 0)
+        for room, _ in stretches:
+            numbers = [number for key, number in worded if key == room.key]
+            for each in await answers.around(session, room, numbers, BEFORE, 0):
+                key = room.key, each.number
+                chat[key] = said[key] if key in worded else each
+    asked = [key for key in chat if key in worded]
+    linked = [(each.message, each.link) for each in chat.values()]
+    in_context = await compute(finder.asking_chances, linked, [chat[key].message for key in asked])
+    for key, chance in zip(asked, in_context, strict=True):
+        each = chat[key]
+        parent = chat.get((key[0], each.parent or 0))
         # Coming after the question that it repeats, a message can pass for a question back.
-        if is_fresh_start(each.link, each.message.time - said if said else None):
-            chance = max(chance, by_words[each.number])
+        if is_fresh_start(each.link, each.message.time - parent.message.time if parent else None):
+            chance = max(chance, worded[key])
         if chance >= INDEXED:
-            found.append((each, chance))
+            found[key[0]].append((each, chance))
     return found
 
 
@@ -85,9 +86,7 @@ async def _advance(core: Core, room: Room, after: int) -> bool:
     through = min(after + _STRETCH, room.last_number)
     async with core.database.read() as session:
         chat = await answers.stretch(session, room, after, through)
-    found = [
-        each for each, _ in await new_questions(core, room, await worded_as_questions(core, chat))
-    ]
+    found = [each for each, _ in (await new_questions(core, [(room, chat)]))[room.key]]
     if await core.get(MessageVectors).of(room, found, Urgency.REST, questions=True) is None:
         return False
     async with core.database.write(room.id) as session:

@@ -9,7 +9,7 @@ from bot.core.linking.tuning import Tunings
 from bot.core.publish import Draft, publish
 from bot.core.views.reader import open_reader
 from bot.features.answers.allowance import DAY, OFFER_AGAIN_AFTER, Allowance
-from bot.features.answers.recall import Recalled, recall
+from bot.features.answers.recall import Recalled, is_familiar, recall
 from bot.features.answers.suggestion_view import suggestion_view
 from engine.answers.late_answers import CONTEXT, find_late_answer
 from engine.answers.questions import Marks
@@ -29,10 +29,13 @@ _POST_LIFE = timedelta(minutes=5)
 
 
 async def answer(core: Core, room: Room, new: Stored, now: datetime, vector: Floats) -> None:
-    await core.get(Reviews).catch_up(room.id)
     async with core.database.read() as session:
         if not await _is_allowed(core, session, room, now):
             return
+        if not await is_familiar(core, session, room, new, vector):
+            return
+    await core.get(Reviews).catch_up(room.id)
+    async with core.database.read() as session:
         reader = await open_reader(session, room, core.policy, now, None)
         found = await recall(core, reader, new, vector, core.get(Tunings).thresholds(room).answer)
         if found is None:

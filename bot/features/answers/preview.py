@@ -57,8 +57,7 @@ class Preview:
     async def answers(self) -> Chances | None:
         """None while the encoder is too busy."""
         core, reader, chat = self._core, self._reader, self._chat
-        worded = await indexing.worded_as_questions(core, chat)
-        questions = await indexing.new_questions(core, reader.room, worded)
+        [questions] = (await indexing.new_questions(core, [(reader.room, chat)])).values()
         asked = [each for each, chance in questions if chance >= SURELY_ASKS]
         if len(asked) > QUESTIONS:
             asked = asked[-QUESTIONS:]

@@ -12,7 +12,14 @@ from bot.features.answers.history import Exchange, exchanges
 from bot.features.answers.indexes import QuestionIndexes
 from engine.answers.faq import as_answered
 from engine.answers.index import QuestionIndex
-from engine.answers.matching import LEAST_COSINE, RIVAL_COSINE, Answered, Asked, chances
+from engine.answers.matching import (
+    LEAST_COSINE,
+    RIVAL_COSINE,
+    Answered,
+    Asked,
+    chances,
+    least_cosine,
+)
 from engine.answers.reuse import is_about_now, is_fresh_start
 from engine.answers.terms import terms_of
 from engine.compiled import Floats
@@ -20,6 +27,8 @@ from engine.faq import FaqEntry
 from engine.text.backlog import Urgency
 from storage import answers, faq, messages
 from storage.messages import Stored
+from storage.rooms import Room
+from storage.session import Session
 
 SHORTLIST = 6
 _MOST_NEAR = 500
@@ -31,6 +40,18 @@ class Recalled(NamedTuple):
     chance: float
 
 
+async def is_familiar(
+    core: Core, session: Session, room: Room, new: Stored, vector: Floats
+) -> bool:
+    """The quick test, which most questions fail: whether `recall` could find anything."""
+    entries = await faq.of_room(session, room)
+    least = least_cosine(new.message.text, is_faq=True)
+    if any(as_answered(entry).vector @ vector >= least for entry in entries):
+        return True
+    index = await core.get(QuestionIndexes).of(session, room)
+    return await compute(index.highest_cosine, vector, new.number) >= least_cosine(new.message.text)
+
+
 async def recall(
     core: Core, reader: Reader, new: Stored, vector: Floats, least: float
 ) -> Recalled | None:
@@ -38,7 +59,8 @@ async def recall(
 
     An entry of the FAQ that reaches it wins over any message.
     """
-    asked, index = Asked(new.message.text, vector), await core.get(QuestionIndexes).of(reader)
+    asked = Asked(new.message.text, vector)
+    index = await core.get(QuestionIndexes).of(reader.session, reader.room)
     entry = None if new.message.spoilers else await _in_faq(core, reader, index, asked)
     if entry and entry.chance >= least:
         return entry

@@ -27,6 +27,7 @@ from storage.rooms import Room
 log = logging.getLogger(__name__)
 
 MOST_WAITING = 4 * BATCH_SIZE  # beyond that, the oldest are left to the backfill
+LINGER = 1.0  # seconds between turns; a message costs far less in a turn of many
 
 
 class _Waiting(NamedTuple):
@@ -88,11 +89,13 @@ class Suggester(Component):
                 turn = [self._waiting.popleft() for _ in range(min(BATCH_SIZE, len(self._waiting)))]
                 await self._take_turn([each for _, each in turn], deadline=turn[0][0])
                 self.core.get(Learner).refit(each.room for _, each in turn if each.arrived)
+                if len(self._waiting) < BATCH_SIZE:
+                    await self.tasks.linger(LINGER)
         finally:
             self._working = False
 
     async def _take_turn(self, turn: list[_Waiting], deadline: datetime) -> None:
-        """All rooms share the first test and the last commit; most need nothing else."""
+        """All rooms share the search for questions and the last commit; most need nothing else."""
         core = self.core
         by_room: dict[int, list[_Waiting]] = defaultdict(list)
         for each in turn:
@@ -102,15 +105,14 @@ class Suggester(Component):
             for batch in by_room.values()
             if core.policy.settings(batch[-1].room).suggestions_per_day
         ]
-        chat = [each.stored for batch in active for each in batch if each.stored]
-        worded: dict[str, list[Stored]] = defaultdict(list)
-        for stored in await indexing.worded_as_questions(core, chat):
-            worded[stored.message.room].append(stored)
+        found = await indexing.new_questions(
+            core, [(batch[-1].room, [w.stored for w in batch if w.stored]) for batch in active]
+        )
         searched = []
         for batch in active:
             room, numbers = batch[-1].room, [each.number for each in batch]
             try:
-                indexed = await self._suggest(room, batch, worded[room.id], deadline)
+                indexed = await self._suggest(room, batch, found[room.key], deadline)
             except StorageUnavailable:
                 raise
             except Exception:
@@ -123,11 +125,14 @@ class Suggester(Component):
                 await vectors.mark_searched(session, searched)
 
     async def _suggest(
-        self, room: Room, batch: list[_Waiting], worded: list[Stored], deadline: datetime
+        self,
+        room: Room,
+        batch: list[_Waiting],
+        found: list[tuple[Stored, float]],
+        deadline: datetime,
     ) -> bool:
         """Return whether the encoder took the questions."""
         core = self.core
-        found = await indexing.new_questions(core, room, worded)
         questions = [each for each, _ in found]
         rows = await core.get(MessageVectors).of(room, questions, Urgency.QUESTION, questions=True)
         sure = {each.number: at for at, (each, chance) in enumerate(found) if chance >= SURELY_ASKS}

@@ -36,7 +36,7 @@ class RoomArchive:
         return {} if rows is None else {s.number: row for s, row in zip(stored, rows, strict=True)}
 
     async def similar_questions(self, query: Asked) -> list[int]:
-        index = await self.core.get(QuestionIndexes).of(self.reader)
+        index = await self.core.get(QuestionIndexes).of(self.reader.session, self.reader.room)
         since, end = self.reader.since.timestamp(), self.reader.room.last_number + 1
         near = await compute(
             lambda: index.nearest(query.vector, terms_of(query.text), since, end, ENCODED)

@@ -142,8 +142,8 @@ async def test_a_question_that_waits_together_with_its_edit_is_indexed_once(bot)
     async with bot.service.core.database.read() as session:
         room = await rooms.find(session, ROOM)
         [question] = await messages.latest(session, room, 1)
-    found = await indexing.new_questions(bot.service.core, room, [question, question])
-    assert [each for each, _ in found] == [question]
+    found = await indexing.new_questions(bot.service.core, [(room, [question, question])])
+    assert [each for each, _ in found[room.key]] == [question]
 
 
 async def test_history_hidden_from_a_newcomer_is_not_quoted(bot):
