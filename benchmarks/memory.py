@@ -54,7 +54,8 @@ class Meter:
     def report(self, stage: str, note: str = "") -> None:
         now = status_megabytes(self._process, "VmRSS")
         peak = max(self._sampled, status_megabytes(self._process, "VmHWM"))
-        print(f"{stage:16} {now:4.0f} MB, peak {peak:4.0f} MB  {note}", flush=True)
+        own = status_megabytes(self._process, "RssAnon")  # the rest is mapped from files
+        print(f"{stage:16} {now:4.0f} MB ({own:3.0f} anonymous), peak {peak:4.0f} MB  {note}")
 
 
 async def talk(world: TelegramWorld, chat: Sequence[Message]) -> None:

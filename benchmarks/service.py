@@ -25,9 +25,9 @@ from pathlib import Path
 
 from adapters.exports.files import read_chat
 from bot.app import open_service
+from bot.core.memory import tune_allocator
 from bot.core.schedule import SetClock
 from bot.core.service import Service
-from bot.operating.memory import tune_allocator
 from bot.replay.platform import FilePlatform
 from bot.settings.policy import Policy
 from engine.events import Command, RoomSeen

@@ -32,8 +32,8 @@ def run(
     """Run the bot on every platform whose credentials are set."""
     import asyncio
 
+    from bot.core.memory import tune_allocator
     from bot.operating.logs import start_logging
-    from bot.operating.memory import tune_allocator
     from bot.settings.operator import load_settings
 
     tune_allocator()

@@ -29,10 +29,14 @@ def prepare(
     if step is None:
         _run_steps(encoder)
         typer.echo("The encoder and the linker are ready.")
-    else:
-        from bot.cli.first_run import compile_linker, compile_review, fetch_encoder
+    elif step == 0:
+        from engine.text.sentences import SentenceEncoder
 
-        (fetch_encoder, compile_linker, compile_review)[step](encoder)
+        SentenceEncoder(encoder).encode(["hello"])
+    else:
+        from bot.cli.compiling import compile_linker, compile_review
+
+        (compile_linker if step == 1 else compile_review)(encoder)
 
 
 def prepare_once(encoder: str) -> None:

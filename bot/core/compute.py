@@ -5,14 +5,18 @@ dispatcher runs it again in the queue for slow commands. So no command has to de
 """
 
 import asyncio
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
 from typing import Any, TypeVar
 
+from bot.core.memory import release_freed_memory
+
 T = TypeVar("T")
 
+_LARGE_JOB_SECONDS = 0.05  # a shorter job frees too little to be worth a millisecond
 _quick = ContextVar("quick", default=False)
 # Apart from asyncio's own pool, which storage needs. Threads start on first use.
 _threads = ThreadPoolExecutor(6, "model")
@@ -40,4 +44,13 @@ def allow_model_work() -> None:
 async def compute(work: Callable[..., T], *arguments: Any) -> T:
     allow_model_work()
     context = copy_context()  # which holds the language of the post that is being made
-    return await asyncio.get_running_loop().run_in_executor(_threads, context.run, work, *arguments)
+    loop = asyncio.get_running_loop()
+    return await loop.run_in_executor(_threads, context.run, _run, work, *arguments)
+
+
+def _run(work: Callable[..., T], *arguments: Any) -> T:
+    started = time.thread_time()
+    result = work(*arguments)
+    if time.thread_time() - started > _LARGE_JOB_SECONDS:
+        release_freed_memory()
+    return result

@@ -17,6 +17,7 @@ from adapters.platform import LivePlatform, Platform
 from bot.app import open_service
 from bot.core import codes
 from bot.core.eraser import Eraser, open_eraser
+from bot.core.memory import release_compiler, release_freed_memory
 from bot.core.metrics import Metrics
 from bot.core.node import Node, OutboxSender
 from bot.core.platforms import ByPrefix, Platforms
@@ -25,7 +26,6 @@ from bot.core.service import Service
 from bot.core.timekeeping import SAVE_SECONDS, Timekeeper
 from bot.operating.connections import Connections
 from bot.operating.databases import open_configured
-from bot.operating.memory import release_freed_memory
 from bot.settings.operator import FILE, OperatorSettings
 from bot.settings.role import Role
 from engine.errors import UserError
@@ -168,6 +168,7 @@ class _Run:
             open_service(database, key_file, model, platforms, policy, clock, node)
         )
         gc.freeze()  # or each full collection would walk all loaded libraries, and stall every room
+        release_compiler()
         release_freed_memory()
         await self._monitor(service.metrics)
         self.timekeeper.on_change.append(service.follow_clock_change)

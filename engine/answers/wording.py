@@ -6,14 +6,15 @@ from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, vstack
 
 from engine.compiled import Floats
-from engine.text.encoder import Tokens, TokenTable
+from engine.text.encoder import VOCABULARY, Tokens, TokenTable
 
 OPENING, ENDING = 40, 24  # the tokens read of a long text; its question is usually at one end
 _MOST_CHARACTERS = 4000
 _REMEMBERED = 30_000  # texts; about 5 MB
+_PART = 256  # texts
 _SHORT_TEXT = 30  # added to a bag's squared length, so that one shared word is not a full match
 _CODE = re.compile(r"```.*?(?:```|\Z)", re.S)
 _ADDRESS = re.compile(r"https?://\S+")
@@ -55,13 +56,25 @@ class Wording(NamedTuple):
 
 
 def read_wording(texts: Sequence[str], table: TokenTable, weights: WordingWeights) -> Wording:
+    """A few texts at a time, as their tokens' embeddings take far more memory than the result."""
+    parts = [
+        _read_part(texts[at : at + _PART], table, weights) for at in range(0, len(texts), _PART)
+    ]
+    roles, shapes, meanings, bags = zip(*parts, strict=True)
+    return Wording(np.vstack(roles), np.vstack(shapes), np.vstack(meanings), vstack(bags, "csr"))
+
+
+def _read_part(texts: Sequence[str], table: TokenTable, weights: WordingWeights) -> Wording:
     tokens, shape = tokenize(texts, table)
     return Wording(score_roles(tokens, shape, weights), shape, *_content(tokens, weights))
 
 
 def _content(tokens: Tokens, weights: WordingWeights) -> tuple[Floats, csr_array]:
     bags = token_bags(tokens)
-    return unit_rows((unit_rows(bags @ tokens.table) - weights.centre) @ weights.whitening), bags
+    meaning = unit_rows((unit_rows(bags @ tokens.table) - weights.centre) @ weights.whitening)
+    # A column for each of the vocabulary's tokens, so that bags from several calls fit together.
+    columns = tokens.ids[bags.indices]
+    return meaning, csr_array((bags.data, columns, bags.indptr), (len(meaning), VOCABULARY))
 
 
 class WordingReader:

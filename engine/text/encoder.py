@@ -16,6 +16,7 @@ from engine.text.settings import DEFAULT_ENCODER
 from engine.text.tokenizer import CachedTokenizer
 
 WIDTH = 384
+VOCABULARY = 250_002  # tokens
 MAX_TOKENS = 64
 _TABLE = "embeddings.word_embeddings.weight"
 _LOADING = threading.Lock()

@@ -9,7 +9,7 @@ from sentencepiece import SentencePieceProcessor
 from engine.text.derived_files import derived_path, load_derived
 
 MAX_SENTENCE_TOKENS = 126  # with its two markers, the length that the encoder was trained on
-_REMEMBERED_LETTERS = 1_000_000  # about 25 MB
+_REMEMBERED_LETTERS = 250_000  # about 7 MB
 
 
 class CachedTokenizer:

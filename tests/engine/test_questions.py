@@ -8,6 +8,7 @@ from engine.answers.questions import Answer, Marks, Question, QuestionFinder
 from engine.links.chat import link_chat
 from engine.links.stretches import Conversation, Stretch
 from engine.messages import Kind, Link, Message, Source
+from tests.engine.chats import TEXTS
 
 START = datetime(2026, 3, 3, tzinfo=UTC)
 ASKED = ("ann", "How do I change the port of the server?")
@@ -176,3 +177,15 @@ def test_the_measures():
     ]
     expected = (400 / 7, 50, 200 / 3, 100 / 3, 50, 100)
     assert score_questions([(stretch, found)]) == pytest.approx(expected)
+
+
+def test_reading_a_chat_in_parts_changes_nothing(model, monkeypatch):
+    def read():
+        return QuestionFinder(model.tokens).wording.read(TEXTS)
+
+    whole = read()
+    monkeypatch.setattr("engine.answers.wording._PART", 2)
+    parts = read()
+    assert (parts.bags != whole.bags).nnz == 0
+    assert parts.roles == pytest.approx(whole.roles, abs=1e-4)
+    assert parts.meaning == pytest.approx(whole.meaning, abs=1e-4)

@@ -1,4 +1,4 @@
-"""The slow steps of a first run, each of which leaves its result in the cache folder."""
+"""Compiles the linker into the cache folder, in two parts, and shows the progress."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,11 +10,6 @@ from numba.core import event
 from engine.links.linker import Linker, warm_up
 from engine.links.model import load_model
 from engine.messages import Message
-from engine.text.sentences import SentenceEncoder
-
-
-def fetch_encoder(encoder: str) -> None:
-    SentenceEncoder(encoder).encode(["hello"])
 
 
 def compile_linker(encoder: str) -> None:
