@@ -5,7 +5,17 @@ from datetime import datetime
 
 from sqlalchemy import ColumnElement, delete, exists, func, select, update
 
-from storage import faq, members, outbox, redacting, rooms, subscriptions, threads, tombstones
+from storage import (
+    faq,
+    members,
+    outbox,
+    redacting,
+    rooms,
+    segments,
+    subscriptions,
+    threads,
+    tombstones,
+)
 from storage.erasure_log import Erasure
 from storage.members import Consent
 from storage.messages import KEPT, STEP, address
@@ -163,6 +173,7 @@ async def _wipe(
         return 0
     numbers = select(messages.c.number).where(chosen)
     await redacting.erased(session, room.key, numbers, whole_posts)
+    await segments.remove(session, room, numbers)
     for table in DERIVED:
         await session.run(
             delete(table).where(table.c.room == room.key, table.c.number.in_(numbers))

@@ -24,13 +24,19 @@ class Cipher:
 
     def seal(self, value: Any, place: str) -> bytes:
         """Encrypt a JSON value. It opens only for the same `place`, so rows cannot be swapped."""
-        nonce = os.urandom(_NONCE_BYTES)
-        return nonce + self._aes.encrypt(nonce, orjson.dumps(value), place.encode())
+        return self.seal_bytes(orjson.dumps(value), place)
 
     def open(self, sealed: bytes, place: str) -> Any:
         """Raises `InvalidTag` for anything that was not sealed so."""
+        return orjson.loads(self.open_bytes(sealed, place))
+
+    def seal_bytes(self, content: bytes, place: str) -> bytes:
+        nonce = os.urandom(_NONCE_BYTES)
+        return nonce + self._aes.encrypt(nonce, content, place.encode())
+
+    def open_bytes(self, sealed: bytes, place: str) -> bytes:
         nonce, data = sealed[:_NONCE_BYTES].ljust(_NONCE_BYTES), sealed[_NONCE_BYTES:]
-        return orjson.loads(self._aes.decrypt(nonce, data, place.encode()))
+        return self._aes.decrypt(nonce, data, place.encode())
 
     def hash(self, text: str) -> str:
         """A keyed hash, which can be searched for. Member ids need one, as many are names."""

@@ -12,6 +12,7 @@ from sqlalchemy import ColumnElement, Select, bindparam, func, insert, select, u
 
 from engine.messages import Candidate, Kind, Link, Media, Message, Source
 from engine.spoilers import conceal, mark_bars
+from storage import segments
 from storage.keys import Cipher
 from storage.rooms import Room
 from storage.schema import messages, rooms
@@ -259,6 +260,7 @@ async def rewrite(
     body = _body(session.cipher, message, address(room, message.id))
     later = messages.c.edited.is_(None) | (messages.c.edited <= time)
     change = update(messages).where(_at(room, number), later)
+    await segments.remove(session, room, select(messages.c.number).where(_at(room, number), later))
     return bool(await session.run(change.values(body=body, edited=time)))
 
 

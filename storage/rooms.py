@@ -18,6 +18,7 @@ from storage.schema import (
     lanes,
     messages,
     rooms,
+    search_segments,
     subscriptions,
     suggestions,
     topics,
@@ -215,7 +216,16 @@ async def hand_over(session: Session, old: Room, new: Room) -> None:
 async def remove(session: Session, gone: Collection[Room], scope: str) -> None:
     """Drop rooms whose messages are erased. Opt-outs stay, in case the bot is added again."""
     for room in gone:
-        for table in (messages, lanes, joins, suggestions, topics, digests, subscriptions):
+        for table in (
+            messages,
+            search_segments,
+            lanes,
+            joins,
+            suggestions,
+            topics,
+            digests,
+            subscriptions,
+        ):
             await session.run(delete(table).filter_by(room=room.key))
         await session.run(delete(rooms).where(rooms.c.key == room.key))
     await session.run(delete(groups).where(groups.c.id == scope))

@@ -225,6 +225,19 @@ vectors = Table(
     sqlite_autoincrement=True,
 )
 
+# See `segments`.
+search_segments = Table(
+    "search_segments",
+    metadata,
+    Column("room", Integer, primary_key=True),
+    Column("segment", BigInteger, primary_key=True),
+    Column("format", Integer, nullable=False),
+    Column("stamp", BigInteger, nullable=False),
+    Column("messages", Integer, nullable=False),
+    Column("size", BigInteger, nullable=False),
+    Column("body", LargeBinary, nullable=False),
+)
+
 solutions = Table(
     "solutions",
     metadata,

@@ -1,9 +1,9 @@
-"""What a search index in memory needs to keep up with a room. Nothing of it is stored."""
+"""What a search index in memory needs to keep up with a room."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
-from sqlalchemy import BigInteger, Text, cast, func, select, type_coerce
+from sqlalchemy import BigInteger, func, select, type_coerce
 
 from engine.messages import Kind
 from engine.patterns.entry import Entry
@@ -18,20 +18,20 @@ _SIZE = func.length(messages.c.body)
 _VERSION = func.coalesce(type_coerce(messages.c.edited, BigInteger), 0) + _SIZE
 
 
-async def census(session: Session, room: Room, most: int) -> list[str]:
-    """The numbers, versions and sizes of the latest messages, each as a list with commas.
+class Counted(NamedTuple):
+    number: int
+    version: int
+    size: int
 
-    The database joins them, since 100,000 rows would hold up the event loop.
-    """
-    latest = (
+
+async def census(session: Session, room: Room, numbers: range) -> list[Counted]:
+    """The messages among these numbers that a search reads, in order."""
+    query = (
         select(messages.c.number, _VERSION.label("version"), _SIZE.label("size"))
         .where(messages.c.room == room.key, KEPT, messages.c.kind != Kind.SYSTEM.value)
-        .order_by(messages.c.number.desc())
-        .limit(most)
-        .subquery()
+        .where(messages.c.number.between(numbers.start, numbers.stop - 1))
     )
-    joined = select(*(func.aggregate_strings(cast(each, Text), ",") for each in latest.c))
-    return [each or "" for each in (await session.rows(joined))[0]]
+    return list(map(Counted._make, await session.rows(query.order_by(messages.c.number))))
 
 
 async def sealed(session: Session, room: Room, numbers: Sequence[int]) -> list[Any]:

@@ -15,6 +15,7 @@ from bot.core import ingest
 from bot.core.consent import may_read
 from bot.core.linking.lanes import History, LaneBatch, Lanes
 from bot.core.linking.review import review_room
+from bot.features.search.segmenting import store_segments
 from bot.importing.matching import Matcher
 from bot.importing.plan import ImportPlan
 from bot.importing.presence import Presence
@@ -94,6 +95,7 @@ class Loader:
                 await self._take(session, batch)
             await review_room(database, self._model, self._policy, self._room.id)
             await asyncio.sleep(PAUSE_SECONDS)
+        await store_segments(database, self._model.tokens, self._room.id)
 
     def _talk_in(self, chat: Iterable[Message]) -> Iterator[Message]:
         cutoff = self._policy.cutoff(self._room, self._now)

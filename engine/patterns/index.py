@@ -2,18 +2,27 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
+from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
 
 from engine.patterns.entry import Entry
 from engine.text.encoder import TokenTable
-from engine.text.numbered import NumberedTexts, Rows
+from engine.text.numbered import NumberedTexts, Part, Rows
 from engine.text.vocabulary import Flags, fold
 
-_FACTS = np.dtype(
-    [("number", "i8"), ("version", "i8"), ("lane", "i8"), ("time", "f8"), ("names", "i8", 4)]
+FACTS = np.dtype(
+    [("number", "<i8"), ("version", "<i8"), ("lane", "<u4"), ("time", "<f8"), ("names", "<u4", 4)]
 )
+
+
+class Segment(NamedTuple):
+    """Messages that were indexed earlier, apart from the others."""
+
+    texts: Part
+    facts: NDArray[np.void]
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,22 +30,31 @@ class SearchIndex:
     """Never changes. Adding or removing copies its arrays, and reads only the new texts."""
 
     texts: NumberedTexts = field(default_factory=NumberedTexts)
-    facts: NDArray[np.void] = field(default_factory=lambda: np.empty(0, _FACTS))
+    facts: NDArray[np.void] = field(default_factory=lambda: np.empty(0, FACTS))
 
     @property
     def size(self) -> int:
         return self.texts.size + self.facts.nbytes
 
-    def plus(self, entries: Sequence[Entry], table: TokenTable) -> "SearchIndex":
-        if not entries:
+    def plus(
+        self, entries: Sequence[Entry], table: TokenTable, ready: Sequence[Segment] = ()
+    ) -> "SearchIndex":
+        if not entries and not ready:
             return self
         names = {who: _hash_names(*who) for who in {(e.author, e.name) for e in entries}}
         facts = np.array(
-            [(e.number, e.version, hash(e.lane), e.time, names[e.author, e.name]) for e in entries],
-            _FACTS,
+            [
+                (e.number, e.version, _hash(e.lane), e.time, names[e.author, e.name])
+                for e in entries
+            ],
+            FACTS,
         )
-        texts = self.texts.plus([entry.text for entry in entries], table)
-        return SearchIndex(texts, np.concatenate([self.facts, facts]))
+        texts = self.texts.plus(
+            [entry.text for entry in entries], table, [each.texts for each in ready]
+        )
+        return SearchIndex(
+            texts, np.concatenate([self.facts, *(each.facts for each in ready), facts])
+        )
 
     def only(self, kept: Flags) -> "SearchIndex":
         return self if kept.all() else SearchIndex(self.texts.only(kept), self.facts[kept])
@@ -56,8 +74,13 @@ class SearchIndex:
         return np.split(rows, np.flatnonzero(np.diff(self.facts["lane"][rows])) + 1)
 
 
+def _hash(text: str) -> int:
+    """The same in every process, since segments are stored."""
+    return crc32(text.encode(errors="replace"))
+
+
 def _hash_name(name: str) -> int:
-    return hash("".join(fold(name).split()).removeprefix("@"))
+    return _hash("".join(fold(name).split()).removeprefix("@"))
 
 
 def _hash_names(author: str, name: str) -> tuple[int, ...]:

@@ -1,6 +1,7 @@
 """The pretrained encoder's tokenizer and input embedding table, which is all that linking needs."""
 
 import json
+import os
 import threading
 from collections.abc import Sequence
 from functools import cache
@@ -46,13 +47,16 @@ class TokenTable:
 
     def read_rows(self, lists: Sequence[Sequence[int]]) -> Tokens:
         ids, slots = np.unique(np.fromiter(chain(*lists), np.int64), return_inverse=True)
-        table = np.empty((len(ids), WIDTH), np.float32)
+        return Tokens(self.embeddings(ids), ids, slots, np.cumsum([0, *map(len, lists)]))
+
+    def embeddings(self, ids: NDArray[np.integer]) -> NDArray[np.float32]:
+        rows = np.empty((len(ids), WIDTH), np.float32)
+        offsets = self._start + ids.astype(np.int64) * WIDTH * rows.itemsize
         # Reading rows as they are needed keeps the 380 MB table out of the process's memory.
         with self.weights.open("rb", buffering=0) as file:
-            for row, token in zip(table, ids.tolist(), strict=True):
-                file.seek(self._start + token * row.nbytes)
-                file.readinto(row.data)
-        return Tokens(table, ids, slots, np.cumsum([0, *map(len, lists)]))
+            for row, offset in zip(rows, offsets.tolist(), strict=True):
+                os.preadv(file.fileno(), [row.data], offset)
+        return rows
 
 
 def _table_start(weights: Path) -> int:

@@ -4,9 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import count
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from engine.text.encoder import TokenTable
 from engine.text.languages import STEMMED, languages_of
@@ -15,6 +17,14 @@ from engine.text.vocabulary import END, TOKEN, Flags, Vocabulary, fold
 Rows = NDArray[np.intp]
 _SAMPLE = 5000  # words, from which the languages are told
 _BATCH = 500  # texts; the interpreter is held while a batch is cut into words
+
+
+class Part(NamedTuple):
+    """Texts that were numbered by a vocabulary of their own."""
+
+    words: Sequence[str]
+    pieces: csr_array
+    tokens: NDArray[np.integer]
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,22 +41,32 @@ class NumberedTexts:
     @property
     def size(self) -> int:
         """In bytes, roughly."""
-        return self.tokens.nbytes + self.bounds.nbytes + 550 * len(self.vocabulary.ids)
+        return self.tokens.nbytes + self.bounds.nbytes + 200 * len(self.vocabulary.ids)
 
     @property
     def owners(self) -> Rows:
         """The row of each token's text."""
         return np.repeat(np.arange(len(self)), np.diff(self.bounds))
 
-    def plus(self, texts: Sequence[str], table: TokenTable) -> "NumberedTexts":
+    def plus(
+        self, texts: Sequence[str], table: TokenTable, ready: Sequence[Part] = ()
+    ) -> "NumberedTexts":
+        """The texts of the `ready` parts come first."""
         known = self.vocabulary.ids
         ids = defaultdict(count(len(known)).__next__, known)
-        parts = [self.tokens]
+        parts, pieces = [self.tokens], []
+        for part in ready:
+            first_new = len(ids)
+            numbers = np.fromiter(map(ids.__getitem__, part.words), np.int32, len(part.words))
+            parts.append(numbers[part.tokens])
+            pieces.append(part.pieces[numbers >= first_new])
         for start in range(0, len(texts), _BATCH):
             words = TOKEN.findall(END.join(map(fold, texts[start : start + _BATCH])) + END)
             parts.append(np.fromiter(map(ids.__getitem__, words), np.int32, len(words)))
         tokens = np.concatenate(parts)
-        vocabulary = self.vocabulary.grown_to(dict(ids), _languages(list(ids), tokens), table)
+        vocabulary = self.vocabulary.grown_to(
+            dict(ids), _languages(list(ids), tokens), table, pieces
+        )
         return _bounded(vocabulary, tokens)
 
     def take(self, rows: Rows) -> "NumberedTexts":

@@ -1,8 +1,14 @@
 import asyncio
 
+import pytest
+
 from adapters.commands import as_command
+from bot.core import changes
+from bot.features.search import segmenting
 from bot.features.search.indexes import SearchIndexes
 from engine.events import Deleted, Edited, MemberJoined
+from engine.patterns.segments import unpack_segment
+from storage import rooms, segments
 from tests import databases
 from tests.bot.rig import ROOM, quoted, text
 
@@ -118,3 +124,64 @@ async def test_filters_narrow_by_author_and_time(bot):
         assert set(quoted(await bot.ask("ben", f"/find {query}"))) == expected, query
     assert "no message by that member" in text(await bot.ask("ben", "/find tuba from:zed"))
     assert "period or a date" in text(await bot.ask("ben", "/find tuba since:then"))
+
+
+@pytest.fixture
+def short_segments(monkeypatch):
+    monkeypatch.setattr(segments, "LENGTH", 4)
+
+
+async def stored_words(bot):
+    async with bot.service.core.database.read() as session:
+        room = await rooms.find(session, ROOM)
+        bodies = await segments.sealed(session, room, range(100))
+    contents = (segments.unseal(session.cipher, room, *each) for each in bodies.items())
+    return {word for content in contents for word in unpack_segment(content).texts.words}
+
+
+async def test_a_restart_finds_the_same_in_stored_segments(bot, short_segments, monkeypatch):
+    texts = "my printer jams", "clean it", "a zeppelin", "the printers work", "tea?", "I have a car"
+    for author, said in zip(
+        ["ben", "cy"] * 5, [*texts, "ok", "yes", "printer paper"], strict=False
+    ):
+        await bot.say(author, said)
+    queries = "printer", "automobile", "from:cy printer*", "jams # clean"
+    await bot.stop()
+    monkeypatch.setattr(segments, "LENGTH", 4096)
+    monkeypatch.setattr(segments, "FORMAT", 0)  # so that none is used
+    await bot.start()
+    expected = [quoted(await bot.ask("ada", f"/find {query}")) for query in queries]
+    await bot.stop()
+    monkeypatch.undo()
+    monkeypatch.setattr(segments, "LENGTH", 4)
+    await bot.start()
+    assert [quoted(await bot.ask("dee", f"/find {query}")) for query in queries] == expected
+    assert all(expected) and set(bot.get(SearchIndexes)._warm[1].stamps) == {0, 1}
+    assert b"zeppelin" not in databases.stored_bytes(bot.folder)
+
+
+async def test_erased_and_edited_words_leave_the_stored_segments_at_once(bot, short_segments):
+    animals = "ant", "bee", "cat", "dog", "eel", "fox", "gnu", "hen"
+    ids = [await bot.say("ben", animal) for animal in animals]
+    await bot.ask("ada", "/find ant")
+    assert await stored_words(bot) == {"\x00", *animals[:7]}
+    await bot.submit(Deleted(ROOM, (ids[0],)))
+    await bot.submit(Edited(ROOM, ids[4], bot.clock.now, "ben", "yak"))
+    assert not {"ant", "eel"} & (await stored_words(bot) | words_in_memory(bot))
+    await bot.wait(minutes=2)
+    assert await stored_words(bot) == {"\x00", "bee", "cat", "dog", "yak", "fox", "gnu"}
+    assert quoted(await bot.ask("ada", "/find ant | bee | eel | yak")) == [ids[4], ids[1]]
+    await bot.wait(days=91)
+    assert await stored_words(bot) <= {"\x00"}
+
+
+async def test_a_segment_is_not_stored_over_an_erasure(bot, short_segments, monkeypatch):
+    gone = await bot.say("ben", "zeppelin")
+
+    async def erase_meanwhile(work):
+        await changes.apply(bot.service.core, Deleted(ROOM, (gone,)))
+        return work()
+
+    monkeypatch.setattr(segmenting, "compute", erase_meanwhile)
+    await bot.chain("one", "two", "three")
+    assert await bot.rows("search_segments") == []

@@ -1,4 +1,4 @@
-"""The rooms' search indexes: in memory only, and checked against storage at each use."""
+"""The rooms' search indexes in memory, which are checked against storage at each use."""
 
 import asyncio
 from collections.abc import Collection
@@ -11,8 +11,10 @@ from bot.core.compute import allow_model_work, compute
 from bot.core.core import Core
 from bot.core.feature import Component
 from engine.patterns.index import SearchIndex
-from storage import searching
+from engine.patterns.segments import unpack_segment
+from storage import searching, segments
 from storage.rooms import Room
+from storage.session import Session
 
 MOST_MESSAGES, MOST_BYTES = 250_000, 64_000_000  # of a room; the latest count
 
@@ -21,6 +23,7 @@ MOST_MESSAGES, MOST_BYTES = 250_000, 64_000_000  # of a room; the latest count
 class Warm:
     room: Room
     index: SearchIndex
+    stamps: dict[int, int]  # of the stored segments that it holds
     whole: bool  # false if the room is larger than an index may be
 
 
@@ -63,28 +66,54 @@ class SearchIndexes(Component):
                         raise
 
     async def _updated(self, room: Room, adding: bool) -> Warm:
-        index = self._warm[room.key].index if room.key in self._warm else SearchIndex()
+        old = self._warm.get(room.key) or Warm(room, SearchIndex(), {}, whole=True)
         # The command's own snapshot may be older than an erasure that was already swept.
         async with self.core.database.read() as session:
-            census = await searching.census(session, room, MOST_MESSAGES + 1)
-            index, missing, whole = await compute(_compare, index, census)
-            rows = await searching.sealed(session, room, missing if adding else [])
+            stamps, versions, whole = await _contents(session, room)
+            same = {n: stamp for n, stamp in stamps.items() if old.stamps.get(n) == stamp}
+            index, missing = await compute(_compare, old.index, same, versions)
+            if not adding:
+                return Warm(room, index, same, whole)
+            bodies = await segments.sealed(session, room, stamps.keys() - same.keys())
+            rows = await searching.sealed(session, room, missing)
 
         def add() -> SearchIndex:
-            opened = searching.unseal(self.core.database.cipher, room, rows)
-            return index.plus(list(opened), self.core.models.linker.tokens)
+            cipher, table = self.core.database.cipher, self.core.models.linker.tokens
+            contents = (segments.unseal(cipher, room, *each) for each in sorted(bodies.items()))
+            ready = list(map(unpack_segment, contents))
+            return index.plus(list(searching.unseal(cipher, room, rows)), table, ready)
 
-        return Warm(room, await compute(add), whole)
+        return Warm(room, await compute(add), stamps, whole)
 
 
-def _compare(index: SearchIndex, census: list[str]) -> tuple[SearchIndex, list[int], bool]:
-    """The index without what was erased or edited, what it then lacks, and whether all fit."""
-    numbers, versions, sizes = (np.fromstring(each, np.int64, sep=",") for each in census)
-    order = np.argsort(-numbers)
-    fitting = order[np.cumsum(sizes[order]) <= MOST_BYTES][:MOST_MESSAGES][::-1]
-    whole, numbers, versions = len(fitting) == len(order), numbers[fitting], versions[fitting]
-    _, here, there = np.intersect1d(index.facts["number"], numbers, True, return_indices=True)
-    same = index.facts["version"][here] == versions[there]
-    kept = np.zeros(len(index.facts), bool)
-    kept[here[same]] = True
-    return index.only(kept), np.delete(numbers, there[same]).tolist(), whole
+async def _contents(session: Session, room: Room) -> tuple[dict[int, int], dict[int, int], bool]:
+    """What the index is to hold: segments' stamps, other messages' versions, and if that is all."""
+    stored = await segments.listed(session, room)
+    stamps: dict[int, int] = {}
+    versions: dict[int, int] = {}
+    count = size = 0
+    for number in reversed(await segments.span(session, room)):
+        if (segment := stored.get(number)) and segment.messages:
+            count, size = count + segment.messages, size + segment.size
+            if count > MOST_MESSAGES or size > MOST_BYTES:
+                return stamps, versions, False
+            stamps[number] = segment.stamp
+            continue
+        for message in reversed(await searching.census(session, room, segments.stretch(number))):
+            count, size = count + 1, size + message.size
+            if count > MOST_MESSAGES or size > MOST_BYTES:
+                return stamps, versions, False
+            versions[message.number] = message.version
+    return stamps, versions, True
+
+
+def _compare(
+    index: SearchIndex, same: Collection[int], versions: dict[int, int]
+) -> tuple[SearchIndex, list[int]]:
+    """The index with only these segments and versions, and the messages that it then lacks."""
+    kept = np.isin(index.facts["number"] // segments.LENGTH, list(same))
+    others = index.facts[~kept]
+    held = zip(others["number"].tolist(), others["version"].tolist(), strict=True)
+    kept[~kept] = [versions.get(number) == version for number, version in held]
+    index = index.only(kept)
+    return index, np.setdiff1d(np.fromiter(versions, np.int64), index.facts["number"]).tolist()

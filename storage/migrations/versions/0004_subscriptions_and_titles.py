@@ -13,6 +13,7 @@ def upgrade() -> None:
     _add_subscriptions()
     _add_titles()
     _add_promotions()
+    _add_search_segments()
     op.add_column("rooms", sa.Column("language", sa.Text()))
 
 
@@ -80,3 +81,17 @@ def _add_promotions() -> None:
         sa.PrimaryKeyConstraint("room", "key"),
     )
     op.create_index("ix_promotions_due", "promotions", ["due"])
+
+
+def _add_search_segments() -> None:
+    _create(
+        "search_segments",
+        sa.Column("room", sa.Integer(), nullable=False),
+        sa.Column("segment", sa.BigInteger(), nullable=False),
+        sa.Column("format", sa.Integer(), nullable=False),
+        sa.Column("stamp", sa.BigInteger(), nullable=False),
+        sa.Column("messages", sa.Integer(), nullable=False),
+        sa.Column("size", sa.BigInteger(), nullable=False),
+        sa.Column("body", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("room", "segment"),
+    )

@@ -203,7 +203,7 @@ def test_plain_words_go_by_stem_and_meaning(table, encoder, query, rows):
 def test_removing_a_text_removes_the_words_that_only_it_had(table):
     index = index_of(["shared secret", "shared \x00 word"], table).only(np.array([False, True]))
     words = list(index.texts.vocabulary.ids)
-    assert words == ["\x00", "shared", "word"] and len(index.texts.vocabulary.packed) == 3
+    assert words == ["\x00", "shared", "word"] and index.texts.vocabulary.pieces.shape[0] == 3
     assert [words[n] for n in index.texts.tokens] == ["shared", "word", "\x00"]
 
 
