@@ -25,11 +25,13 @@ def train_brief(
     from safetensors.numpy import save_file
 
     from engine.links.model import load_model
+    from engine.text.sentences import ALL_CORES, SentenceEncoder
     from engine.training import brief
 
     model = load_model(encoder, weights)
     typer.echo(f"Linking {len(stretches)} stretches", err=True)
     lessons = [brief.Lesson.of(each, model) for each in stretches]
     typer.echo("Fitting", err=True)
-    save_file(brief.train_brief(lessons, model.tokens)._asdict(), out)
+    fitted = brief.train_brief(lessons, model.tokens, SentenceEncoder(encoder, threads=ALL_CORES))
+    save_file(fitted._asdict(), out)
     typer.echo(f"Wrote {out}. To use it, copy it over engine/weights/brief.safetensors.")

@@ -12,10 +12,9 @@ from engine.summaries.model import BriefModel
 from engine.summaries.ranking import Attention, Score, score_threads
 from engine.summaries.titles import Title, title_of
 
+LEADING = 5  # threads that are placed by importance alone
 SHORTLIST = 20  # threads whose titles are read before the order is settled
-# In log odds: the weight of a title's clarity, and the clarity past which more adds nothing.
-# A title that does not say what a thread is about saves no reading.
-CLARITY_WEIGHT, CLEAR = 0.3, 1.0
+CLEAR = 1.0  # in log odds: the clarity of a title, past which more adds nothing
 
 
 @dataclass(frozen=True)
@@ -60,14 +59,16 @@ def make_brief(
         for thread, talk, score in zip(new, talks, scores, strict=True)
     ]
     items.sort(key=lambda item: (item.score.small_talk, -item.score.importance))
-    shortlist = sorted(items[:SHORTLIST], key=lambda item: (item.score.small_talk, -_worth(item)))
-    return shortlist + items[SHORTLIST:]
+    items[LEADING:SHORTLIST] = sorted(
+        items[LEADING:SHORTLIST], key=lambda item: (item.score.small_talk, -_worth(item))
+    )
+    return items
 
 
 def _worth(item: Item) -> float:
+    """A reader skims the lesser threads, so one whose title says nothing saves no reading."""
     vouched = item.score.pinned or is_news(item.title.text)
-    unclear = 0 if vouched else max(0.0, CLEAR - item.title.clarity)
-    return item.score.importance - CLARITY_WEIGHT * unclear
+    return item.score.importance - (0 if vouched else max(0.0, CLEAR - item.title.clarity))
 
 
 def _by_thread(placed: Sequence[Placed]) -> dict[str, list[Placed]]:

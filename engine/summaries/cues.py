@@ -16,6 +16,8 @@ RELEASE = re.compile(
         r"(?<!the )release notes|now (?:available|live|released)|just (?:released|launched)",
         r"^(?:\w+ )?(?:beta|stable) release|(?:got|been|is now) merged|ready (?:for|to) test\w*",
         r"releases/tag|new release|implemented in (?:the )?latest",
+        r"^(?:(?:i|we)(?:'ve| have)? )?(?:just )?(?:created|made|wrote|published|put together) an?"
+        r"(?: [\w-]+){0,2} (?:site|website|wiki|guide|write-?up|tutorial|tool|library)",
         r"(?:вышел|вышла|выпустил\w*|зарелизил\w*)(?: [\w-]+){0,3} (?:верси\w+|релиз|v?\d+\.\d+)",
         r"(?:vy[šs]l[ao]|vy[šs]iel|wysz[łl]a|wyszedł|saiu|salió|sortie de)(?: \w+){0,3} "
         r"(?:verzi\w+|wersj\w+|vers[iã]\w+|v?\d+\.\d+)",

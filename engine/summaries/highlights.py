@@ -4,28 +4,33 @@ import re
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from engine.answers.questions import Question
 from engine.summaries.brief import SHORTLIST, Item, make_brief
 from engine.summaries.cues import COARSE, RELEASE, is_news, worked
-from engine.summaries.outcomes import Ending, Entry, is_clearly_open, outcome_of
-from engine.summaries.passages import DANGLING, MACHINERY
+from engine.summaries.grading import Grade, graded_texts
+from engine.summaries.outcomes import Ending, Entry, Outcome, is_clearly_open, outcome_of
+from engine.summaries.passages import MACHINERY
 from engine.summaries.shared_links import SharedLink, discussed_links
-from engine.summaries.titles import Title, title_of
+from engine.summaries.titles import Title
 
 MOST_THREADS, MOST_QUESTIONS, MOST_LINKS = 5, 2, 2
-# The clarity that a title needs, in log odds. An answer below it shows that it was understood.
-CLEAR_TITLE, CLEAR_QUESTION = -0.4, -1.0
-LONE_IMPORTANCE = -1.8  # of a message that nobody took up, and that no cue marks as news
+# The grade that a title needs falls as its thread's importance rises, between these points.
+IMPORTANCES, LEAST_GRADES = (-2.6, -1.3), (1.1, 0.7)
+CLEAR_QUESTION = 1.2  # the grade of an open question
+TELLING, SURE_QUOTE = 0.35, 0.65  # a quotation's grade: to be shown, and to be called an answer
+GRADE_WEIGHT = 0.7  # in log odds of importance, for each point of a title's or a quotation's grade
+LONE_IMPORTANCE = -1.0  # of a message that nobody took up, and that no cue marks as news
 LEAST_TALK, LONG_SEQUEL = 3, 12  # messages: of a new thread, and of an old one that goes on
 SURE_OPEN = 0.6  # the chance that an open question is a real one
-READ_QUESTIONS = 20  # the likeliest of the open ones
+READ_QUESTIONS = 6  # the likeliest of the open ones
 _NUMBERED = re.compile(r"[0-9]\.[0-9]|build [0-9]")
 _VERSION = re.compile(r"[0-9]+(?:\.[0-9]+)+")
 
 
 class OpenQuestion(NamedTuple):
     item: Item
-    title: Title
     by_newcomer: bool
 
 
@@ -37,25 +42,47 @@ class Highlights(NamedTuple):
     useful: int  # all the threads that are not small talk
 
 
-def highlights_of(
-    items: Sequence[Item], questions: Sequence[Question], newcomers: Collection[str] = ()
-) -> Highlights:
-    """`newcomers` are the members who first spoke in the period."""
+def candidates_of(items: Sequence[Item], questions: Sequence[Question]) -> list[Entry]:
+    """What a digest chooses from: the leading threads, and the questions that wait alone."""
     by_id = {each.message.id: each for each in questions}
     shortlist = [*_buried_release(items), *items[:SHORTLIST]]
-    candidates = (Entry(item, outcome_of(item, by_id)) for item in shortlist)
-    threads = _without_older_releases(list(filter(_is_worth_telling, candidates)))[:MOST_THREADS]
+    entries = [Entry(each, outcome_of(each, by_id)) for each in shortlist]
+    told = [
+        Entry(item, outcome)
+        for item, outcome in entries
+        if not item.score.small_talk and outcome != Outcome(Ending.OPEN)
+    ]
+    waiting = [Entry(item, Outcome(Ending.OPEN)) for item in _waiting(items, questions)]
+    return [each for each in (*told, *waiting) if not _is_coarse(each)]
+
+
+def highlights_of(
+    items: Sequence[Item],
+    questions: Sequence[Question],
+    graded: Sequence[tuple[Entry, Grade]],
+    newcomers: Collection[str] = (),
+) -> Highlights:
+    """`graded` holds the candidates. `newcomers` are the members who first spoke in the period."""
+    ranked = sorted(graded, key=lambda each: -_worth(*each))
+    worthy = [each for each in ranked if _is_worth_telling(*each, LEAST_GRADES[0])]
+    # In a quiet period, the best thread is held only to what a major one needs.
+    worthy = worthy or [each for each in ranked if _is_worth_telling(*each, LEAST_GRADES[1])][:1]
+    threads = _without_older_releases([_as_shown(*each) for each in worthy])[:MOST_THREADS]
     listed = {each.item.thread for each in threads}
+    asking = {
+        item.title.message.author: OpenQuestion(item, item.title.message.author in newcomers)
+        for (item, outcome), grade in sorted(graded, key=lambda each: each[1].title)
+        if outcome == Outcome(Ending.OPEN) and grade.title >= CLEAR_QUESTION
+        if item.thread not in listed
+    }
     new = {message.id for item in items for message in item.new}
-    still_open = [each for each in questions if each.open and each.message.id in new]
-    unlisted = [item for item in items if item.thread not in listed]
+    links = discussed_links([each.item for each in threads], [each.item.title for each in threads])
     return Highlights(
         threads,
-        _open_questions(unlisted, still_open, newcomers),
-        discussed_links([each.item for each in threads], [each.item.title for each in threads])[
-            :MOST_LINKS
-        ],
-        len(still_open),
+        # Newcomers' first, since they are the likeliest to leave over a silence.
+        sorted(asking.values(), key=lambda each: each.by_newcomer)[::-1][:MOST_QUESTIONS],
+        links[:MOST_LINKS],
+        sum(each.open and each.message.id in new for each in questions),
         sum(not item.score.small_talk for item in items),
     )
 
@@ -77,29 +104,41 @@ def _buried_release(items: Sequence[Item]) -> list[Item]:
     return [alone] if buried else []
 
 
-def _is_worth_telling(entry: Entry) -> bool:
+def _is_coarse(entry: Entry) -> bool:
+    return COARSE.search(" ".join(graded_texts([entry])).lower()) is not None
+
+
+def _is_vouched_for(item: Item) -> bool:
+    return item.score.pinned or (is_news(item.title.text) and item.title.message in item.new)
+
+
+def _is_worth_telling(entry: Entry, grade: Grade, enough: float) -> bool:
     item, outcome = entry
-    title, ending = item.title, outcome and outcome.ending
-    if item.score.small_talk or ending is Ending.OPEN:
+    if outcome == Outcome(Ending.OPEN):
         return False
-    quote = outcome.quote.text if outcome and outcome.quote else ""
-    if COARSE.search(f"{title.in_full()} {quote}".lower()):
-        return False
-    if item.score.pinned or (is_news(title.text) and title.message in item.new):
+    if _is_vouched_for(item):
         return True
-    if item.score.banter or MACHINERY.search(title.text) or DANGLING.match(title.in_full()):
+    importance = item.score.importance
+    least = np.interp(importance, IMPORTANCES, LEAST_GRADES)
+    if grade.title < min(least, enough) or MACHINERY.search(item.title.text):
         return False
-    if ending is Ending.ANSWERED or (ending is Ending.REPLIED and not item.continued):
-        return title.clarity >= CLEAR_QUESTION and title.message.reply_to is None
-    if item.continued:
-        went_on = ending is Ending.SETTLED or len(item.new) >= LONG_SEQUEL
-        return went_on and title.clarity >= CLEAR_TITLE
-    if len(item.new) < LEAST_TALK and item.score.importance < LONE_IMPORTANCE:
-        return False
-    # Anything but the opening words answers something that the reader does not see.
-    first = item.new[0]
-    opens = title.message.author == first.author and title.message in item.new[:LEAST_TALK]
-    return opens and first.reply_to is None and title.clarity >= CLEAR_TITLE
+    taken_up = len(item.new) >= (LONG_SEQUEL if item.continued else LEAST_TALK)
+    return taken_up or grade.quote >= SURE_QUOTE or importance >= LONE_IMPORTANCE
+
+
+def _worth(entry: Entry, grade: Grade) -> float:
+    grades = Grade(2, 1) if _is_vouched_for(entry.item) else grade
+    return entry.item.score.importance + GRADE_WEIGHT * sum(grades)
+
+
+def _as_shown(entry: Entry, grade: Grade) -> Entry:
+    """Without a quotation that tells nothing, and without more claim than it deserves."""
+    item, outcome = entry
+    if outcome is None or outcome.ending is Ending.ANNOUNCED:
+        return entry
+    if outcome.ending is Ending.ANSWERED and grade.quote < SURE_QUOTE:
+        outcome = outcome._replace(ending=Ending.REPLIED)
+    return Entry(item, outcome if grade.quote >= TELLING else None)
 
 
 def _without_older_releases(entries: Sequence[Entry]) -> list[Entry]:
@@ -130,21 +169,13 @@ def _waits_alone(question: Question, item: Item) -> bool:
     return alone and question.chance >= SURE_OPEN and is_clearly_open(question, item)
 
 
-def _open_questions(
-    items: Sequence[Item], questions: Sequence[Question], newcomers: Collection[str]
-) -> list[OpenQuestion]:
-    """Newcomers' first, since they are the likeliest to leave over a silence."""
+def _waiting(items: Sequence[Item], questions: Sequence[Question]) -> list[Item]:
+    """The threads whose title is an open question."""
     item_of = {message.id: item for item in items for message in item.new}
-    found: dict[str, OpenQuestion] = {}
-    for question in sorted(questions, key=lambda each: -each.chance)[:READ_QUESTIONS]:
-        message = question.message
-        item = item_of.get(message.id)
-        if item is None or not _waits_alone(question, item):
-            continue
-        title = (
-            item.title if item.title.message.id == message.id else title_of([message], item.model)
-        )
-        words = title.in_full().lower()
-        if title.clarity >= CLEAR_TITLE and not DANGLING.match(words) and not COARSE.search(words):
-            found.setdefault(message.author, OpenQuestion(item, title, message.author in newcomers))
-    return sorted(found.values(), key=lambda each: not each.by_newcomer)[:MOST_QUESTIONS]
+    still_open = [each for each in questions if each.open and each.message.id in item_of]
+    return [
+        item
+        for question in sorted(still_open, key=lambda each: -each.chance)[:READ_QUESTIONS]
+        if _waits_alone(question, item := item_of[question.message.id])
+        if item.title.message.id == question.message.id
+    ]

@@ -1,4 +1,4 @@
-"""The weights behind titles and the ranking: a few linear models on the fast token vectors."""
+"""The weights behind titles and the ranking: a few linear models."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -23,6 +23,8 @@ class BriefWeights(NamedTuple):
     chatter: Array  # does it sound like small talk?
     notable: Array  # would a member be sorry to miss this thread?
     small_talk: Array  # is this thread small talk?
+    title_grade: Array  # is this title clear to someone who has not seen the chat?
+    quote_grade: Array  # does this quotation tell them something about the title?
 
 
 class BriefModel(NamedTuple):

@@ -11,17 +11,21 @@ from engine.answers.questions import Question, QuestionFinder
 from engine.i18n import _
 from engine.links.threads import Placed
 from engine.messages import Kind, Message
+from engine.spoilers import labelled
 from engine.summaries.brief import Item, make_brief
 from engine.summaries.cues import FAILED, SHRUG, is_news, settles, worked
 from engine.summaries.keywords import Keywords, keywords, stems
 from engine.summaries.model import BriefModel
 from engine.summaries.passages import (
+    ADDRESS,
     DANGLING,
     MACHINERY,
     QUOTE_CHARACTERS,
     Extract,
     Passage,
+    bare_address,
     completed,
+    opening_of,
     own_sentences,
     passages,
 )
@@ -32,10 +36,10 @@ READ_REPLIES = 60  # below a title: the first half of these, and the last half
 TURN = 3  # messages; a question may be put a few lines from the title, by the same member
 TURN_PAUSE = timedelta(minutes=5)
 # Chances. A report of a problem has no question mark to vouch for it, so it needs a higher one.
-SURE_QUESTION, SURE_PROBLEM, LIKELY_ANSWER, POSSIBLE_ANSWER = 0.45, 0.9, 0.5, 0.25
-NEAR_ANSWER, FAR_ANSWER = 3, 15  # changes of speaker from the question; far needs a confirmation
+SURE_QUESTION, SURE_PROBLEM, LIKELY_ANSWER, POSSIBLE_ANSWER = 0.45, 0.7, 0.4, 0.25
+NEAR_ANSWER, FAR_ANSWER = 5, 15  # changes of speaker from the question; far needs a confirmation
 SHORT_TALK = 8  # messages
-SURE_ANSWER = 0.75
+SURE_ANSWER = 0.6
 CHANCE_WEIGHT = 5.0  # of an answer, against how well its passage reads
 KEY = 0.08  # the least chance of a word that ties a quotation to its title
 SHARED_PER_STEP = 0.1
@@ -152,9 +156,10 @@ def _question_shown(
     asked = next((questions[each.id] for each in turn if each.id in questions), None)
     if asked is None or asked.chance < SURE_QUESTION:
         return None
+    if QUESTION_MARK.search(item.title.in_full()):
+        return asked
     own = asked.message.id == item.title.message.id
-    asks = QUESTION_MARK.search(item.title.in_full()) is not None
-    return asked if asks or (own and asked.chance >= SURE_PROBLEM) else None
+    return asked if own and asked.chance >= SURE_PROBLEM and not is_news(item.title.text) else None
 
 
 def _own_turn(item: Item) -> list[Message]:
@@ -251,17 +256,24 @@ def _answer(
         if not proven and (not likely or verdict is _Verdict.FAILED):
             continue
         # After a long talk, the first answer was seldom the last word.
-        accepted = verdict is _Verdict.THANKED or len(below) <= SHORT_TALK
+        accepted = verdict is _Verdict.THANKED or (
+            len(below) <= SHORT_TALK and chance >= SURE_ANSWER
+        )
         ending = Ending.ANSWERED if proven or accepted else Ending.REPLIED
-        vouched = verdict or chance >= SURE_ANSWER or message.reply_to == asked.message.id
         standing = CHANCE_WEIGHT * (chance + proven + (chance == 1)) + (verdict is _Verdict.THANKED)
-        scored += [
-            (standing + quote.merit, Outcome(ending, quote.extract))
-            for quote in reader.quotes(message, least_words=1 if likely else LEAST_WORDS)
-            # A guess needs more than the model's word for it.
-            if vouched or quote.shared
-        ]
+        quotes = reader.quotes(message, least_words=1 if likely else LEAST_WORDS)
+        scored += [(standing + quote.merit, Outcome(ending, quote.extract)) for quote in quotes]
+        if not quotes and chance >= SURE_ANSWER and (whole := _bare_answer(message)):
+            scored.append((standing, Outcome(ending, whole)))
     return max(scored, key=lambda each: each[0])[1] if scored else None
+
+
+def _bare_answer(message: Message) -> Extract | None:
+    """An answer that is only a link, or a word of the question, such as "seconds"."""
+    if address := ADDRESS.search(message.text):
+        return Extract(message, bare_address(labelled(address[0]), QUOTE_CHARACTERS))
+    opening = opening_of(message)
+    return opening if opening and len(opening.text.split()) < LEAST_WORDS else None
 
 
 def _verdicts(asker: str, below: Sequence[Placed]) -> dict[str, _Verdict]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from engine.acts.cues import EVERYONE, HELLO, QUESTION_MARK, UNSPACED_HELLO, any_of
@@ -12,7 +13,7 @@ from engine.text.clipping import clip
 READ_CHARACTERS = 1500
 READ_SENTENCES = 8
 QUOTE_CHARACTERS = 130
-LEAST_ROOM = 20  # characters; with fewer left, a passage takes in no further sentence
+LEAST_CLAUSE = 15  # characters; no passage starts nearer to the end of a sentence
 
 ADDRESS = re.compile(r"https?://(?:www\.)?([^/\s'\")>\]]+)[^\s'\")>\]]*")
 # Logs, stack traces and code make poor quotations.
@@ -31,9 +32,12 @@ DANGLING = re.compile(
 )
 
 _NOT_THEIR_OWN = re.compile(r"```.*?(?:```|\Z)|^>[^\n]*", re.S | re.M)  # code, and quoted lines
-_SENTENCE_BREAK = re.compile(r"(?<=[.!?؟])(?<!\b\w\.)\s+|(?<=[。！？])|\n")
+_SENTENCE_BREAK = re.compile(
+    r"(?<=[.!?؟])(?<!\b\w\.)(?<!\b(?:Mt|St|Mr|Dr|vs|np|ex|eg|ie)\.)\s+|(?<=[。！？])|\n"
+)
 _CLAUSE_BREAK = re.compile(
-    r"(?:[,;:]|\s[-–—]|\s(?:but|because|(?:is|was|think|seems|noticed|found) that))\s+"
+    r"(?:[,;:]|\s[-–—]|\s(?:and|but|so|because|(?:is|was|think|seems|noticed|found) that"
+    r"|но|але|ale|mas|pero|mais|aber))\s+"
     r"(?:(?:что|že|ze|że|que)\s+)?|\s(?:что|že|ze|że)\s+|[，、]|\.\.\.(?=\w)"
 )
 _PICTURE = re.compile(r"\[?!\[[^\]\n]*\]\([^)\s]*\)(?:\]\([^)\s]*\))?|<a?:\w+:\d+>")
@@ -55,7 +59,7 @@ _RUN_UP = any_of(
     r"inak|então|bom(?=,)|ale|alors|bon(?=,)",
 )
 _LEADING = re.compile(
-    rf"^(?:(?:{_EDGE.pattern})(?:\s+|$)|\d\.\s|{EVERYONE}(?:\s*[,!:]|\s+(?={HELLO}))\s*"
+    rf"^(?:(?:{_EDGE.pattern})(?:\s+|$)|\d\.(?:\s|(?=[^\W\d]))|{EVERYONE}(?:\s*[,!:]|\s+(?={HELLO}))\s*"
     rf"|(?:(?:{HELLO}|{UNSPACED_HELLO})(?:[\s,]*{EVERYONE})*(?![-'’]| from )"
     rf"|{_RUN_UP})[\s,，.!！:)]*)+",
     re.I,
@@ -94,7 +98,7 @@ def opening_of(message: Message) -> Extract | None:
 
 
 def passages(text: str, limit: int, names: Collection[str] = ()) -> list[Passage]:
-    """Runs of whole sentences and, of a sentence past the limit, runs of its clauses.
+    """Runs of whole sentences and, in a paragraph past the limit, what fits from each clause on.
 
     `names` holds the words of members' names, in lower case.
     """
@@ -102,21 +106,20 @@ def passages(text: str, limit: int, names: Collection[str] = ()) -> list[Passage
     sentences, lines = own_sentences(text)[:READ_SENTENCES], _paragraphs(text)
     found: dict[str, Passage] = {}
     for first, sentence in enumerate(sentences):
-        if not any(map(str.isalpha, part := trimmed(sentence, names))):
+        if not any(map(str.isalpha, trimmed(sentence, names))):
             continue
-        if len(part) > limit:
-            for run, inside, cut in _clause_runs(part, limit):
-                found.setdefault(run, Passage(run, first, 1, inside, cut))
-            continue
-        found.setdefault(part, Passage(part, first, 1, False, False))
-        for last in range(first + 1, len(sentences)):
-            run, room = " ".join(sentences[first : last + 1]), limit - len(part)
-            if run not in lines or room < LEAST_ROOM:
+        for count in range(1, len(sentences) - first + 1):
+            run = " ".join(sentences[first : first + count])
+            if count > 1 and run not in lines:
                 break
-            part = trimmed(run, names) or part
-            if len(part) <= limit or room >= 2 * LEAST_ROOM:
-                run = clip(part, limit)
-                found.setdefault(run, Passage(run, first, last - first + 1, False, run != part))
+            if len(part := trimmed(run, names)) > limit:
+                for rest, inside in _from_each_clause(run, len(sentence), limit, names):
+                    cut = clip(rest, limit)
+                    spanned = len(own_sentences(cut))
+                    found.setdefault(cut, Passage(cut, first, spanned, inside, cut != rest))
+                break
+            if part:
+                found.setdefault(part, Passage(part, first, count, False, False))
     return list(found.values())
 
 
@@ -181,12 +184,14 @@ def _paragraphs(text: str) -> str:
     return "\n".join(" ".join(part.split()) for part in re.split(r"\n\s*\n", text))
 
 
-def _clause_runs(sentence: str, limit: int) -> Iterator[tuple[str, bool, bool]]:
-    """From each clause on, as much as fits, with whether it starts late and ends early."""
-    starts = [each.end() for each in _CLAUSE_BREAK.finditer(sentence)]
-    for start in [0, *starts[:READ_SENTENCES]]:
-        rest = trimmed(sentence[start:])
+def _from_each_clause(
+    run: str, first_sentence: int, limit: int, names: Collection[str]
+) -> Iterator[tuple[str, bool]]:
+    """The run from each clause of its first sentence on, and whether that is a later clause."""
+    breaks = _CLAUSE_BREAK.finditer(run, 0, max(0, first_sentence - LEAST_CLAUSE))
+    for start in [0, *(each.end() for each in islice(breaks, READ_SENTENCES))]:
+        rest = trimmed(run[start:], names)
         if any(map(str.isalpha, rest)):
-            yield clip(rest, limit), start > 0, len(rest) > limit
+            yield rest, start > 0
         if len(rest) <= limit:
             return

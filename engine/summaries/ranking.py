@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -18,7 +19,7 @@ LEADS = 3  # messages at a thread's start, whose wording is read
 LEAD_CHARACTERS, LEAST_LEAD = 140, 20
 UNWORDED = -4.0  # the log odds of news, for a text too short to tell
 LONG_THREAD = 10  # messages
-FEATURES = 13
+FEATURES = 15
 SMALL_TALK_ODDS, BANTER_ODDS = 0.4, -0.9
 # The training rooms have no reactions, pins or admins, and little news. So these are set by hand,
 # in log odds. A reaction's bonus is for each doubling of the members who gave one.
@@ -84,11 +85,14 @@ def thread_features(threads: Sequence[Sequence[Message]], model: BriefModel) -> 
 
 def _row(thread: Sequence[Message], news: list[float], chatter: list[float]) -> tuple[float, ...]:
     first, leads = thread[0].text, thread[:LEADS]
+    spoken = sorted(Counter(each.author for each in thread).values(), reverse=True)
     return (
         math.log1p(len(thread)),
         _excess(len(thread)),
         len(thread) == 1,
-        math.log(len({each.author for each in thread})),
+        math.log(len(spoken)),
+        math.log1p(sum(spoken[2:])),  # what was said beyond a talk between two
+        sum("?" in each.text for each in thread) / len(thread),
         math.log1p(sum(min(len(each.text), 300) for each in thread)) / 2,
         math.log1p(min(1000, max(len(each.text) for each in leads))) / 2,
         "://" in first,

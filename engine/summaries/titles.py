@@ -13,7 +13,7 @@ from engine.messages import Kind, Message
 from engine.spoilers import labelled
 from engine.summaries.cues import is_news
 from engine.summaries.keywords import Keywords, keywords, stems
-from engine.summaries.model import BriefModel, log_odds
+from engine.summaries.model import BriefModel, fast_vectors, log_odds
 from engine.summaries.passages import (
     ADDRESS,
     DANGLING,
@@ -61,7 +61,7 @@ def title_of(thread: Sequence[Message], model: BriefModel) -> Title:
     link = _announcing_link(opening)
     if not choices:
         return link or _first_words(opening)
-    odds: Array = log_odds(np.array([each.features for each in choices]), model.weights.passage)
+    odds: Array = log_odds(choice_features(choices, model), model.weights.passage)
     best = int((odds + [each.bonus for each in choices]).argmax())
     message, passage, *_ = choices[best]
     title = Title(message, clip(labelled(passage.text), TITLE_CHARACTERS), float(odds[best]))
@@ -92,6 +92,7 @@ def title_choices(opening: Sequence[Message], key: Keywords) -> Iterator[Choice]
             features = (
                 *of_message,
                 *best[:3],
+                _chance_of_two(best),
                 math.log(sum(best) + 0.05),
                 sum(best) / total,
                 sum(key[stem] for stem in own - seen) / total,
@@ -122,6 +123,20 @@ def title_choices(opening: Sequence[Message], key: Keywords) -> Iterator[Choice]
             yield Choice(message, passage, features, bonus)
         seen |= words[at]
         place += bool(found)
+
+
+def choice_features(choices: Sequence[Choice], model: BriefModel) -> Array:
+    """With each passage's vector, which tells a subject from an apology or a preamble."""
+    vectors = fast_vectors([each.passage.text for each in choices], model.tokens)
+    return np.hstack([np.array([each.features for each in choices], np.float32), vectors])
+
+
+def _chance_of_two(chances: Sequence[float]) -> float:
+    """That at least two of these independent events happen."""
+    none, one = 1.0, 0.0
+    for chance in chances:
+        none, one = none * (1 - chance), one * (1 - chance) + none * chance
+    return 1 - none - one
 
 
 def _message_features(opening: Sequence[Message], at: int, place: int) -> tuple[float, ...]:

@@ -2,12 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from csv import DictReader
 from pathlib import Path
+from statistics import median_high
 from typing import NamedTuple
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
+from engine.answers.questions import QuestionFinder
 from engine.compiled import Array
 from engine.links.chat import link_chat
 from engine.links.model import LinkModel
@@ -15,14 +18,18 @@ from engine.links.settings import DEFAULT_THRESHOLD
 from engine.links.stretches import Conversation, Stretch
 from engine.links.threads import Placed, place
 from engine.messages import Message
+from engine.summaries.grading import graded_texts, grading_features
 from engine.summaries.keywords import keywords, word_features
 from engine.summaries.measures import NOTABLE, labelled_alone, names_subject, title_stems
 from engine.summaries.model import BriefModel, BriefWeights, fast_vectors
+from engine.summaries.outcomes import brief_of_chat
 from engine.summaries.ranking import LEADS, LEAST_LEAD, lead, thread_features
-from engine.summaries.titles import title_choices, title_messages, title_of
+from engine.summaries.titles import choice_features, title_choices, title_messages
 from engine.text.encoder import TokenTable
+from engine.text.sentences import SentenceEncoder
 
 NEWS = Path(__file__).with_name("news.txt")
+GRADES = Path(__file__).with_name("brief_grades.tsv")
 MADE_UP_WEIGHT, TITLE_WEIGHT = 2.0, 0.5  # of an example, where a member's message has 1
 FOLDS = 4
 
@@ -52,7 +59,9 @@ class Lesson(NamedTuple):
         return list(threads.values())
 
 
-def train_brief(lessons: Sequence[Lesson], tokens: TokenTable) -> BriefWeights:
+def train_brief(
+    lessons: Sequence[Lesson], tokens: TokenTable, encoder: SentenceEncoder
+) -> BriefWeights:
     """Each model reads the scores of those before it."""
     weights = BriefWeights(*[np.empty(0)] * len(BriefWeights._fields))
     weights = weights._replace(word=_fit_words(lessons, tokens))
@@ -66,13 +75,14 @@ def train_brief(lessons: Sequence[Lesson], tokens: TokenTable) -> BriefWeights:
         for lesson in (each for each in lessons if each.stretch.room in held):
             threads, label = lesson.threads(), lesson.labels()
             rows.append(thread_features(threads, model))
-            labels += [label[title_of(each, model).message.id].weight for each in threads]
+            labels += [median_high(label[m.id].weight for m in each) for each in threads]
     features, weight = np.vstack(rows), np.array(labels)
-    return weights._replace(
+    weights = weights._replace(
         notable=_fit(features, weight == NOTABLE, strength=0.3),
         small_talk=_fit(features, weight == 0, strength=0.3),
         **_fit_wording(lessons, tokens),
     )
+    return weights._replace(**_fit_grades(lessons, BriefModel(tokens, weights), encoder))
 
 
 def _fit_words(lessons: Sequence[Lesson], tokens: TokenTable) -> Array:
@@ -92,9 +102,10 @@ def _fit_passages(lessons: Sequence[Lesson], model: BriefModel) -> Array:
         label, raising = lesson.labels(), _raising(lesson)
         for opening in map(title_messages, lesson.threads()):
             choices = list(title_choices(opening, keywords(opening, model)))
-            for message, passage, features, _ in choices:
+            features = choice_features(choices, model) if choices else ()
+            for (message, passage, *_), row in zip(choices, features, strict=True):
                 if title := label[message.id].title:
-                    rows.append(features)
+                    rows.append(row)
                     naming.append(message.id in raising and names_subject(passage.text, title))
                     shares.append(len(choices) ** -0.5)  # so that long threads do not decide alone
     return _fit(np.array(rows), naming, shares)
@@ -127,6 +138,32 @@ def _fit_wording(lessons: Sequence[Lesson], tokens: TokenTable) -> dict[str, Arr
         texts, targets, shares = zip(*examples, strict=True)
         fitted[name] = _fit(fast_vectors(texts, tokens), targets, shares)
     return fitted
+
+
+def _fit_grades(
+    lessons: Sequence[Lesson], model: BriefModel, encoder: SentenceEncoder
+) -> dict[str, Array]:
+    """A grade names its messages, and counts as long as the brief still quotes those."""
+    with GRADES.open(newline="") as lines:
+        grades = {(row["room"], row["title"]): row for row in DictReader(lines, delimiter="\t")}
+    finder = QuestionFinder(model.tokens)
+    graded = [
+        (entry, row)
+        for lesson in lessons
+        for entry in brief_of_chat(lesson.placed, model, finder)
+        if (row := grades.get((lesson.stretch.room, entry.item.title.message.id)))
+    ]
+    entries = [entry for entry, _ in graded]
+    titles, quotes = grading_features(entries, encoder.encode(graded_texts(entries)))
+    clear = np.array([int(row["title_grade"]) / 2 for _, row in graded])
+    useful = np.array([row["quote_grade"] == "1" for _, row in graded])
+    same = np.array([entry.quotes()[-1] == row["quote"] for entry, row in graded])
+    # A middle grade counts as half a yes and half a no.
+    both = np.repeat([True, False], len(clear))
+    return {
+        "title_grade": _fit(np.vstack([titles, titles]), both, [*clear, *(1 - clear)]),
+        "quote_grade": _fit(quotes[same], useful[same]),
+    }
 
 
 def _fit(

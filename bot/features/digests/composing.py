@@ -2,15 +2,21 @@
 
 from datetime import datetime, timedelta
 
+import numpy as np
+
 from bot.core.compute import allow_model_work, compute
 from bot.core.core import Core
+from bot.core.vectors import MessageVectors
 from bot.core.views.reader import Reader, with_withheld
 from bot.features.digests.briefing import MOST_MESSAGES, Briefing, read_briefing
 from bot.features.digests.digest_view import Period, counts_view, digest_view
 from bot.features.digests.topic_section import topic_section
 from engine.summaries.brief import SHORTLIST
-from engine.summaries.highlights import highlights_of
+from engine.summaries.grading import Grade, grade, graded_texts
+from engine.summaries.highlights import candidates_of, highlights_of
+from engine.summaries.outcomes import Entry
 from engine.text.backlog import Urgency
+from engine.text.encoder import WIDTH
 from engine.views import View
 from storage import digests
 
@@ -44,7 +50,8 @@ async def compose(
     briefing = await read_briefing(core, reader, chat)
     questions = await briefing.questions(briefing.items[:SHORTLIST], chat[-MOST_SEARCHED:])
     newcomers = await _newcomers(briefing, first, end)
-    found = await compute(highlights_of, briefing.items, questions, newcomers)
+    graded = await _graded(core, await compute(candidates_of, briefing.items, questions), urgency)
+    found = await compute(highlights_of, briefing.items, questions, graded, newcomers)
     topics = await topic_section(core, reader, chat, first, end, urgency)
     view = digest_view(found, topics, period, core.platforms[room.id].prefix)
     return with_withheld(await briefing.hand_out(view), await reader.withheld(start, end))
@@ -64,6 +71,14 @@ async def compose_scheduled(
             prefix = core.platforms[room.id].prefix
             return counts_view(period, withheld, prefix)
     return await compose(core, reader, start, end, least, Urgency.REST)
+
+
+async def _graded(core: Core, entries: list[Entry], urgency: Urgency) -> list[tuple[Entry, Grade]]:
+    texts = graded_texts(entries)
+    vectors = await core.get(MessageVectors).backlog.encode(texts, urgency)
+    if vectors is None:  # the encoder has too much to do
+        vectors = np.zeros((len(texts), WIDTH), np.float32)
+    return list(zip(entries, grade(entries, vectors, core.models.briefer.weights), strict=True))
 
 
 async def _newcomers(briefing: Briefing, start: datetime, end: datetime) -> set[str]:

@@ -139,9 +139,9 @@ def _questions(found: Highlights, count: int, period: Period, prefix: str) -> It
         # Translators: more open questions.
         where = styled("{count} more in {command}", count=number(more), command=command)
     yield line(bold(pgettext("heading of questions", "Still open")), *(" · ", where) * (more > 0))
-    for item, title, by_newcomer in shown:
+    for item, by_newcomer in shown:
         # Translators: marks a question whose author is a newcomer, of any gender.
-        yield title_line(item, title, *[_("new here")] * by_newcomer)
+        yield title_line(item, item.title, *[_("new here")] * by_newcomer)
 
 
 def _links(found: Highlights, count: int) -> Iterator[Paragraph]:

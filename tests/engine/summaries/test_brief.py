@@ -3,7 +3,8 @@ import pytest
 from engine.answers.questions import Answer, Question
 from engine.links.stretches import Conversation, Stretch
 from engine.summaries.brief import make_brief
-from engine.summaries.highlights import highlights_of
+from engine.summaries.grading import grade, graded_texts
+from engine.summaries.highlights import candidates_of, highlights_of
 from engine.summaries.key_sentences import key_sentences
 from engine.summaries.measures import Listed, score_briefs
 from engine.summaries.outcomes import Ending, outcome_of
@@ -82,32 +83,62 @@ def test_talk_that_wandered_off_is_not_quoted_under_the_title(briefer):
     assert ending(briefer, placed) is None
 
 
-def test_a_listed_thread_is_never_among_the_open_questions(briefer):
+@pytest.fixture(scope="module")
+def highlights(briefer):
+    encoder = SentenceEncoder()
+
+    def highlights(placed, questions=(), newcomers=()):
+        items = make_brief(placed, briefer)
+        entries = candidates_of(items, questions)
+        grades = grade(entries, encoder.encode(graded_texts(entries)), briefer.weights)
+        return highlights_of(items, questions, list(zip(entries, grades, strict=True)), newcomers)
+
+    return highlights
+
+
+def test_a_digest_leaves_out_what_was_said_to_one_member(highlights):
+    private = [
+        ("did you get my message yesterday about your sister's place?", None, "bo"),
+        ("yes sorry, I was working on my car all day", 3, "cy"),
+        ("no worries, talk to you tomorrow then", 4, "bo"),
+    ]
+    placed = talk(*LASER, *private)
+    assert [each.item.thread for each in highlights(placed, [asked(placed, 0, 2)]).threads] == ["0"]
+
+
+def test_an_answer_that_is_only_a_link_is_shown(briefer):
+    placed = talk(LASER[0], ("https://example.org/laser-settings?ref=1", 0, "ines"))
+    [item] = make_brief(placed, briefer)
+    outcome = outcome_of(item, {"0": asked(placed, 0, 1)})
+    assert outcome.quote.text == "example.org/laser-settings"
+
+
+def test_a_listed_thread_is_never_among_the_open_questions(highlights):
     placed = talk(*LASER, ("Where are the wipes for the laser lens kept?", 2, "sam"), KILN, LATHE)
     questions = [asked(placed, 0, 2), *(asked(placed, n) for n in (3, 4, 5))]
-    found = highlights_of(make_brief(placed, briefer), questions, newcomers={"tom"})
+    found = highlights(placed, questions, newcomers={"tom"})
     assert [each.item.thread for each in found.threads] == ["0"]
-    assert [(q.title.message.id, q.by_newcomer) for q in found.questions] == [
+    assert [(q.item.title.message.id, q.by_newcomer) for q in found.questions] == [
         ("5", True),
         ("4", False),
     ]
 
 
-def test_of_one_members_releases_a_digest_tells_the_newest(briefer):
+def test_of_one_members_releases_a_digest_tells_the_newest(highlights):
     releases = [(f"Version {n} of the app is out.", None, "ada") for n in ("0.9.2", "0.10.0")]
-    [told] = highlights_of(make_brief(talk(*releases), briefer), []).threads
+    [told] = highlights(talk(*releases), []).threads
     assert told.item.thread == "1"
 
 
-def test_a_digest_does_not_repeat_an_insult(briefer):
+def test_a_digest_does_not_repeat_an_insult(highlights):
     placed = talk(("Which idiot set the laser cutter to scorch plywood?", None, "lena"), *LASER[1:])
-    assert highlights_of(make_brief(placed, briefer), [asked(placed, 0, 2)]).threads == []
+    assert highlights(placed, [asked(placed, 0, 2)]).threads == []
 
 
-def test_a_release_inside_another_talk_leads_a_digest(briefer):
+def test_a_release_inside_another_talk_leads_a_digest(highlights):
     asides = [("The wipes for the laser lens are in the blue drawer under the bench.", 2)] * 3
     placed = talk(*LASER, *asides, ("I just released 2.2.4 of the booking app.", 3, "ada"))
-    told = highlights_of(make_brief(placed, briefer), [asked(placed, 0, 2)]).threads
+    told = highlights(placed, [asked(placed, 0, 2)]).threads
     assert told[0].item.title.text == "I just released 2.2.4 of the booking app."
 
 
