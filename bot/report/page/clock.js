@@ -100,7 +100,6 @@ const UNITS = [
   fixedUnit("minute", 60),
   fixedUnit("10 minutes", 600),
   fixedUnit("hour", HOUR),
-  fixedUnit("6 hours", 6 * HOUR),
   fixedUnit("day", DAY),
   fixedUnit("week", 7 * DAY, FIRST_MONDAY),
   monthlyUnit("month", 1),

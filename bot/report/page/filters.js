@@ -28,6 +28,8 @@
     const tab = document.querySelector("nav [aria-current]").textContent;
     document.title = chosen.tab === UNCHOSEN.tab ? roomTitle : `${tab} · ${roomTitle}`;
     if (search.value !== chosen.q) search.value = chosen.q;
+    // A long message is not cut short during a search, or its marked words could be out of sight.
+    document.body.classList.toggle("searching", Boolean(chosen.q.trim()));
     const shown = chips();
     const clear = shown.length > 1 ? [linkTo({ ...NO_FILTERS, threshold: "" }, "clear", "Clear all")] : [];
     byId("chips").replaceChildren(...shown, ...clear);

@@ -25,7 +25,7 @@
     bars.replaceChildren(...spans.map(span => drawBar(span, busiest.count)));
     bars.querySelector("a").tabIndex = 0;
     const labels = bars.clientWidth > 600 && spans.length > 2 ? [0, spans.length >> 1, -1] : [0, -1];
-    const written = new Set(labels.map(at => unit.label(within(spans.at(at)).from)));
+    const written = new Set(labels.map(at => unit.label(at < 0 ? found.span.to - 1 : Math.max(spans[at].from, found.span.from))));
     byId("bars-axis").replaceChildren(...[...written].map(label => element("span", "", label)));
     summary = `Messages per ${unit.name}, at most ${grouped(busiest.count)}. Choose a bar to see only that time.`;
     readout.textContent = summary;

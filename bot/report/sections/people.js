@@ -39,14 +39,13 @@
     return heading;
   }
 
-  function figure(value) {
-    if (value === null) return "–";
-    return Number.isInteger(value) || Math.abs(value) >= 100 ? grouped(Math.round(value)) : value.toFixed(Math.abs(value) < 1 ? 3 : 1);
+  function figure(value, decimals = 0) {
+    return value === null ? "–" : decimals ? value.toFixed(decimals) : grouped(Math.round(value));
   }
 
   function showPeople() {
     const drawCell = (person, column) =>
-      element(column === MEMBER_COLUMN ? "th" : "td", "", ...(column.cell?.(person) ?? [figure(column.value(person))]));
+      element(column === MEMBER_COLUMN ? "th" : "td", "", ...(column.cell?.(person) ?? [figure(column.value(person), column.decimals)]));
     const drawPerson = person => element("tr", "", ...columns.map(column => drawCell(person, column)));
     table.tBodies[0].replaceChildren(...people.slice(0, shown).map(drawPerson));
     byId("people-more").hidden = people.length <= shown;

@@ -2,10 +2,13 @@
 
 from typing import Any
 
+import numpy as np
+
 from bot.report.conversation import Conversation
 from bot.report.measures import described
 from bot.report.member_table import figures, inert
 from engine.messages import Kind
+from engine.participation.talk import Values
 
 _COUNTED_ON_THE_PAGE = ("messages", "questions", "answers")
 
@@ -30,7 +33,20 @@ def facts(conversation: Conversation) -> dict[str, Any]:
         }
 
     return {
-        "measures": [{"name": name} | described(name)._asdict() for name in kept.values()],
+        "measures": [
+            described(name)._asdict()
+            | {"name": name, "decimals": _decimals(feedback.measures[name])}
+            for name in kept.values()
+        ],
         "members": [(each.author, member(place)) for place, each in enumerate(talk.members)],
         "cells": cells,
     }
+
+
+def _decimals(values: Values) -> int:
+    """One number for a whole column, so that its figures line up."""
+    known = values[~np.isnan(values)]
+    largest = np.abs(known).max(initial=0)
+    if largest >= 100 or (known == known.round()).all():
+        return 0
+    return 1 if largest >= 10 else 2 if largest >= 1 else 3

@@ -9,7 +9,7 @@ onChange("totals", () => {
   const helpers = countPeople([...answerRows].filter(row => found.fits[row]));
   byId("tiles").replaceChildren(
     tile(messages, messages === 1 ? "message" : "messages", `on ${counted(days, "day")}`, { tab: "threads", pane: "messages" }),
-    tile(threads, threads === 1 ? "thread" : "threads", `${grouped(alone)} stand alone`, { tab: "threads", pane: "" }),
+    tile(threads, threads === 1 ? "thread" : "threads", counted(alone, "stands alone", "stand alone"), { tab: "threads", pane: "" }),
     tile(open.length, "unanswered", `of ${counted(all.length, "question")}`, { tab: "questions", questions: "" }),
     tile(people, people === 1 ? "person" : "people", `${grouped(helpers)} gave answers`, { tab: "people" }),
   );
