@@ -55,7 +55,7 @@ class MemberNotice(NamedTuple):
 
 @dataclass
 class Origin:
-    """What a file says of itself. All but the last two fields are complete by the first message."""
+    """What a file says of itself. All but the last three fields are known by its first message."""
 
     title: str
     format: str = ""  # empty for chat JSONL and IRC logs, which need no summary
@@ -65,6 +65,7 @@ class Origin:
     member_ids: bool = True  # false if it has names only, even ones that look like ids
     member_notices: list[MemberNotice] = field(default_factory=list)
     hidden_until: datetime | None = None  # Matrix keeps from newcomers what was said before this
+    has_zone: bool = True  # false if its times are some clock's, and were read as UTC
 
 
 class Oddities:
@@ -78,6 +79,9 @@ class Oddities:
     def add(self, what: str, line: int, count: int = 1) -> None:
         self._counts[what] += count
         self._first_lines.setdefault(what, line)
+
+    def __contains__(self, what: str) -> bool:
+        return what in self._counts
 
     def describe(self) -> Iterator[str]:
         for what, count in self._counts.items():

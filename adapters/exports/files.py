@@ -22,6 +22,7 @@ from adapters.exports.chat import (
 from adapters.exports.lines import NAME_ENCODING, leniently, read_lines, strictly
 from adapters.exports.merging import merged
 from adapters.exports.tables import HEADER_WITHIN_LINES
+from adapters.exports.times import NO_ZONE
 from adapters.telegram.ids import NAME as TELEGRAM
 from engine.errors import UserError
 from engine.messages import Kind, Message
@@ -67,6 +68,7 @@ def read_chat(
         raise UserError(f"{path}: not {choices.encoding} text; save it as UTF-8") from None
     if not total:
         raise UserError(f"{path}: {_summary(reading, total, notices)}; give a chat that has some")
+    reading.origin.has_zone &= NO_ZONE not in reading.oddities
     if reading.origin.format:
         note(f"{path}: {_summary(reading, total, notices)}")
     for oddity in reading.oddities.describe():

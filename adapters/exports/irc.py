@@ -37,6 +37,7 @@ def recognises(opening: Sequence[str]) -> bool:
 
 
 def read(reading: Reading, lines: Iterable[str]) -> Iterator[Numbered]:
+    reading.origin.has_zone = False
     clock = Clock(reading)
     parsed = _parse(reading, lines, clock)
     # Notices have no time, so those that open the log take the first one that follows.

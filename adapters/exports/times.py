@@ -31,6 +31,7 @@ _NAMED_DATES = [
     for month in ("%b", "%B")
     for year in ("%Y", "%y")
 ]
+NO_ZONE = "a time without a zone, read as UTC"
 
 
 class _Written(NamedTuple):
@@ -48,7 +49,7 @@ def unix_time(value: float) -> datetime | None:
 
 def zoned(time: datetime, line: int, oddities: Oddities) -> datetime:
     if time.tzinfo is None:
-        oddities.add("a time without a zone, read as UTC", line)
+        oddities.add(NO_ZONE, line)
         return time.replace(tzinfo=UTC)
     return time.astimezone(UTC)
 

@@ -103,7 +103,9 @@ def _of_file(
     model = load_model(encoder, weights)
     linked = as_one_room(list(link_talk(latest, partial(link_chat, model))))
     title = room or origin.title
-    return Conversation(title, linked, DEFAULT_THRESHOLD, model, encoder, total - len(latest))
+    # Times that name no zone are shown as they were written.
+    zone, left_out = None if origin.has_zone else "UTC", total - len(latest)
+    return Conversation(title, linked, DEFAULT_THRESHOLD, model, encoder, left_out, timezone=zone)
 
 
 def _latest(messages: Iterable[Message], count: int) -> tuple[list[Message], int]:

@@ -21,6 +21,7 @@ from bot.cli.options import Encoder, OptionalThreshold, Weights
 from bot.cli.reading import reads_chat
 from bot.cli.topics import parse_topics
 from engine.links.settings import SHIPPED_WEIGHTS
+from engine.messages import Kind
 from engine.text.settings import DEFAULT_ENCODER
 
 
@@ -39,7 +40,7 @@ def report(
     encoder: Encoder = DEFAULT_ENCODER,
     weights: Weights = SHIPPED_WEIGHTS,
 ) -> None:
-    """Write one web page that shows a conversation, its threads and its topics."""
+    """Write one web page that shows a chat's main threads, open questions and people."""
     topics = parse_topics(stated or [])
     with replacing(out, file) as page:
         conversation = read_conversation(file, room, last, encoder, weights, with_hidden)
@@ -47,7 +48,9 @@ def report(
 
         conversation = with_choices(conversation, threshold, topics, score_weights)
         page.write(render(conversation).encode(errors="replace"))
-    shown = counted(len(conversation.linked), "message")
+    notices = sum(message.kind is Kind.SYSTEM for message in conversation.messages)
+    shown = counted(len(conversation.linked) - notices, "message")
+    shown += f" and {counted(notices, 'notice')}" if notices else ""
     earlier = f", without {conversation.left_out:,} earlier ones" if conversation.left_out else ""
     typer.echo(f"Wrote {out}: {shown}{earlier}. It holds their text, so mind whom you give it to.")
     if conversation.withheld:

@@ -47,6 +47,7 @@ const momentOf = local => `${dayOf(local)}, ${clockOf(local)}`;
 
 /** From one day to another, with what they share said once: "3 – 9 Mar 2026". */
 function daysOf(first, last) {
+  if (!isDated) return [...new Set([first, last].map(dayOf))].join(" – ");
   const [start, end] = [dayOf(first).split(" "), dayOf(last).split(" ")];
   while (start.length && start.at(-1) === end[start.length - 1]) start.pop();
   return start.length ? `${start.join(" ")} – ${end.join(" ")}` : end.join(" ");

@@ -95,13 +95,14 @@ class Rows {
     const last = this.items.length - 1;
     const hasMore = this.first + nodes.length <= last;
     if (hasMore && scrollTop + clientHeight >= scrollHeight - 1) return this.fill(last, -scrollHeight);
-    if (above < 0 || below <= -clientHeight) {
-      return this.fill(Math.floor((scrollTop / (scrollHeight - clientHeight)) * last), 0);
-    }
+    // The scrollbar was dragged into the space before the window, or after it.
+    if (above < 0) return this.fill(Math.floor(scrollTop / this.spaceForOne), 0);
+    const beyond = -below - clientHeight;
+    if (beyond >= 0) return this.fill(this.first + nodes.length + Math.floor(beyond / this.spaceForOne), 0);
     const node = nodes.find(each => bottomOf(each) > scrollTop);
     const [top, offset] = [Number(node.dataset.at), node.offsetTop - scrollTop];
     Object.assign(this.place, { top, offset });
-    const isNearEdge = (above < clientHeight / 2 && this.first > 0) || (below < clientHeight / 2 && hasMore);
+    const isNearEdge = (above < clientHeight && this.first > 0) || (below < clientHeight && hasMore);
     if (isNearEdge && Math.abs(top - this.first - Rows.WINDOW / 2) > 5) this.fill(top, offset);
   }
 

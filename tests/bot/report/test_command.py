@@ -23,6 +23,10 @@ def chat(tmp_path, model, monkeypatch):
     return path
 
 
+def chat_in(page):
+    return json.loads(re.search(r'application/json">(.*?)</script>', page.read_text())[1])["chat"]
+
+
 @pytest.mark.parametrize(
     ("options", "texts", "parents"),
     [
@@ -33,8 +37,21 @@ def chat(tmp_path, model, monkeypatch):
 )
 def test_rooms_keep_their_own_ids(chat, tmp_path, options, texts, parents):
     report(chat, out := tmp_path / "out.html", **options)
-    data = json.loads(re.search(r'application/json">(.*?)</script>', out.read_text())[1])
-    assert (data["chat"]["text"], data["chat"]["parent"]) == (texts, parents)
+    assert (chat_in(out)["text"], chat_in(out)["parent"]) == (texts, parents)
+
+
+@pytest.mark.parametrize(
+    ("content", "zone"),
+    [
+        ("time,author,text\n2026-03-01T15:58:05+02:00,Mira,hi\n", None),
+        ("time,author,text\n2026-03-01 15:58:05,Mira,hi\n", "UTC"),
+        ("[12:00] <mira> hi\n", "UTC"),
+    ],
+)
+def test_times_without_a_zone_are_not_moved_to_the_readers(chat, tmp_path, content, zone):
+    chat.write_text(content)
+    report(chat.rename(tmp_path / "chat"), out := tmp_path / "out.html")
+    assert chat_in(out)["zone"] == zone
 
 
 def test_a_mistake_leaves_every_file_as_it_was(chat, tmp_path):

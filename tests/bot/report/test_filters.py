@@ -144,3 +144,11 @@ def test_the_graph_zooms_and_traces_words(visit):
         page.click(control)
         pictures.append(picture(page, "graph"))
     assert len(set(pictures)) == 5
+
+
+def test_a_log_without_dates_counts_its_days(visit, model):
+    times = {n: {"time": datetime(1970, 1, n + 1, 9, tzinfo=UTC)} for n in (0, 1)}
+    page = visit("zone=Asia/Tokyo", conversation(model, alone("a", "b"), times))
+    page.locator("#bars a").last.click()
+    open_tab(page, "Threads")
+    expect(page.locator("#messages .byline a")).to_have_text("Day 2, 09:00")

@@ -88,11 +88,12 @@ def test_the_scrollbar_spans_the_whole_chat_with_few_rows_in_the_page(visit):
 def test_the_results_keep_their_place(visit):
     page = visit("tab=threads&q=note")
     scroll_to(page, 0.5)
-    middle = row_of(page, "messages", "note 252")
+    middle = row_of(page, "messages", "note 246")
+    expect(middle).to_be_in_viewport(ratio=0.99)
     before = middle.bounding_box()
     for leave in (lambda: page.click("#close-thread"), page.go_back):
         middle.click()
-        expect(page.locator("#thread .text")).to_have_text("note 252")
+        expect(page.locator("#thread .text")).to_have_text("note 246")
         page.reload()
         leave()
         expect(middle).to_be_in_viewport()
