@@ -13,7 +13,7 @@ from adapters.exports.chat import counted
 from bot.cli.file_links import link_talk
 from bot.cli.options import ChatFile, Encoder, Format, OutputFormat, Threshold, Weights
 from bot.cli.reading import open_chat, reads_chat
-from bot.cli.transcript import json_line, printable
+from bot.cli.transcript import json_line, printable, room_field
 from engine.errors import UserError
 from engine.links.settings import DEFAULT_THRESHOLD, SHIPPED_WEIGHTS
 from engine.links.threads import place
@@ -92,9 +92,7 @@ def _record(entry: "Entry", room: str) -> bytes:
         "outcome": outcome and outcome.quote and printable(outcome.quote.text),
         "small_talk": item.score.small_talk,
     }
-    if room != "main":
-        record["room"] = room
-    return json_line(record)
+    return json_line(record | room_field(room))
 
 
 def _lines(entries: Sequence["Entry"]) -> Iterator[str]:

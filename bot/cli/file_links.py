@@ -9,6 +9,10 @@ from engine.messages import Link, Message
 Linked = Iterator[tuple[Message, Link]]
 
 
+def is_talk(message: Message) -> bool:
+    return as_command(message) is message
+
+
 def link_talk(messages: Iterable[Message], link: Callable[[Iterable[Message]], Linked]) -> Linked:
     """Every message with its link, in order. A command keeps a native reply, and gets no guess."""
     read: deque[Message] = deque()
@@ -16,7 +20,7 @@ def link_talk(messages: Iterable[Message], link: Callable[[Iterable[Message]], L
     def talk() -> Iterator[Message]:
         for message in messages:
             read.append(message)
-            if as_command(message) is message:
+            if is_talk(message):
                 yield message
 
     for message, found in link(talk()):

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from adapters.commands import as_command
+from bot.cli.file_links import is_talk
 from bot.cli.options import ChatFile, Encoder, Format, OutputFormat, Weights
 from bot.cli.reading import open_chat, reads_chat
-from bot.cli.transcript import json_line, printable
+from bot.cli.transcript import json_line, printable, room_field
 from engine.links.settings import SHIPPED_WEIGHTS
 from engine.messages import Link, Message
 from engine.text.clipping import clip
@@ -38,7 +38,7 @@ def questions(
         from engine.links.model import load_model
 
         model = load_model(encoder, weights)
-        for message, link in link_chat(model, (m for m in messages if as_command(m) is m)):
+        for message, link in link_chat(model, filter(is_talk, messages)):
             rooms[message.room].append((message, link))
     finder = QuestionFinder(model.tokens)
     found = [question for linked in rooms.values() for question in finder.find(linked)]
@@ -53,15 +53,14 @@ def questions(
 def _record(question: "Question") -> bytes:
     message, answer = question.message, question.answer
     record = {"id": message.id, "open": question.open, "answer": answer.id if answer else None}
-    room = {} if message.room == "main" else {"room": message.room}
-    return json_line(record | {"confidence": round(question.chance, 2)} | room)
+    return json_line(record | {"confidence": round(question.chance, 2)} | room_field(message.room))
 
 
 def _paragraph(question: "Question") -> str:
     outcome = "(open)" if question.open else "(settled)"
     if question.answer:
         outcome = _line(question.answer)
-    room = "" if question.message.room == "main" else f"{printable(question.message.room)} "
+    room = "".join(f"{printable(name)} " for name in room_field(question.message.room).values())
     return (
         f"{room}{question.message.time:%Y-%m-%d %H:%M} {_line(question.message)}\n    {outcome}\n\n"
     )

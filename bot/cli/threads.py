@@ -13,7 +13,7 @@ from bot.cli.file_links import link_talk
 from bot.cli.linkers import load_linkers
 from bot.cli.options import ChatFile, Encoder, Format, LinkerName, OutputFormat, Threshold, Weights
 from bot.cli.reading import open_chat, reads_chat
-from bot.cli.transcript import Transcript, json_line
+from bot.cli.transcript import Transcript, json_line, room_field
 from engine.errors import UserError
 from engine.links.settings import DEFAULT_THRESHOLD, SHIPPED_WEIGHTS
 from engine.links.threads import Placed, place
@@ -72,6 +72,4 @@ def _write_jsonl(placed: Iterable[Placed], out: IO[bytes]) -> None:
             "thread": thread,
             "candidates": [{"id": candidate, "p": p} for candidate, p in link.candidates],
         }
-        if message.room != "main":
-            record["room"] = message.room
-        out.write(json_line(record))
+        out.write(json_line(record | room_field(message.room)))

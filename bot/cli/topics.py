@@ -12,7 +12,7 @@ import typer
 from bot.cli.file_links import link_talk
 from bot.cli.options import ChatFile, Encoder, Format, OutputFormat, TopicThreshold, Weights
 from bot.cli.reading import open_chat, reads_chat
-from bot.cli.transcript import json_line, printable
+from bot.cli.transcript import json_line, printable, room_field
 from engine.errors import UserError
 from engine.links.settings import DEFAULT_THRESHOLD, SHIPPED_WEIGHTS
 from engine.links.threads import Placed, place
@@ -107,10 +107,7 @@ def _topics_in(
 
 
 def _as_jsonl(message: Message, assigned: Assigned) -> bytes:
-    record = {"id": message.id, **assigned._asdict()}
-    if message.room != "main":
-        record["room"] = message.room
-    return json_line(record)
+    return json_line({"id": message.id, **assigned._asdict(), **room_field(message.room)})
 
 
 def _as_text(results: Sequence[tuple[Message, Assigned]], known: Sequence[Topic]) -> Iterator[str]:

@@ -30,6 +30,11 @@ def printable(text: str) -> str:
     return _CONTROLS.sub(" ", labelled(text))
 
 
+def room_field(room: str) -> dict[str, str]:
+    """For a record. A file without rooms has only the default one, which is not worth naming."""
+    return {} if room == "main" else {"room": room}
+
+
 def json_line(record: object) -> bytes:
     """JSON may hold most control characters unescaped, and it is printed to terminals too."""
     line = orjson.dumps(record)

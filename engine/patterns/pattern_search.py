@@ -13,8 +13,7 @@ from engine.i18n import _
 from engine.patterns.hits import Hit
 from engine.patterns.matcher import Matcher
 from engine.patterns.spans import LONGEST, Spans, lengths_of
-from engine.patterns.speech_parts import usual_tags
-from engine.patterns.tree import Filter, PartOfSpeech, Pattern, Repeat, leaves
+from engine.patterns.tree import Filter, Pattern, Repeat, leaves
 from engine.text.numbered import NumberedTexts, Rows
 from engine.text.synonyms import Synonyms
 
@@ -43,8 +42,6 @@ def search_pattern(
     The search ends soon after `most` hits, or after `seconds` of processor time.
     """
     every = [leaf for part in pattern.parts for leaf in leaves(part)]
-    if any(isinstance(leaf, PartOfSpeech) for leaf in every):
-        usual_tags(["load"])  # once in a process, which is not this pattern's doing
     deadline = time.thread_time() + seconds
 
     def check_time() -> None:
