@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Protocol
 
+from adapters.threads import LaneName, NewLane, Obstacle
 from engine.errors import ExpectedError
 from engine.events import Command, Event
 from engine.views import MessageRef, Post
@@ -127,6 +128,12 @@ class PlatformQueries(Protocol):
 
     def parse_link(self, text: str) -> MessageRef | None:
         """The message that a permalink points to."""
+
+    async def open_lane(self, new: NewLane) -> str | Obstacle:
+        """Make a native thread or topic and return its lane. A repeat never makes a second."""
+
+    async def rename_lane(self, wanted: LaneName) -> bool:
+        """Also remove its earlier names, where possible. False if it is found to be deleted."""
 
 
 class Platform(PlatformQueries, Protocol):

@@ -81,6 +81,8 @@ CALLS = {
     "/subscribe digest": "/subscribe digest",
     "/dismiss": "/dismiss {n}",
     "/unsubscribe": "/unsubscribe",
+    "/title": "/title {n} Problem {turn}",
+    "/promote": "/promote {n}",
     "/help": "/help",
     "/privacy": "/privacy",
     "/status": "/status",
@@ -170,7 +172,8 @@ class Room:
         self._posts.clear()
         command = as_command(replace(line, id=f"n{next(self._ids)}", text=text))
         cost = await handle(service, [command])
-        [answer] = (post.view.plain_text() for post in self._posts if post.kind is PostKind.REPLY)
+        replies = (post for post in self._posts if post.kind is PostKind.REPLY)
+        [answer] = (post.view.plain_text() for post in replies if post.in_reply_to)
         assert "That failed" not in answer, text
         print(f"{cost!s:14} {text[:30]:30} {answer[:70]!r}", file=sys.stderr)
         return cost

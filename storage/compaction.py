@@ -17,6 +17,7 @@ from storage.erasure_log import (
     FaqRemoval,
     Posted,
     Presence,
+    Promoted,
     Setting,
     Unsubscribed,
 )
@@ -123,6 +124,8 @@ def _subject(change: Change) -> Hashable:
             detail = change.key, change.of_group
         case Unsubscribed():
             detail = change.member, change.feed
+        case Promoted():
+            detail = change.key
         case FaqRemoval():
             detail = change.entries
         case _:

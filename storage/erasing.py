@@ -9,11 +9,13 @@ from storage import (
     faq,
     members,
     outbox,
+    promotions,
     redacting,
     rooms,
     segments,
     subscriptions,
     threads,
+    titles,
     tombstones,
 )
 from storage.erasure_log import Erasure
@@ -35,6 +37,7 @@ from storage.schema import (
 )
 from storage.schema import rooms as room_table
 from storage.schema import threads as thread_table
+from storage.schema import titles as title_table
 from storage.session import Session, in_lists
 
 # Tables with `room` and `number` columns whose rows die with that message.
@@ -59,6 +62,9 @@ async def apply(session: Session, erasure: Erasure) -> Mapping[int, int]:
 
 
 async def _erase_in(session: Session, room: Room, erasure: Erasure) -> int:
+    await titles.erase(session, room, erasure)
+    if erasure.lane is not None:
+        await promotions.remove_lane(session, room, erasure.lane)
     if erasure.ids:
         count = 0
         for ids in in_lists(erasure.ids):
@@ -138,11 +144,12 @@ async def apply_to(
 
 
 async def oldest_times(session: Session) -> dict[int, datetime]:
-    """The time of each room's oldest message, gap or post that echoes a caller, by room key."""
+    """The time of each room's oldest message, gap, title or post that echoes a caller, by key."""
     oldest = select(func.min(messages.c.time)).where(messages.c.room == room_table.c.key)
     echoing = (posts.c.room_id == room_table.c.id, posts.c.caller.is_not(None))
     echo = select(func.min(posts.c.expires)).where(*echoing)
-    query = select(room_table.c.key, oldest.scalar_subquery(), echo.scalar_subquery())
+    title = select(func.min(title_table.c.time)).where(title_table.c.room == room_table.c.key)
+    query = select(room_table.c.key, *(each.scalar_subquery() for each in (oldest, echo, title)))
     return {
         key: min(filter(None, times)) for key, *times in await session.rows(query) if any(times)
     }
@@ -158,6 +165,8 @@ async def expire(session: Session, room: Room, cutoff: datetime) -> int:
         thread_table.c.room == room.key, thread_table.c.number == messages.c.thread
     )
     await session.run(delete(messages).where(old, ~alive))
+    await titles.expire(session, room, cutoff)
+    await promotions.prune(session, room)
     await session.run(
         delete(suggestions).where(suggestions.c.room == room.key, suggestions.c.time < cutoff)
     )

@@ -93,9 +93,28 @@ class Unsubscribed:
     feed: str
 
 
+@dataclass(frozen=True, slots=True)
+class Promoted:
+    """A thread's lane was made or renamed. The fields are those of its row."""
+
+    scope: str
+    key: str
+    root: str
+    opened: str  # the lane
+    time: datetime
+
+
 # JSON is read as the first of these whose required fields it has, so `Erasure` comes last.
 Change = Annotated[
-    Presence | Visibility | Setting | Move | Posted | FaqRemoval | Unsubscribed | Erasure,
+    Presence
+    | Visibility
+    | Setting
+    | Move
+    | Posted
+    | FaqRemoval
+    | Unsubscribed
+    | Promoted
+    | Erasure,
     Field(union_mode="left_to_right"),
 ]
 

@@ -14,7 +14,7 @@ from typing import TypeVar
 from storage import compaction, erasure_table, installations, tombstones, values
 from storage.database import Database, first_format
 from storage.erasure_file import Contents, ErasureFile, Line
-from storage.erasure_log import Change, Entry, Erasure, Posted
+from storage.erasure_log import Change, Entry, Erasure, Posted, Promoted
 from storage.installations import Installation
 from storage.session import Session
 
@@ -67,7 +67,9 @@ class ErasureSync:
                 in_file += await self._inherit(session, known, contents)
             own = await installations.settle(session, self._database, known)
             if own.id != known.id:  # a copy must not withdraw what its original has posted since
-                in_file = [entry for entry in in_file if not isinstance(entry.change, Posted)]
+                in_file = [
+                    entry for entry in in_file if not isinstance(entry.change, Posted | Promoted)
+                ]
             in_table = {entry.id: entry for entry in await erasure_table.every(session)}
             both = {entry.id: entry for entry in in_file} | in_table
             needed, repeated, covered = await asyncio.to_thread(compaction.classify, both.values())

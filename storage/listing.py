@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import and_, bindparam, func, select
 
+from storage import promotions
 from storage.messages import KEPT, NEWEST_FIRST, Stored, address, kept_in, load
 from storage.rooms import Room
 from storage.schema import messages, threads
@@ -54,7 +55,8 @@ async def active(
     )
     if lane is not None:
         of_root = select(messages.c.thread).where(messages.c.address == address(room, lane))
-        query = query.where((threads.c.lane == lane) | threads.c.number.in_(of_root))
+        continued = threads.c.number.in_(promotions.threads_in(room, lane))
+        query = query.where((threads.c.lane == lane) | threads.c.number.in_(of_root) | continued)
     return [Thread(*row) for row in await session.rows(query)]
 
 

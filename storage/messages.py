@@ -28,7 +28,9 @@ _PLACES = select(*messages.c["address", "number", "thread", "lane"]).where(
     messages.c.address.in_(bindparam("addresses"))
 )
 _ADDITION = insert(messages)
-_COUNTER = update(rooms).where(rooms.c.key == bindparam("room"))
+# It never goes back, although a batch may be added in several groups.
+_BEHIND = (rooms.c.key == bindparam("room")) & (rooms.c.last_number < bindparam("last"))
+_COUNTER = update(rooms).where(_BEHIND).values(last_number=bindparam("last"))
 
 
 class Place(NamedTuple):
@@ -96,7 +98,7 @@ async def add(
     ]
     await session.run_many(_ADDITION, rows)
     last = {arrival.room.key: arrival.place.number for arrival in arrivals}
-    await session.run_many(_COUNTER, [{"room": k, "last_number": n} for k, n in last.items()])
+    await session.run_many(_COUNTER, [{"room": k, "last": n} for k, n in last.items()])
 
 
 def _row(cipher: Cipher, arrival: Arrival, model: str) -> dict[str, Any]:

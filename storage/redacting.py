@@ -1,4 +1,4 @@
-"""Brings the bot's posts in line with erasures and edits. Wake the sender after the commit."""
+"""Makes posts and lanes' names follow erasures and edits. Wake the sender after the commit."""
 
 from collections import defaultdict
 from collections.abc import Callable, Collection
@@ -11,7 +11,7 @@ from sqlalchemy import ColumnElement, Select, select
 
 from engine.redaction import Edit, Quote, Traced, after_edit, after_erasure
 from engine.views import PostKind
-from storage import outbox
+from storage import outbox, promotions
 from storage.outbox import Action, Entry
 from storage.schema import posts, quotes
 from storage.session import Session
@@ -24,6 +24,7 @@ _SUGGESTIONS = (PostKind.LINK_SUGGESTION, PostKind.ANSWER_SUGGESTION)
 
 async def erased(session: Session, room_key: int, numbers: Select[Any], whole: bool) -> None:
     """Take these messages out of the posts that quote them, or withdraw those posts `whole`."""
+    await promotions.clear_names(session, room_key, numbers)
     quoting = (quotes.c.room == room_key, quotes.c.number.in_(numbers))
     if whole:
         await outbox.withdraw(session, select(quotes.c.post).where(*quoting))
@@ -41,6 +42,7 @@ async def erased(session: Session, room_key: int, numbers: Select[Any], whole: b
 
 async def edited(session: Session, room_key: int, number: int, edit: Edit) -> bool:
     """Take the message's earlier text out of the posts that quote it. False if there are none."""
+    await promotions.follow_edit(session, room_key, number, edit.new)
     quoting = select(quotes.c.post).filter_by(room=room_key, number=number).order_by(quotes.c.post)
     serials = await session.column(quoting)
     for serial in serials:

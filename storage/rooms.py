@@ -17,6 +17,7 @@ from storage.schema import (
     joins,
     lanes,
     messages,
+    promotions,
     rooms,
     search_segments,
     subscriptions,
@@ -224,6 +225,7 @@ async def remove(session: Session, gone: Collection[Room], scope: str) -> None:
             suggestions,
             topics,
             digests,
+            promotions,
             subscriptions,
         ):
             await session.run(delete(table).filter_by(room=room.key))

@@ -8,7 +8,7 @@ from datetime import datetime
 
 from sqlalchemy import delete, select
 
-from storage import erasure_table, faq, outbox
+from storage import erasure_table, faq, outbox, titles
 from storage.erasure_log import Posted
 from storage.messages import KEPT
 from storage.outbox import Action, Entry
@@ -75,7 +75,7 @@ async def repeat(session: Session, posted: Posted) -> None:
 
 
 async def _checksum(session: Session, quoted: Mapping[int, Sequence[int]]) -> str:
-    """Tells which messages and FAQ entries have these numbers, and when each was last edited."""
+    """Tells which messages, FAQ entries and titles have these numbers, and of their last edits."""
     query = select(*messages.c["address", "time", "edited"]).where(KEPT)
     found = []
     for room_key, numbers in quoted.items():
@@ -83,4 +83,5 @@ async def _checksum(session: Session, quoted: Mapping[int, Sequence[int]]) -> st
             chosen = query.where(messages.c.room == room_key, messages.c.number.in_(some))
             found += [" ".join(map(str, row)) for row in await session.rows(chosen)]
         found += await faq.ids_quoted(session, room_key, numbers)
+        found += await titles.commands(session, room_key, numbers)
     return hashlib.sha256("\n".join(sorted(found)).encode()).hexdigest()[:16]

@@ -23,8 +23,8 @@ from sqlalchemy import (
     update,
 )
 
-from engine.messages import Kind, Source
-from storage.messages import KEPT, STEP, Arrival
+from engine.messages import Kind, Link, Source
+from storage.messages import KEPT, STEP, Arrival, kept_in, load, place_of, relink
 from storage.rooms import Room
 from storage.schema import messages, rooms, threads
 from storage.session import Session, Upsert, in_lists
@@ -132,9 +132,18 @@ async def regroup_lane(
     among = messages.c.number.between(numbers.start, numbers.stop - 1)
     its_lane = func.coalesce(messages.c.lane, "")  # or SQLite would pick that column's index
     left = await _regroup(session, room, among & (its_lane == lane), threshold)
-    if not lane:  # the lanes that were started on these messages follow their roots
-        for part in in_lists(left):
-            await _move(session, room, messages.c.thread.in_(part) & (its_lane != ""), threshold)
+    for part in in_lists(left):  # the lanes that were started on these messages follow their roots
+        await _move(session, room, messages.c.thread.in_(part) & (its_lane != lane), threshold)
+
+
+async def join_lane(session: Session, room: Room, lane: str, root: str, threshold: float) -> None:
+    """Hang what was said in a lane below its root, where the bot learnt of the lane only later."""
+    place = await place_of(session, room, root)
+    starts = (messages.c.lane == lane) & (messages.c.thread == messages.c.number)
+    for stored in await load(session, room, kept_in(room).where(starts)) if place else ():
+        link = Link.given(stored.message.id, root, Source.CORRECTED)
+        await relink(session, room, stored.number, link, place and place.number)
+        await regroup(session, room, stored.number, threshold)
 
 
 async def _regroup(

@@ -74,14 +74,14 @@ class Channels:
 
     async def is_admin(self, room: str, member_id: str) -> bool:
         try:
-            member = await self._member(room, member_id)
+            member = await self.member(room, member_id)
         except Refused:
             return False
         return administers(member.guild_permissions)
 
     async def can_read(self, room: str, member_id: str) -> bool:
         try:
-            member = await self._member(room, member_id)
+            member = await self.member(room, member_id)
             channel = await self.find(*ids.address(room))
             rights = rights_in(channel, member)
             if not (rights.view_channel and rights.read_message_history):
@@ -102,7 +102,7 @@ class Channels:
             raise RetryLater("the Discord server is not available yet")
         return guild
 
-    async def _member(self, room: str, member_id: str) -> discord.Member:
+    async def member(self, room: str, member_id: str) -> discord.Member:
         """Fetched each time: without the members intent, changes of role are not announced."""
         if not member_id.isdecimal():
             raise Refused("a bridged author is no member")

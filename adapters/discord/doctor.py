@@ -25,6 +25,7 @@ NEEDED = {
     "embed_links": "Embed Links",
     "view_audit_log": "View Audit Log",  # without it Discord reports no ban
 }
+FOR_PROMOTE = "create_public_threads"  # everything else works without it
 
 
 async def check(settings: DiscordSettings) -> list[Finding]:
@@ -61,19 +62,21 @@ async def _examine(client: discord.Client) -> AsyncIterator[Finding]:
         fix = "clear Interactions Endpoint URL on the developer portal's General Information page"
         yield Finding(False, "Slash commands are sent to a web address, not to this bot", fix)
 
-    rights = discord.Permissions(**dict.fromkeys(NEEDED, True))
+    rights = discord.Permissions(**dict.fromkeys([*NEEDED, FOR_PROMOTE], True))
     invite = discord.utils.oauth_url(application.id, permissions=rights)
     servers = await client.http.get_guilds(200)
     if not servers:
         yield Finding(False, "The bot is in no Discord server", f"invite it with {invite}")
         return
     for server in servers:
-        yield _rights(server["name"], int(server.get("permissions", 0)), invite)
+        granted = discord.Permissions(int(server.get("permissions", 0)))
+        yield _rights(server["name"], granted, invite)
+        if not (granted.administrator or getattr(granted, FOR_PROMOTE)):
+            yield Finding(True, f"In {server['name']!r}, /promote needs Create Public Threads")
     yield Finding(True, f"Invite link: {invite}")
 
 
-def _rights(server: str, value: int, invite: str) -> Finding:
-    rights = discord.Permissions(value)
+def _rights(server: str, rights: discord.Permissions, invite: str) -> Finding:
     missing = [label for name, label in NEEDED.items() if not getattr(rights, name)]
     if rights.administrator or not missing:
         return Finding(True, f"The bot has its permissions in {server!r}")

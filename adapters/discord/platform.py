@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
 
-from adapters.discord import doctor, ids
+from adapters.discord import doctor, ids, threads
 from adapters.discord.calls import Calls
 from adapters.discord.channels import Channels
 from adapters.discord.client import Client
@@ -16,6 +16,7 @@ from adapters.discord.traits import TRAITS
 from adapters.discord.translation import Place, place_of
 from adapters.discord.transport import Rest, listen, log_in, prepare_library, send_errors
 from adapters.platform import Finding, Host, Recall, RetryLater, nothing_stored
+from adapters.threads import LaneName, NewLane, Obstacle
 from engine.views import MessageRef, Post
 
 
@@ -66,6 +67,12 @@ class DiscordPlatform:
 
     async def retract(self, parts: Sequence[str], post: Post) -> None:
         await self._poster.retract(parts, post)
+
+    async def open_lane(self, new: NewLane) -> str | Obstacle:
+        return await threads.start(self._rest, self._channels(), new)
+
+    async def rename_lane(self, wanted: LaneName) -> bool:
+        return await threads.rename(self._rest, wanted)
 
     async def is_admin(self, room: str, member: str) -> bool:
         return await self._channels().is_admin(room, member)

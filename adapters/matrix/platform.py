@@ -5,7 +5,7 @@ from contextlib import aclosing
 from datetime import datetime
 from pathlib import Path
 
-from adapters.matrix import checks, permalinks
+from adapters.matrix import checks, permalinks, threads
 from adapters.matrix.client import Client, SignedOut
 from adapters.matrix.direct_posting import DirectPoster
 from adapters.matrix.direct_rooms import DirectRooms
@@ -17,6 +17,7 @@ from adapters.matrix.sync import Sync
 from adapters.matrix.traits import TRAITS
 from adapters.matrix.translation import matrix_id_of, text_at
 from adapters.platform import Finding, Host, Recall, Refused, RetryLater, nothing_stored
+from adapters.threads import LaneName, NewLane, Obstacle
 from engine.errors import UserError
 from engine.views import MessageRef, Post
 
@@ -72,6 +73,12 @@ class MatrixPlatform:
 
     async def retract(self, parts: Sequence[str], post: Post) -> None:
         await self._poster_of(post).retract(parts, post)
+
+    async def open_lane(self, new: NewLane) -> str | Obstacle:
+        return await threads.start(self._poster, new)
+
+    async def rename_lane(self, wanted: LaneName) -> bool:
+        return await threads.rename(self._poster, wanted)
 
     async def is_admin(self, room: str, member: str) -> bool:
         try:

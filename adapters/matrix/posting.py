@@ -3,6 +3,7 @@
 import asyncio
 import hashlib
 import io
+import secrets
 import time
 from collections.abc import Sequence
 from datetime import datetime, timedelta
@@ -14,7 +15,7 @@ import orjson
 
 from adapters.matrix.client import Client, Rejected
 from adapters.matrix.encryption import share_room_key
-from adapters.matrix.rendering import blanking, notices, picture, placement
+from adapters.matrix.rendering import blanking, editing, notices, picture, placement
 from adapters.matrix.rooms import mark_encrypted
 from adapters.matrix.settings import server_of
 from adapters.matrix.translation import matrix_id_of, text_at
@@ -101,6 +102,18 @@ class Poster:
                     await self._put(room, blanking(part), _transaction("blank", part))
         if refusal:
             raise Refused(f"a post is blanked, but its text stays in the edit history: {refusal}")
+
+    async def overwrite(self, part: str, post: Post, since: datetime) -> None:
+        """Show a short view as an edit of `part`, and redact the edits made since that time."""
+        room = await self._room(matrix_id_of(post.room))
+        # A server no longer lists the edits of a message that a moderator has redacted.
+        earlier = set(await self.find_sent(post, since))
+        listed = await self.client.replacements(room.room_id, part)
+        earlier |= {each["event_id"] for each in listed if each["sender"] == self.client.user_id}
+        [content] = notices(post.view, via=server_of(self.client.user_id))
+        await self._put(room, editing(part, content), _prefix(post) + secrets.token_hex(16))
+        for edit in sorted(earlier):
+            await self._redact(room.room_id, edit)
 
     async def _may_repeat(self, part: str, post: Post) -> bool:
         """False if a newcomer, who could not read the first post, would read a second one."""

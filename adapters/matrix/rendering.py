@@ -62,9 +62,12 @@ def placement(post: Post, first: bool) -> dict[str, Any]:
 
 def blanking(event_id: str) -> dict[str, Any]:
     """An edit that hides a message."""
-    blank = {"msgtype": "m.notice", "body": "(removed)", "m.mentions": {}}
+    return editing(event_id, {"msgtype": "m.notice", "body": "(removed)", "m.mentions": {}})
+
+
+def editing(event_id: str, content: Json) -> dict[str, Any]:
     relation = {"rel_type": "m.replace", "event_id": event_id}
-    return {**blank, "m.new_content": blank, "m.relates_to": relation}
+    return {**content, "m.new_content": content, "m.relates_to": relation}
 
 
 def _notice(paragraphs: Sequence[Paragraph], via: str) -> dict[str, Any]:

@@ -41,9 +41,9 @@ def _invitation(me: User) -> Finding:
     if me.can_join_groups is False:
         fix = "Send /setjoingroups to @BotFather and choose Enable."
         return Finding(False, "The bot cannot be added to groups.", fix)
-    # The least right that makes it an admin, which it must be to hear of bans and reactions.
-    link = f"https://t.me/{me.username}?startgroup&admin=manage_chat"
-    return Finding(True, f"Add the bot to a group: {link}")
+    # Only an admin hears of bans and reactions, and /promote needs Manage Topics.
+    link = f"https://t.me/{me.username}?startgroup&admin=manage_chat+manage_topics"
+    return Finding(True, f"Add the bot to a group (/promote needs Topics turned on there): {link}")
 
 
 async def _webhook(connection: Connection, settings: TelegramSettings) -> Finding:

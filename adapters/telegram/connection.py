@@ -40,6 +40,10 @@ class NotFound(BadToken):
     """A 404: a malformed token, an unknown method, or a proxy whose server is away."""
 
 
+class Unreachable(RetryLater):
+    """The request never left."""
+
+
 class Migrated(Refused):
     def __init__(self, chat: int) -> None:
         super().__init__("the group became a supergroup")
@@ -122,7 +126,7 @@ def _sorted(cause: error.TelegramError) -> SendError:
         case error.BadRequest():  # a kind of NetworkError, so it must come first
             return Rejected("Telegram refused the request", cause.message)
         case error.NetworkError() if isinstance(cause.__cause__, _NEVER_LEFT):
-            return RetryLater("Telegram cannot be reached")
+            return Unreachable("Telegram cannot be reached")
         case error.NetworkError() if not _unanswered(cause):
             return RetryLater("Telegram's server failed")
     return MaybeSent("Telegram's answer did not arrive")

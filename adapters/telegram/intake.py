@@ -18,6 +18,7 @@ from adapters.telegram.notices import Notices
 from adapters.telegram.outages import Outages
 from adapters.telegram.rooms import Rooms
 from adapters.telegram.seen import SeenMessages
+from adapters.telegram.topics import Topics
 from adapters.telegram.translation import Translator
 from engine.events import Command, Event, RoomMoved, RoomRemoved, RoomSeen
 from engine.tasks import Tasks
@@ -32,6 +33,7 @@ class Intake:
         self,
         host: Host,
         me: User,
+        topics: Topics,
         rooms: Rooms,
         buttons: Buttons,
         notices: Notices,
@@ -43,6 +45,7 @@ class Intake:
         self.seen_messages = SeenMessages(host)
         self.outages = Outages(host)
         self._host = host
+        self._topics = topics
         self._rooms = rooms
         self._buttons = buttons
         self._notices = notices
@@ -116,6 +119,7 @@ class Intake:
         lane = ""
         if update.message:
             await self.seen_messages.add(room, update.message.id)
+            await self._topics.see(update.message)
             lane = await self._lanes.of(update.message)
         try:
             events += self._translator.events(update, lane)

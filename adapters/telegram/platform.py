@@ -20,7 +20,9 @@ from adapters.telegram.posting import Poster
 from adapters.telegram.rendering import alert_text
 from adapters.telegram.rooms import Rooms
 from adapters.telegram.settings import TelegramSettings
+from adapters.telegram.topics import Topics
 from adapters.telegram.traits import TRAITS
+from adapters.threads import LaneName, NewLane, Obstacle
 from engine.errors import UserError
 from engine.tasks import Tasks
 from engine.views import MessageRef, Post
@@ -47,6 +49,7 @@ class TelegramPlatform:
             messenger, ephemerals, self._buttons, self._rooms, self._notes, self._discoveries
         )
         self._token_worked = False
+        self._topics: Topics | None = None
 
     async def run(self, host: Host) -> None:
         async with self._connection.held_open():
@@ -62,7 +65,10 @@ class TelegramPlatform:
     async def _receive(self, host: Host) -> None:
         me = await self._connection.call(lambda bot: bot.get_me())
         self._token_worked = True
-        intake = Intake(host, me, self._rooms, self._buttons, self._notices, self._tasks, self.send)
+        self._topics = topics = self._topics or Topics(self._connection, host, me)
+        intake = Intake(
+            host, me, topics, self._rooms, self._buttons, self._notices, self._tasks, self.send
+        )
         self._discoveries.report_to(intake)
         self._tasks.start(publish_menu(self._connection, host.commands))
         self._tasks.start(self._notes.expire_hourly())
@@ -95,6 +101,12 @@ class TelegramPlatform:
     async def retract(self, parts: Sequence[str], post: Post) -> None:
         await self._poster.retract(parts, post)
 
+    async def open_lane(self, new: NewLane) -> str | Obstacle:
+        return await self._running_topics().create(new)
+
+    async def rename_lane(self, wanted: LaneName) -> bool:
+        return await self._running_topics().rename(wanted)
+
     async def is_admin(self, room: str, member: str) -> bool:
         return await membership.is_admin(self._connection, room, member)
 
@@ -109,6 +121,11 @@ class TelegramPlatform:
 
     async def check(self, recall: Recall = nothing_stored) -> list[Finding]:
         return await checkup.check(self._connection, self._settings)
+
+    def _running_topics(self) -> Topics:
+        if self._topics is None:
+            raise RetryLater("not connected to Telegram yet", seconds=1)
+        return self._topics
 
     def _stop_spinner(self, post: Post) -> None:
         if post.handle:

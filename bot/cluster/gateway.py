@@ -13,6 +13,7 @@ from aiormq.exceptions import ChannelLockedResource
 from adapters.catalog import platform_name
 from adapters.clock import clock
 from adapters.platform import LivePlatform, PlatformQueries, SendError
+from adapters.threads import Obstacle
 from bot.app import COMMANDS
 from bot.cluster.broker import GATEWAYS, RECONNECT_SECONDS, Broker, on_channel, private_queue
 from bot.cluster.gateways import Gateways
@@ -159,6 +160,11 @@ class Gateway(HostBase):
         try:
             if question.method == "gone":
                 return await self._check(platform, question.messages)
+            if question.new_lane:
+                opened = await platform.open_lane(question.new_lane)
+                return Answer(obstacle=opened) if isinstance(opened, Obstacle) else Answer(opened)
+            if question.lane_name:
+                return Answer(await platform.rename_lane(question.lane_name))
             ask = platform.is_admin if question.method == "is_admin" else platform.can_read
             return Answer(await ask(question.room, question.member))
         except SendError as error:

@@ -12,6 +12,7 @@ from aio_pika.abc import AbstractChannel, AbstractConnection, AbstractIncomingMe
 
 from adapters.catalog import ADAPTERS, platform_name
 from adapters.platform import RetryLater, SendError
+from adapters.threads import LaneName, NewLane, Obstacle
 from bot.cluster.broker import DEAD_LETTERS, GATEWAYS, Broker, BrokerUnavailable
 from bot.cluster.payloads import Answer, DeadLetter, Question, Wake
 from bot.core.platforms import ByPrefix
@@ -77,7 +78,7 @@ class Gateways:
             raise SendError(answer.failure)
         if answer.edits:
             await self.submit(answer.edits)
-        return answer.result
+        return answer.obstacle or answer.result
 
     async def add_dead_letter(self, letter: DeadLetter) -> None:
         await self._broker.store(self.channel, DEAD_LETTERS, [letter])
@@ -108,6 +109,13 @@ class _Remote:
     name: str
     prefix: str
     silent_until: float = 0
+
+    async def open_lane(self, new: NewLane) -> str | Obstacle:
+        opened: str = await self.gateways.ask(Question("open_lane", new.room, new_lane=new))
+        return opened
+
+    async def rename_lane(self, wanted: LaneName) -> bool:
+        return bool(await self.gateways.ask(Question("rename_lane", wanted.room, lane_name=wanted)))
 
     async def is_admin(self, room: str, member: str) -> bool:
         return bool(await self.gateways.ask(Question("is_admin", room, member)))

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, get_args
 
+from adapters.threads import LaneName, NewLane, Obstacle
 from engine.events import Edited, Event
 from engine.views import MessageRef
 from storage.codec import Codec
@@ -20,17 +21,20 @@ class Wake:
 class Question:
     """To the gateway of a room: a call of `PlatformQueries`."""
 
-    method: Literal["is_admin", "can_read", "gone"]
+    method: Literal["is_admin", "can_read", "gone", "open_lane", "rename_lane"]
     room: str
     member: str = ""
     messages: tuple[MessageRef, ...] = ()
+    new_lane: NewLane | None = None
+    lane_name: LaneName | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Answer:
-    result: bool | tuple[str, ...] = False
+    result: bool | str | tuple[str, ...] = False
     failure: str | None = None
     edits: tuple[Edited, ...] = ()  # of the messages that were checked, heard during the check
+    obstacle: Obstacle | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -23,7 +23,7 @@ from engine.events import (
     RoomSeen,
     rooms_of,
 )
-from storage import members, messages, moving, reactions, redacting, rooms, vectors
+from storage import members, messages, moving, reactions, redacting, rooms, titles, vectors
 from storage.erasure_log import Erasure, Move
 from storage.rooms import Room
 from storage.session import Session
@@ -108,6 +108,9 @@ async def _reads(core: Core, session: Session, room: Room, author: str) -> bool:
 async def _edit(core: Core, session: Session, room: Room, edit: Edited) -> bool:
     stored = await messages.find(session, room, edit.id)
     if stored is None:  # it may be a command, and the answer may repeat its old text
+        if await titles.is_withdrawn_by(session, room, edit):
+            await core.eraser.erase(session, Erasure(room.id, (room.id,), ids=(edit.id,)))
+            return True
         caller = session.cipher.hash(edit.author)
         return await redacting.withdraw_echoes(session, room.id, caller=caller, commands=[edit.id])
     # A signature can change, so it is the account that must be the same.

@@ -16,13 +16,14 @@ from storage import (
     erasing,
     erasure_table,
     faq,
+    promotions,
     restoring,
     rooms,
     sent_posts,
     tombstones,
 )
 from storage.database import Database, StorageUnavailable
-from storage.erasure_log import Change, Erasure, FaqRemoval, Posted
+from storage.erasure_log import Change, Erasure, FaqRemoval, Posted, Promoted
 from storage.erasure_sync import ErasureSync
 from storage.rooms import Room
 from storage.session import Session
@@ -128,6 +129,8 @@ class Eraser:
             await self._apply(session, change)
         elif isinstance(change, Posted):
             await sent_posts.repeat(session, change)
+        elif isinstance(change, Promoted):
+            await promotions.repeat(session, change)
         elif isinstance(change, FaqRemoval):
             await faq.remove(session, change.entries)
         else:

@@ -11,6 +11,7 @@ from bot.core import admission
 from bot.core.consent import may_read
 from bot.core.core import STALE_AFTER, Core
 from bot.core.language import follow_language
+from bot.core.linking import promoted
 from bot.core.linking.lanes import LaneBatch, LaneKey
 from bot.core.linking.linking import Linking
 from bot.core.node import ATTEMPTS
@@ -119,7 +120,12 @@ async def store(
         return []
     await _join_to_roots(session, incoming, places, live)
     await _mark_unread(session, incoming)
-    links = await _link(session, linking, incoming)
+    roots = await promoted.roots_for(session, [(each.room, each.message) for each in incoming])
+    found = await _link(session, linking, incoming)
+    links = [
+        promoted.continuing(each.message, link, root, each.settings.link_threshold)
+        for each, link, root in zip(incoming, found, roots, strict=True)
+    ]
     parents = {
         address(each.room, link.parent)
         for each, link in zip(incoming, links, strict=True)
@@ -128,11 +134,13 @@ async def store(
     places |= await messages.places(session, parents - named)
     arrivals = _place(incoming, links, places)
     by_linker = defaultdict(list)
-    for each, arrival in zip(incoming, arrivals, strict=True):
-        by_linker[each.settings.linker].append(arrival)
-    for linker, linked in by_linker.items():
+    for each, arrival, root in zip(incoming, arrivals, roots, strict=True):
+        # Only the default linker is reviewed, and a review could split a promoted thread.
+        reviewed = each.settings.linker == "default" and root is None
+        by_linker[each.settings.linker, reviewed].append(arrival)
+    for (linker, reviewed), linked in by_linker.items():
         positions: list[int | None] = [None] * len(linked)
-        if linker == "default":  # the only one that is reviewed
+        if reviewed:
             positions = await reviews.give_positions(session, linked, live)
         await messages.add(session, linked, version(linker), live, positions)
     await threads.grow(session, arrivals)

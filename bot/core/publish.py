@@ -15,7 +15,7 @@ from engine.events import Deleted
 from engine.i18n import _
 from engine.messages import Message
 from engine.redaction import Quote
-from engine.views import Post, View
+from engine.views import MessageRef, Post, View
 from storage import inbox, messages, outbox, rooms
 from storage.outbox import Content, Echo
 from storage.session import Session
@@ -71,7 +71,7 @@ async def publish_copies(
             if draft is None:
                 return True
             quoted = await _quoted(session, draft)
-        if await _erase_gone(core, draft):
+        if await erase_gone(core, draft.post.view.references()):
             continue
         content = _content(core, draft, quoted)
         while await _queue_copies(core, draft, content, quoted, waiting[:COPIES_AT_ONCE]):
@@ -105,9 +105,8 @@ async def queue(core: Core, session: Session, draft: Draft) -> None:
     await _store(core, session, draft, _content(core, draft, quoted), quoted)
 
 
-async def _erase_gone(core: Core, draft: Draft) -> bool:
+async def erase_gone(core: Core, references: Collection[MessageRef]) -> bool:
     """Erase what the platform deleted without saying so, and say whether there was any."""
-    references = draft.post.view.references()
     found = False
     for room_id in {each.room for each in references}:
         own = [each for each in references if each.room == room_id]
@@ -143,7 +142,8 @@ async def _load(session: Session, quotes: Collection[Quote]) -> Quoted:
 
 
 def _content(core: Core, draft: Draft, quoted: Quoted) -> Content:
-    provenance = trace(draft.post.view, quoted)
+    titles = {q: each.text for reader in draft.readers for q, each in reader.titled.items()}
+    provenance = trace(draft.post.view, quoted, titles)
     return Content(draft.post, draft.hint, draft.owner, core.clock(), provenance)
 
 
@@ -151,6 +151,7 @@ async def _store(
     core: Core, session: Session, draft: Draft, content: Content, quoted: Quoted
 ) -> None:
     shown = {*quoted, *(quote for reader in draft.readers for quote in reader.cited.values())}
+    shown.update(*(reader.titled for reader in draft.readers))
     if draft.replaces is None:
         await outbox.add(session, content, core.clock() + draft.life, shown, draft.echo, draft.feed)
     else:

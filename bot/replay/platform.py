@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from datetime import datetime
 
 from adapters.platform import Finding, Host, Recall, nothing_stored
+from adapters.threads import LaneName, NewLane, Obstacle
 from engine.views import MessageRef, Post
 
 # Starts the id of a post, which unlike a message is on no line of the file.
@@ -38,6 +39,12 @@ class FilePlatform:
 
     async def retract(self, parts: Sequence[str], post: Post) -> None:
         """What is printed stays printed."""
+
+    async def open_lane(self, new: NewLane) -> str | Obstacle:
+        return new.root
+
+    async def rename_lane(self, wanted: LaneName) -> bool:
+        return True
 
     async def is_admin(self, room: str, member: str) -> bool:
         return False  # an admin's line says so itself

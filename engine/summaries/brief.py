@@ -1,7 +1,7 @@
 """The one ranked brief of a period, behind `/catchup`, digests, the report and the command line."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -26,6 +26,7 @@ class Item:
     new: Sequence[Message]  # those of the period
     score: Score
     model: BriefModel
+    given: str = ""  # a title that a member gave it, which views show in place of `title`
 
     @cached_property
     def title(self) -> Title:
@@ -46,16 +47,18 @@ def make_brief(
     model: BriefModel,
     earlier: Sequence[Placed] = (),
     attention: Attention | None = None,
+    given: Mapping[str, str] | None = None,
 ) -> list[Item]:
     """An item for every thread of the period: the most important first, and small talk last.
 
-    `earlier` holds the openings of the threads that began before the period.
+    `earlier` holds the openings of the threads that began before the period, and `given` the
+    titles that members gave, by thread.
     """
     new, whole = _by_thread(period), _by_thread([*earlier, *period])
     talks = [[each.message for each in placed] for placed in new.values()]
     scores = score_threads(talks, model, attention or Attention())
     items = [
-        Item(thread, whole[thread], talk, score, model)
+        Item(thread, whole[thread], talk, score, model, (given or {}).get(thread, ""))
         for thread, talk, score in zip(new, talks, scores, strict=True)
     ]
     items.sort(key=lambda item: (item.score.small_talk, -item.score.importance))
@@ -67,7 +70,7 @@ def make_brief(
 
 def _worth(item: Item) -> float:
     """A reader skims the lesser threads, so one whose title says nothing saves no reading."""
-    vouched = item.score.pinned or is_news(item.title.text)
+    vouched = item.given or item.score.pinned or is_news(item.title.text)
     return item.score.importance - (0 if vouched else max(0.0, CLEAR - item.title.clarity))
 
 

@@ -87,3 +87,45 @@ async def ask_in_private(world, unbraid, admit=admit_by_printed_code):
         assert "no such room" in await world.ask_directly("cy", "thread 1")
         assert "xylophone" in await world.ask_directly("ben", "thread 1")
     assert "Traceback" not in unbraid.log.read_text()
+
+
+async def eventually(condition):
+    while not await condition():  # noqa: ASYNC110
+        await asyncio.sleep(0.1)
+
+
+async def title_promote_talk_and_erase(world, unbraid, admit=admit_by_printed_code):
+    async def is_named(name):
+        return await world.threads() == {lane: name}
+
+    async def shows_nothing_of_ben():
+        shown = str([await world.threads(), await world.posts(), await world.posts_in(lane)])
+        return not any(word in shown for word in ("xylophone", "Tuning", "Bars"))
+
+    async with unbraid.running() as ready:
+        await admit(world, unbraid, ready)
+        await world.allow_threads()
+        question = await world.say("ben", "how do I tune a xylophone?")
+        await world.say("cy", "you file the underside of its bars", reply_to=question)
+        assert "Only whoever started" in await world.ask("cy", "promote", question)
+        assert "Tuning <b> **it**" in await world.ask("ben", "title 1 Tuning <b> **it**")
+        assert "Tuning <b> **it**" in await world.ask("cy", "threads")
+
+        assert "continues in" in await world.ask("ben", "promote 1")
+        [lane] = await world.threads()
+        assert await is_named("Tuning <b> **it**")
+        [outline] = await world.posts_in(lane)
+        assert "how do I tune a xylophone?" in outline
+        await world.say_in(lane, "cy", "does anyone know when the bakery opens?")
+        await world.say_in(lane, "ada", "my bicycle has a flat tyre")
+
+    async with unbraid.running():
+        assert "continues in" in await world.ask("ada", "promote", question)
+        thread = await world.ask("cy", "thread", question)
+        assert ("bakery" in thread, "flat tyre" in thread) == (True, True)
+        await world.ask("ben", "title 1 Bars")
+        await eventually(lambda: is_named("Bars"))
+        await world.ask("ben", "forget")
+        await eventually(shows_nothing_of_ben)
+        await eventually(lambda: is_named("Thread 1"))
+    assert "Traceback" not in unbraid.log.read_text()

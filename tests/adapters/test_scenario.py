@@ -22,6 +22,12 @@ async def test_ask_in_private(platform, tmp_path):
         await story.ask_in_private(world, Installation(tmp_path, world.environment))
 
 
+@pytest.mark.parametrize("platform", WORLDS)
+async def test_title_promote_talk_and_erase(platform, tmp_path):
+    async with WORLDS[platform](tmp_path) as world, asyncio.timeout(180):
+        await story.title_promote_talk_and_erase(world, Installation(tmp_path, world.environment))
+
+
 async def test_discord_catches_up_on_edits_deletions_and_bans(tmp_path):
     async with WORLDS["discord"](tmp_path) as world, asyncio.timeout(180):
         unbraid = Installation(tmp_path, world.environment, {"UNBRAID_OPEN": "true"})

@@ -36,3 +36,13 @@ class World(Protocol):
 
     async def posts(self) -> list[str]:
         """The bot's public posts as members now see them, oldest first, without markup."""
+
+    async def allow_threads(self) -> None:
+        """Let the bot and the members make native threads or topics."""
+
+    async def threads(self) -> dict[str, str]:
+        """The name of each that the bot has made, by lane."""
+
+    async def posts_in(self, lane: str) -> list[str]: ...
+
+    async def say_in(self, lane: str, member: str, text: str) -> str: ...

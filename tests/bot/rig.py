@@ -39,6 +39,10 @@ class NotingPlatform:
         self.has_private = True
         self.before_send = None  # an async function, which may wait or raise
         self.before_change = None  # the same, before an edit or a withdrawal
+        self.lanes = {}  # the lanes that the bot made, by key
+        self.names = {}  # by lane, while it exists
+        self.obstacle = None
+        self.after_lane_change = None  # an async function, which may raise
 
     async def send(self, post):
         if self.before_send:
@@ -65,6 +69,23 @@ class NotingPlatform:
             await self.before_change(post)
         for part in parts:
             del self.showing[part]
+
+    async def open_lane(self, new):
+        if self.obstacle:
+            return self.obstacle
+        if new.key not in self.lanes:
+            self.lanes[new.key] = lane = f"lane{len(self.lanes)}"
+            self.names[lane] = new.name
+        if self.after_lane_change:
+            await self.after_lane_change()
+        return self.lanes[new.key]
+
+    async def rename_lane(self, wanted):
+        if self.before_change:
+            await self.before_change(wanted)
+        if wanted.lane in self.names:
+            self.names[wanted.lane] = wanted.name
+        return wanted.lane in self.names
 
     async def is_admin(self, room, member):
         return member in self.admins

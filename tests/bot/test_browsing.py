@@ -56,7 +56,7 @@ async def test_a_long_thread_pages_in_place_and_shows_every_message(bot):
         seen += quoted(post)
     assert seen == ids
     assert len(bot.platform.showing) == standing
-    [_, back] = post.view.buttons
+    [_, back, _promote] = post.view.buttons
     assert quoted(await bot.ask("cy", f"/{back.command}")) == ids[PAGE_SIZE:-1]
 
 

@@ -80,3 +80,17 @@ def test_the_demo_shows_a_tangle_then_its_threads_then_the_posts(unbraid):
     ] == [1] * 3
     assert sorted("\n".join(threads).splitlines()) == sorted(tangle.splitlines())
     assert "Kofi ⇢ Tomas" in "".join(rest[3:])
+
+
+def test_a_title_and_a_promotion(replay):
+    lines = [
+        {"text": "which port does the server use?"},
+        {"text": "8080", "author": "Jon", "reply_to": "0"},
+        {"text": "/title 1 Ports"},
+        {"text": "/promote", "reply_to": "1"},
+    ]
+    _, titled, outline, answer = replay(lines)
+    assert (titled["in_reply_to"], answer["in_reply_to"]) == ("2", "3")
+    assert "\nPorts\n" in outline["text"]
+    assert outline["refers_to"][0] == "0"
+    assert "Thread 1 continues" in answer["text"]

@@ -33,7 +33,12 @@ async def admit(world, gateway):
     assert "90 days" in await world.ask("ada", f"start {listed.split()[-1]}")
 
 
-async def test_the_story_on_every_platform_at_once_with_two_matrix_accounts(cluster, tmp_path):
+@pytest.mark.parametrize(
+    "tell", [story.join_talk_configure_edit_delete_and_restart, story.title_promote_talk_and_erase]
+)
+async def test_the_story_on_every_platform_at_once_with_two_matrix_accounts(
+    cluster, tmp_path, tell
+):
     turn = asyncio.Lock()
 
     async def admit_in_turn(world, gateway, _):
@@ -43,7 +48,7 @@ async def test_the_story_on_every_platform_at_once_with_two_matrix_accounts(clus
     async def play(platform):
         async with WORLDS[platform](tmp_path) as world:
             gateway = cluster.machine("gateway", world.environment)
-            await story.join_talk_configure_edit_delete_and_restart(world, gateway, admit_in_turn)
+            await tell(world, gateway, admit_in_turn)
 
     async with asyncio.timeout(2 * PATIENCE), asyncio.TaskGroup() as tasks:
         for platform in WORLDS:

@@ -58,7 +58,7 @@ async def test_a_page_that_was_turned_since_follows_its_messages(bot):
     ids = await bot.chain(*(f"line {n}" for n in range(12)), "hunter2", "the end")
     first_page = await bot.ask("cy", "/thread 1")
     back_up(bot)
-    await bot.press("cy", first_page, first_page.view.buttons[-1].label)
+    await bot.press("cy", first_page, "Next")
     await restore(bot)
     assert shows(bot, "hunter2")
     await bot.submit(Deleted(ROOM, (ids[12],)))

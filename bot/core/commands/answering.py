@@ -19,7 +19,7 @@ from engine.messages import Message
 from engine.redaction import Quote
 from engine.views import Post, View
 from storage import tombstones
-from storage.outbox import Echo, Entry
+from storage.outbox import NOTHING, Echo, Entry
 from storage.rooms import Room
 from storage.session import Session
 
@@ -91,7 +91,7 @@ async def run(call: Call) -> Answer:
     """Raises the command's `UserError`."""
     view = await call.spec.run(call)
     stays = traits_of(call.room.id).has_ephemeral_posts and not call.spec.durable
-    if call.private and (call.command.direct or not stays):
+    if view is not NOTHING and call.private and (call.command.direct or not stays):
         view = _for_direct_chat(call, view)
     return Answer(view, call.private, readers=tuple(call.readers))
 

@@ -28,6 +28,7 @@ from engine.i18n import _
 from engine.tasks import Tasks
 from storage import calls, rooms
 from storage.database import StorageUnavailable
+from storage.outbox import NOTHING
 from storage.session import Session
 
 log = logging.getLogger(__name__)
@@ -104,7 +105,7 @@ class Runner:
                 call.prepared = prepared
                 with without_model_work():
                     answer = await answering.run(call)
-                if not silent:
+                if not silent and answer.view is not NOTHING:  # or its feature answers later
                     await queue(core, session, answering.draft(core, request, answer))
 
         await core.eraser.around(transaction)

@@ -45,12 +45,13 @@ _PLACEHOLDER = re.compile(r"\{\w+\}")
 _COUNT_OR_PERIOD = re.compile(r"[0-9]{1,3}[mhdw]?")
 
 
-def trace(view: View, quoted: Mapping[Quote, Message]) -> Provenance:
+def trace(view: View, quoted: Mapping[Quote, Message], titles: Mapping[Quote, str]) -> Provenance:
+    """`titles` are those that members gave. A line that holds one goes with it."""
     with speaking(view.language):
-        return _trace(view, quoted)
+        return _trace(view, quoted, titles)
 
 
-def _trace(view: View, quoted: Mapping[Quote, Message]) -> Provenance:
+def _trace(view: View, quoted: Mapping[Quote, Message], titles: Mapping[Quote, str]) -> Provenance:
     sources = tuple(Source(q, reference(each), name_of(each)) for q, each in quoted.items())
     texts = {quote: comparable(_whole_text(each)) for quote, each in quoted.items()}
     names = {quote: comparable(each.name) for quote, each in quoted.items()}
@@ -68,11 +69,12 @@ def _trace(view: View, quoted: Mapping[Quote, Message]) -> Provenance:
         targets = {(span.link.room, span.link.id) for span in paragraph.spans if span.link}
         links = frozenset(q for q, each in quoted.items() if (each.room, each.id) in targets)
         text = shown_text(paragraph)
+        titled = {q for q, title in titles.items() if title in text}
         for name in shown_names:  # which can be replaced without losing the line
             text = name.sub(" ", text)
         # A quotation may be too short, or too plain, to have a term of its own.
         whole = [comparable(text)] if paragraph.quote and comparable(text) else []
-        lines.append(Line(links, held([*_terms(text), *whole], links)))
+        lines.append(Line(links | titled, held([*_terms(text), *whole], links)))
     picture = dict(held(_terms(view.image.description))) if view.image else {}
     if view.image:
         # A quoted message that shows nowhere else may well be in the picture.

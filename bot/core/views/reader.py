@@ -14,10 +14,11 @@ from engine.faq import FaqEntry
 from engine.i18n import ngettext
 from engine.redaction import Quote
 from engine.views import View
-from storage import digests, faq, listing, members, messages, rooms
+from storage import digests, faq, listing, members, messages, rooms, titles
 from storage.messages import Stored
 from storage.rooms import Room
 from storage.session import Session
+from storage.titles import GivenTitle
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +32,7 @@ class Reader:
     now: datetime  # in the room's zone
     quoted: set[Quote] = field(default_factory=set)
     cited: dict[str, Quote] = field(default_factory=dict)  # entries of the FAQ, by id
+    titled: dict[Quote, GivenTitle] = field(default_factory=dict)
 
     async def numbered(self, numbers: Collection[int]) -> dict[int, Stored]:
         found = await messages.numbered(self.session, self.room, numbers) if numbers else []
@@ -40,6 +42,12 @@ class Reader:
         """Anyone may see an entry. It is noted so that the post goes when it is removed."""
         self.cited[entry.id] = faq.as_quote(self.room.key, entry.number)
         return entry
+
+    async def titles(self, threads: Collection[int]) -> dict[int, GivenTitle]:
+        """The titles that members gave, by thread. A view must show each whole or not at all."""
+        found = await titles.of_threads(self.session, self.room, threads, self.since)
+        self.titled.update({(self.room.key, each.number): each for each in found.values()})
+        return found
 
     async def page(self, thread: int, start: int, count: int) -> list[Stored]:
         found = await listing.page(self.session, self.room, thread, self.since, start, count)
@@ -60,8 +68,11 @@ class Reader:
         return stored.get(thread, 0) - shown.get(thread, 0)
 
     async def still_allowed(self, session: Session) -> bool:
-        """False if someone has joined since it quoted anything, or if a cited entry is gone."""
+        """False if someone has joined since it quoted anything, or if an entry or title is gone."""
         if self.cited and self.cited.keys() - await faq.ids(session, self.room):
+            return False
+        standing = await titles.commands(session, self.room.key, [n for _key, n in self.titled])
+        if {each.command for each in self.titled.values()} - set(standing):
             return False
         room = await rooms.by_key(session, self.room.key) if self.quoted else None
         if room is None:

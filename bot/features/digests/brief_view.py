@@ -42,9 +42,13 @@ def item_line(item: Item, note: str = "") -> Paragraph:
 
 
 def title_line(item: Item, title: Title, *facts: str) -> Paragraph:
-    words = Span(one_line(title.in_full()), link=reference(title.message))
+    # A given title is not the words of the message's author.
+    given = item.given if title is item.title else ""
+    words = Span(given or one_line(title.in_full()), link=reference(title.message))
     after = italic(f" · {' · '.join(facts)}") if facts else ""
-    return line(bold(f"#{item.thread}"), f" {name_of(title.message)}: ", words, after)
+    return line(
+        bold(f"#{item.thread}"), " " if given else f" {name_of(title.message)}: ", words, after
+    )
 
 
 def quote_line(lead: str, extract: Extract) -> Paragraph:

@@ -63,11 +63,13 @@ async def read_briefing(core: Core, reader: Reader, chat: Sequence[Stored]) -> B
     session, room = reader.session, reader.room
     earlier = await _openings_before(reader, chat)
     attention = await attention_to(session, room, chat)
+    titled = await reader.titles({each.thread for each in chat})
+    given = {str(thread): each.text for thread, each in titled.items()}
     threshold = core.policy.settings(room).link_threshold
 
     def work() -> list[Item]:
         period, before = (as_placed(each, threshold) for each in (chat, earlier))
-        return make_brief(period, core.models.briefer, before, attention)
+        return make_brief(period, core.models.briefer, before, attention, given)
 
     stored = {each.message.id: each for each in (*earlier, *chat)}
     return Briefing(core, reader, chat, stored, await compute(work))

@@ -25,18 +25,24 @@ Numbers = Mapping[str, int]  # by message id
 
 
 def outline_view(entry: Entry, points: Sequence[Extract], numbers: Numbers, prefix: str) -> View:
-    thread, size, outcome = entry.item.thread, len(entry.item.new), entry.outcome
-    lines = [
+    thread, size = entry.item.thread, len(entry.item.new)
+    top = heading(_("Outline of thread {number}", number=thread), message_count(size))
+    # Translators: the part of a command that a member replaces with their own words.
+    command = code(f"{prefix}recap #{thread} " + _("TEXT"))
+    how = styled("{command} checks a summary of your own.", command=command)
+    return View((top, *outline_lines(entry, points, numbers), line(how)))
+
+
+def outline_lines(entry: Entry, points: Sequence[Extract], numbers: Numbers) -> list[Paragraph]:
+    item, outcome = entry
+    lines = [line(bold(item.given))] if item.given else []
+    lines += [
         _point(point, numbers, outcome if outcome and point == outcome.quote else None)
         for point in points
     ]
     if outcome and not outcome.quote:
         lines.append(line(italic(outcome.ending.introduce(""))))
-    top = heading(_("Outline of thread {number}", number=thread), message_count(size))
-    # Translators: the part of a command that a member replaces with their own words.
-    command = code(f"{prefix}recap #{thread} " + _("TEXT"))
-    how = styled("{command} checks a summary of your own.", command=command)
-    return View((top, *lines, line(how)))
+    return lines
 
 
 def checked_view(thread: int, checked: Checked, numbers: Numbers, spoilers: Sequence[str]) -> View:

@@ -97,7 +97,8 @@ def _thread_line(item: Item, author: str) -> Paragraph:
     since = next(n for n, message in enumerate(reversed(item.new)) if message.author == author)
     later = ngettext("{count} message since yours", "{count} messages since yours", since)
     note = italic(f" · {later}") if since else ""
-    return line(bold(f"#{item.thread}"), " ", _linked(item.title), note)
+    title = item.title._replace(text=item.given or item.title.text)
+    return line(bold(f"#{item.thread}"), " ", _linked(title), note)
 
 
 def _asked(title: Title, now: datetime) -> Paragraph:

@@ -100,10 +100,13 @@ async def found_view(
         lines.append(
             line(italic(_("No message has those words; these are the nearest in meaning.")))
         )
+    given = await reader.titles([threads[numbers[group[0].row]] for group in shown])
     for group in shown:
+        thread = threads[numbers[group[0].row]]
         # Translators: more matches in the same thread.
         rest = _("{count} more in it", count=len(group) - most) * (len(group) > most)
-        lines.append(heading(_("Thread {number}", number=threads[numbers[group[0].row]]), rest))
+        lines.append(heading(_("Thread {number}", number=thread), rest))
+        lines += [line(bold(given[thread].text))] if thread in given else []
         for hit, its_answer in with_answers(group[:most], lambda hit: numbers[hit.row], answers):
             lines += _quotes(reader, hit, quoted)
             lines += _answer_lines([known[number] for number in its_answer if number in known])

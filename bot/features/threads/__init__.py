@@ -1,1 +1,1 @@
-"""Showing threads, and correcting them."""
+"""Showing threads, correcting and naming them, and giving them lanes of their own."""

@@ -2,14 +2,17 @@
 
 import asyncio
 import re
+from dataclasses import replace
 from datetime import timedelta
 
+from adapters.catalog import traits_of
 from adapters.platform import SendError
 from bot.core.commands.call import UNKNOWN_MESSAGE, Call, Spec
 from bot.core.views.paging import split_page
 from bot.core.views.reader import with_withheld
 from bot.core.views.text import say
 from bot.features.threads.list_view import MAX_LISTED, PAGE_SIZE, list_view
+from bot.features.threads.promote import offer
 from bot.features.threads.thread_view import thread_view
 from engine.errors import UserError
 from engine.i18n import N_, _
@@ -46,7 +49,12 @@ async def _thread(call: Call) -> View:
     # The buttons name the message, which keeps its mark and follows it if its thread changes.
     name = named if room == call.room else f"{room.key}/{named}"
     asked_page = page if argument != call.command.argument else None
-    return await thread_view(reader, number, asked_page, f"thread {name}", named)
+    view = await thread_view(reader, number, asked_page, f"thread {name}", named)
+    # A thread is promoted in its own room, and not from a direct chat.
+    in_room = not call.private or traits_of(room.id).has_ephemeral_posts
+    offered = in_room and room == call.room and not call.command.direct
+    further = await offer(reader, number) if offered else ()
+    return replace(view, buttons=(*view.buttons, *further))
 
 
 async def _named(call: Call, argument: str) -> tuple[Room, int | str]:

@@ -3,11 +3,13 @@
 from bot.core.commands.call import Call, Effect, Spec, Who
 from bot.core.linking.linking import Linking
 from bot.core.views.text import number_of, say
+from bot.features.threads.ownership import is_starter_or_admin
 from engine.errors import UserError
 from engine.i18n import N_, _, styled
 from engine.messages import Link, Source
 from engine.views import View
-from storage import messages, threads
+from storage import messages, threads, titles
+from storage.columns import EPOCH
 from storage.messages import Stored
 
 
@@ -66,11 +68,20 @@ async def _unlink(call: Call) -> View:
 
 async def correct(call: Call, answer: Stored, parent: Stored | None) -> None:
     call.require_author(answer)
+    if parent and answer.number == answer.thread != parent.thread:
+        await _guard_title(call, answer.thread, parent.thread)
     parent_id, parent_number = (parent.message.id, parent.number) if parent else (None, None)
     link = Link.given(answer.message.id, parent_id, Source.CORRECTED)
     await messages.relink(call.session, call.room, answer.number, link, parent_number)
     await threads.regroup(call.session, call.room, answer.thread, call.settings.link_threshold)
     call.core.get(Linking).forget({call.room.key})
+
+
+async def _guard_title(call: Call, joining: int, thread: int) -> None:
+    """Or anyone could rename a thread, by linking a titled message of their own to it."""
+    titled = await titles.of_threads(call.session, call.room, [joining], EPOCH)
+    if titled and not await is_starter_or_admin(call, thread):
+        await titles.take_away(call.session, call.room, joining)
 
 
 LINK = Spec(

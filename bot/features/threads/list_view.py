@@ -14,15 +14,14 @@ from bot.core.views.text import (
     line,
     message_count,
     name_of,
-    one_line,
     reference,
     some_of,
 )
+from bot.core.views.titles import titles_of
 from engine.i18n import moment, ngettext, styled
 from engine.summaries.model import BriefModel
-from engine.summaries.titles import TITLE_MESSAGES, title_of
 from engine.views import Paragraph, Span, View
-from storage import listing, messages
+from storage import listing
 from storage.listing import Thread, Voice
 
 PAGE_SIZE = 8
@@ -65,15 +64,10 @@ async def thread_lines(
     for voice in await listing.voices(session, room, numbers, reader.since):
         voices[voice.thread].append(voice)
     named = {number: _leading(voices[number]) for number in numbers}
-    openings = await listing.openings(session, room, numbers, reader.since, TITLE_MESSAGES)
-    read = await messages.numbered(session, room, openings)
-    talks = [[each.message for each in read if each.thread == number] for number in numbers]
-    # Each takes a millisecond or two, which is not worth a wait among the slow commands.
-    titles = [title_of(talk, briefer) for talk in talks]
-    sources = {each.number for each in read if any(each.message is t.message for t in titles)}
-    found = await reader.numbered({*sources, *(n for firsts in named.values() for n in firsts)})
+    titles = await titles_of(reader, numbers, briefer)
+    found = await reader.numbered({n for firsts in named.values() for n in firsts})
     lines = []
-    for thread, (source, title, _) in zip(threads, titles, strict=True):
+    for thread, title in zip(threads, titles, strict=True):
         everyone = voices[thread.number]
         size = sum(voice.messages for voice in everyone)
         facts = [
@@ -81,7 +75,7 @@ async def thread_lines(
             message_count(size),
             moment(thread.last_time, reader.now),
         ]
-        top = line(bold(f"#{thread.number}"), " ", Span(one_line(title), link=reference(source)))
+        top = line(bold(f"#{thread.number}"), " ", Span(title.text, link=reference(title.message)))
         lines += [top, Paragraph((Span(dotted(*facts)),), quote=True)]
     return lines
 

@@ -56,7 +56,8 @@ async def thread_view(
     title = _("Thread {number}", number=thread)
     top = heading(title, message_count(size), people_count(len(voices)), page.label)
     limit = _fair_length([length_of(stored.message) for stored in shown])
-    lines = [top, *_lines(reader, shown, known, limit, marked=named if size > 1 else 0)]
+    given = [line(bold(each.text)) for each in (await reader.titles([thread])).values()]
+    lines = [top, *given, *_lines(reader, shown, known, limit, marked=named if size > 1 else 0)]
     if any(each.parent and each.link.source is Source.INFERRED for each in shown):
         lines.append(line(italic(_("⇢ inferred link"))))
     buttons = page.buttons(command)

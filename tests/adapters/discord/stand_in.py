@@ -172,12 +172,12 @@ class StandIn:
         self.channels[channel].update(fields)
         await self.gateway.dispatch("CHANNEL_UPDATE", self.channels[channel])
 
-    async def add_thread(self, parent=None, private_to=None, on=None, name="aside"):
+    async def add_thread(self, parent=None, private_to=None, on=None, name="aside", owner=None):
         """A thread that is started `on` a message gets that message's id."""
         new = on or self.new_id()
         kind = payloads.PRIVATE_THREAD if private_to else payloads.PUBLIC_THREAD
         parent = self.channels[parent or self.general]
-        self.channels[new] = payloads.thread(new, parent, name, kind, self.id_of("ada"))
+        self.channels[new] = payloads.thread(new, parent, name, kind, owner or self.id_of("ada"))
         self.thread_members[new] = [self.id_of(name) for name in private_to or ()]
         await self.gateway.dispatch("THREAD_CREATE", self.channels[new] | {"newly_created": True})
         return new

@@ -99,9 +99,26 @@ class Routes:
         return channel
 
     @route("PATCH", "/channels/{channel_id}")
-    async def reopen_thread(self, channel_id, body):
+    async def change_thread(self, channel_id, body):
         await self.server.archive(channel_id, body["archived"])
+        if "name" in body:
+            require(1 <= len(body["name"]) <= 100, 400, 50035)
+            await self.server.rename(channel_id, body["name"])
         return await self.channel(channel_id)
+
+    @route("POST", MESSAGES + "/{message_id}/threads")
+    async def start_thread(self, channel_id, message_id, body):
+        server = self.server
+        await self._message_in(channel_id, message_id)
+        require(self._rights(channel_id).create_public_threads, 403, 50013)
+        require(message_id not in server.channels, 400, 160004)
+        await server.add_thread(
+            channel_id, on=message_id, name=body["name"], owner=server.bot["id"]
+        )
+        notice = {"type": 18, "content": body["name"]}
+        notice["message_reference"] = {"type": 0, "channel_id": message_id}
+        await server.create(self._blank(channel_id, 0) | notice)
+        return server.channels[message_id]
 
     @route("GET", "/channels/{channel_id}/thread-members/{user_id}")
     async def thread_member(self, channel_id, user_id):

@@ -116,7 +116,9 @@ async def test_the_doctor_passes_a_good_set_up_and_changes_nothing(idle_bot, ser
     findings = await idle_bot.platform.check()
     assert all(finding.ok for finding in findings)
     assert f"client_id={server.bot['id']}" in findings[-1].text
-    assert f"permissions={server.rights(server.bot['id']).value}" in findings[-1].text
+    assert "/promote needs Create Public Threads" in findings[-2].text
+    asked = server.rights(server.bot["id"]).value | bits("create_public_threads")
+    assert f"permissions={asked}" in findings[-1].text
     assert all(line.startswith("GET") for line, _ in api.requests)
     assert server.gateway.identified == 0
 

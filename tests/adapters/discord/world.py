@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 from discord.gateway import DiscordWebSocket
 from discord.http import Route
 
-from tests.adapters.discord.payloads import EPHEMERAL, LOADING
+from tests.adapters.discord.payloads import EPHEMERAL, LOADING, bits, overwrite
 from tests.adapters.discord.stand_in import StandIn
 from tests.adapters.discord.stand_in_http import Api
 from tests.adapters.recording_host import until
@@ -88,6 +88,20 @@ class DiscordWorld:
     async def posts(self):
         posts = self.server.bot_posts()
         return [plain(post["content"]) for post in posts if not post["flags"] & LOADING]
+
+    async def allow_threads(self):
+        rule = overwrite(self.server.guild, allow=bits("create_public_threads"))
+        await self.server.change_channel(self.server.general, permission_overwrites=[rule])
+
+    async def threads(self):
+        places, bot = self.server.channels.values(), self.server.bot["id"]
+        return {each["id"]: each["name"] for each in places if each.get("owner_id") == bot}
+
+    async def posts_in(self, lane):
+        return [plain(post["content"]) for post in self.server.bot_posts(lane)]
+
+    async def say_in(self, lane, member, text):
+        return await self.server.say(member, text, lane)
 
     async def _connected(self):
         await until(lambda: self.server.gateway.connected, 120)

@@ -59,6 +59,11 @@ async def open_world(tmp_path, encrypted=False):
         yield world
 
 
+def _related(event, kind):
+    relation = event.source["content"].get("m.relates_to", {})
+    return relation["event_id"] if relation.get("rel_type") == kind else None
+
+
 class MatrixWorld:
     def __init__(self, url, bot, clients, room_id, encrypted):
         self.bot = bot
@@ -162,6 +167,25 @@ class MatrixWorld:
                     await self._sync(member, timeout=5000, sync_filter=self._filters[member])
 
     async def posts(self):
+        return list((await self._shown()).values())
+
+    async def allow_threads(self):
+        """Whoever may post may start one."""
+
+    async def threads(self):
+        roots = {_related(event, "m.replace") for event in await self.bot_events()}
+        return {root: name for root, name in (await self._shown()).items() if root in roots}
+
+    async def posts_in(self, lane):
+        return [each.body for each in await self.bot_events() if _related(each, "m.thread") == lane]
+
+    async def say_in(self, lane, member, text):
+        relation = {"rel_type": "m.thread", "event_id": lane}
+        return await self.send(
+            member, {"msgtype": "m.text", "body": text, "m.relates_to": relation}
+        )
+
+    async def _shown(self):
         shown = {}
         for event in await self.bot_events():
             content = event.source["content"]
@@ -172,7 +196,7 @@ class MatrixWorld:
                 shown[event.event_id] = "(unable to decrypt)"
             elif "body" in content:
                 shown[event.event_id] = content["body"]
-        return list(shown.values())
+        return shown
 
     async def bot_events(self, member="ada"):
         """All that the bot has sent, oldest first, decrypted as far as the member can."""

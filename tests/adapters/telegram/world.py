@@ -6,6 +6,7 @@ from itertools import count
 
 from adapters.telegram.ephemeral import PROBE
 from tests.adapters.telegram.chats import BOT, GROUP, USERS, Chats, chat_member
+from tests.adapters.telegram.forum import Forum
 from tests.adapters.telegram.server import TOKEN, Server
 
 
@@ -23,6 +24,7 @@ class TelegramWorld:
     def __init__(self, server, chats):
         self.server = server
         self.chats = chats
+        self.forum = Forum(server, chats)
         self.environment = {
             "UNBRAID_TELEGRAM__TOKEN": TOKEN,
             "UNBRAID_TELEGRAM__API_URL": server.url,
@@ -66,6 +68,19 @@ class TelegramWorld:
 
     async def posts(self):
         return [post.text for post in self.chats.posts_in(GROUP["id"])]
+
+    async def allow_threads(self):
+        self.forum.is_on = self.forum.bot_may_manage = self.forum.members_may_create = True
+
+    async def threads(self):
+        return {str(topic): name for topic, name in self.forum.names.items()}
+
+    async def posts_in(self, lane):
+        posts = self.chats.posts_in(GROUP["id"])
+        return [post.text for post in posts if post.message.get("message_thread_id") == int(lane)]
+
+    async def say_in(self, lane, member, text):
+        return self.emit(member, lane, text=text, is_topic_message=True)
 
     async def ask_directly(self, member, command):
         earlier = self._private(member)
