@@ -14,6 +14,7 @@ from adapters import unreadable
 from adapters.clock import clock
 from adapters.matrix.client import Client
 from adapters.matrix.cross_signing import Published, check_signature, published_keys
+from adapters.matrix.direct_rooms import DirectRooms
 from adapters.matrix.login import Device, has_its_keys, keyless_client, log_in, stored_device
 from adapters.matrix.power import Powers
 from adapters.matrix.settings import MatrixSettings
@@ -80,7 +81,11 @@ async def _account(
             if device:
                 yield _key_store(device, state_dir, published)
             yield await check_signature(client, published, settings, recall)
+            direct = DirectRooms(client)
+            await direct.load()
             for room_id in (await client.joined_rooms()).rooms:
+                if room_id in direct:
+                    continue
                 state = await client.request("GET", "rooms", room_id, "state")
                 yield _rights(Powers(state), bot, room_id)
                 if finding := await _unreadable(room_id, recall):

@@ -1,5 +1,6 @@
 """Personal views, `answers private`, direct chats, and views that are asked for twice."""
 
+import asyncio
 import json
 from dataclasses import replace
 from datetime import timedelta
@@ -8,6 +9,7 @@ import pytest
 
 from adapters.commands import as_command, as_direct_call
 from adapters.platform import NoPrivateChannel, RetryLater
+from bot.core.commands import direct
 from bot.core.commands.recent_views import JUST_NOW, RecentViews
 from bot.core.linking.review import Reviews
 from bot.replay.player import replay
@@ -47,6 +49,26 @@ async def test_a_personal_view_that_cannot_be_delivered_becomes_one_line(bot):
     bot.platform.readers.add((ROOM, "cy"))
     assert await directly(bot, "cy", "/catchup") is None
     assert await bot.rows("quotes") == []
+
+
+async def test_a_public_fallback_that_an_earlier_version_queued_is_never_posted(bot):
+    view = {"paragraphs": [{"spans": [{"text": "what cy missed"}]}]}
+    post = {"key": "old", "room": ROOM, "view": view, "private_to": "cy"}
+    async with bot.database.write() as session:
+        sealed = session.cipher.seal(json.dumps([{"post": post, "fallback": view}]), "post")
+        row = {"key": "old", "room_id": ROOM, "action": "send", "revision": 0}
+        stored = {"expires": bot.clock.now + JUST_NOW, "envelope": sealed, "content": sealed}
+        await session.run(schema.posts.insert().values(row | stored))
+    tried = []
+
+    async def unreachable(post):
+        tried.append((post.private_to, text(post)))
+        raise NoPrivateChannel("blocked")
+
+    bot.platform.before_send = unreachable
+    await bot.start()
+    await bot.service.settle()
+    assert tried == [("cy", "what cy missed")]
 
 
 async def test_a_private_answer_that_must_wait_holds_up_no_other(bot):
@@ -92,7 +114,9 @@ async def test_a_direct_chat_offers_the_rooms_that_the_member_may_read_now(bot):
     await bot.submit(RoomSeen(OTHER, OTHER, "Bakers"), RoomSeen("chat:3", "chat:3", "Board"))
     await bot.say("ben", QUESTION)
     loaf = await bot.say("ben", "Why is my loaf so flat?", room=OTHER)
-    bot.platform.readers |= {(ROOM, "cy"), (OTHER, "cy")}
+    await bot.say("ben", "Minutes", room="chat:3")
+    await bot.join("chat:unused")
+    bot.platform.readers |= {(ROOM, "cy"), (OTHER, "cy"), ("chat:unused", "cy")}
     buttons = (await directly(bot, "cy", "/thread 1")).view.buttons
     assert [button.label for button in buttons] == ["A secret title", "Bakers"]
     for call in (buttons[1].action, "/thread in:bake 1", f"/thread link://{OTHER}/{loaf}"):
@@ -136,6 +160,15 @@ async def test_a_stranger_learns_no_name_and_leaves_no_trace(bot, in_doubt):
     assert await everything(bot) == before
     await directly(bot, "zed", "hello")
     assert await directly(bot, "zed", "hello") is None
+
+
+async def test_a_direct_call_that_waits_too_long_is_refused(bot, monkeypatch):
+    async def never(room, member):
+        await asyncio.Event().wait()
+
+    monkeypatch.setattr(direct, "_LONGEST_WAIT", 0.01)
+    bot.platform.can_read = never
+    assert "wait a minute" in text(await directly(bot, "cy", "/catchup"))
 
 
 async def test_a_repeated_view_is_pointed_to_until_it_differs(bot):

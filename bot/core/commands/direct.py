@@ -30,6 +30,7 @@ from storage.rooms import Room
 
 MOST_ASKED = 50  # rooms, about each of which one call asks the platform
 ASKED_PER_SECOND = 20  # for all callers, so that strangers cannot use up the bot's rate limit
+_LONGEST_WAIT = 30.0  # seconds, behind other callers
 _GREETING_PAUSE = timedelta(minutes=1)
 
 
@@ -75,11 +76,16 @@ class DirectCalls:
         if not spec.works_directly:
             return direct_views.only_in_groups(prefix + spec.name)
         name, argument = split_room(call.argument)
-        async with self._turns.take(call.author, call.author):
-            readable = await self._readable(call, name)
-            if len(readable) == 1:
-                await self._submit([replace(call, room=readable[0].id, argument=argument)])
-                return None
+        try:
+            # One turn at a time for a member, so that their calls keep their order.
+            async with asyncio.timeout(_LONGEST_WAIT) as wait, self._turns.take(call.author, ""):
+                readable = await self._readable(call, name)
+                wait.reschedule(None)
+                if len(readable) == 1:
+                    await self._submit([replace(call, room=readable[0].id, argument=argument)])
+                    return None
+        except TimeoutError:
+            return direct_views.too_many()
         if not readable:
             return direct_views.no_room(prefix + spec.name)
         return direct_views.choice(readable, spec.name, argument, prefix)
@@ -106,4 +112,6 @@ class DirectCalls:
         answers = await asyncio.gather(
             *(has_access(self._platforms, room.id, call.author) for room in rooms)
         )
-        return [room for room, allowed in zip(rooms, answers, strict=True) if allowed]
+        readable = [room for room, allowed in zip(rooms, answers, strict=True) if allowed]
+        # On Discord, every unused channel would otherwise be offered.
+        return [room for room in readable if room.last_number] or readable

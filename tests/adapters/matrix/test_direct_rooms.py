@@ -37,6 +37,8 @@ async def test_one_encrypted_room_is_made_and_redactions_reach_it(plain):
     await plain.platform.retract(parts, post)
     assert await world.private_posts("ben") == ["second"]
     assert await world.posts() == []
+    findings = await plain.platform.check(plain.host.recall)
+    assert [world.room_id in each.text for each in findings if " in !" in each.text] == [True]
     assert {seen.room for seen in plain.host.seen(RoomSeen)} == {world.room}
 
 
