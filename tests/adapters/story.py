@@ -63,7 +63,7 @@ async def ask_in_private(world, unbraid, admit=admit_by_printed_code):
         public = await world.posts()
 
         assert "xylophone" in await world.ask("ben", "catchup 1d")
-        assert "xylophone" in await world.ask_directly("ben", "digest")
+        assert "2 messages from 2 people" in await world.ask_directly("ben", "digest")
         assert "with a rasp" in await world.ask_directly("ben", "thread 1")
         assert "with a rasp" in await world.ask_directly("cy", "find rasp")
         assert "catchup" in await world.ask_directly("cy", "help")
