@@ -3,7 +3,7 @@
 An entry outlives the sending, so that its post can be paged, redacted and withdrawn.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from enum import StrEnum
@@ -13,6 +13,8 @@ from pydantic import ConfigDict, TypeAdapter
 from sqlalchemy import (
     ColumnElement,
     Select,
+    Update,
+    bindparam,
     case,
     delete,
     exists,
@@ -100,6 +102,11 @@ _AWAITED = _PENDING & posts.c.due.is_(None) & posts.c.feed.is_(None)
 _ORDER = (posts.c.due.is_not(None), posts.c.attempts, posts.c.serial)
 # No subscriber waits for a post, so among theirs an erasure comes first.
 _SUBSCRIBERS_ORDER = (posts.c.attempts, posts.c.due.is_(None), posts.c.serial)
+_RESTATEMENT = (
+    update(posts)
+    .where(posts.c.serial == bindparam("entry"))
+    .values(content=bindparam("sealed"), revision=posts.c.revision + 1)
+)
 
 
 def _seal(session: Session, content: Content) -> bytes:
@@ -146,30 +153,37 @@ async def add(
         await note_quotes(session, serial, quoted)
 
 
+def _revision(redacted: bool) -> Update:
+    standing = _SENDING | (_HAS_PARTS & posts.c.action.is_distinct_from(Action.WITHDRAW.value))
+    return _RESTATEMENT.where(standing).values(
+        action=case((_SENDING, Action.SEND.value), else_=Action.UPDATE.value),
+        attempts=0,
+        due=case((_SENDING, None), else_=literal(EPOCH, Time)) if redacted else None,
+        feed=posts.c.feed if redacted else None,  # a member waits for a page
+    )
+
+
+def _sealed(session: Session, contents: Mapping[int, Content]) -> list[dict[str, Any]]:
+    return [{"entry": serial, "sealed": _seal(session, each)} for serial, each in contents.items()]
+
+
 async def revise(
     session: Session, serial: int, content: Content, quoted: Collection[Quote] = ()
 ) -> None:
     """Queue new content for a post, unless it is withdrawn. Its earlier quotes stay on record."""
-    standing = _SENDING | (_HAS_PARTS & posts.c.action.is_distinct_from(Action.WITHDRAW.value))
-    change = update(posts).where(posts.c.serial == serial, standing)
-    due = case((_SENDING, None), else_=literal(EPOCH, Time)) if content.post.redacted else None
-    if await session.run(
-        change.values(
-            action=case((_SENDING, Action.SEND.value), else_=Action.UPDATE.value),
-            content=_seal(session, content),
-            revision=posts.c.revision + 1,
-            attempts=0,
-            due=due,
-            feed=posts.c.feed if content.post.redacted else None,  # a member waits for a page
-        )
-    ):
+    [row] = _sealed(session, {serial: content})
+    if (await session.connection.execute(_revision(content.post.redacted), row)).rowcount:
         await note_quotes(session, serial, quoted)
 
 
-async def restate(session: Session, entry: Entry, content: Content) -> None:
-    """Store content that looks the same on the platform, and so needs no action."""
-    change = update(posts).filter_by(serial=entry.serial)
-    await session.run(change.values(content=_seal(session, content), revision=entry.revision + 1))
+async def redact(session: Session, contents: Mapping[int, Content]) -> None:
+    """`revise` for the redacted contents of many posts, by serial."""
+    await session.run_many(_revision(redacted=True), _sealed(session, contents))
+
+
+async def restate(session: Session, contents: Mapping[int, Content]) -> None:
+    """Store contents that look the same on the platform, and so need no action."""
+    await session.run_many(_RESTATEMENT, _sealed(session, contents))
 
 
 async def note_quotes(session: Session, serial: int, quoted: Collection[Quote]) -> None:
@@ -306,23 +320,32 @@ async def unknown_among(session: Session, parts: Sequence[str]) -> list[str]:
 
 
 async def lock(session: Session, serial: int) -> Entry | None:
-    """The entry, which no other process changes until this transaction ends."""
-    await session.rows(select(posts.c.serial).filter_by(serial=serial).with_for_update())
-    return await _first(session, posts.c.serial == serial)
+    return next(iter(await lock_all(session, [serial])), None)
+
+
+async def lock_all(session: Session, serials: Collection[int]) -> list[Entry]:
+    """The entries, which no other process changes until this transaction ends."""
+    query = select(posts).where(posts.c.serial.in_(serials)).order_by(posts.c.serial)
+    return [await _entry(session, row) for row in await session.rows(query.with_for_update())]
 
 
 async def _first(session: Session, condition: ColumnElement[bool]) -> Entry | None:
-    for row in await session.rows(select(posts).where(condition).order_by(*_ORDER).limit(1)):
-        envelope = _open(session, row.envelope)
-        content = _open(session, row.content) if row.content else envelope
+    rows = await session.rows(select(posts).where(condition).order_by(*_ORDER).limit(1))
+    return await _entry(session, rows[0]) if rows else None
+
+
+async def _entry(session: Session, row: Any) -> Entry:
+    envelope = _open(session, row.envelope)
+    content = _open(session, row.content) if row.content else envelope
+    parts = list(envelope.private_parts)
+    if not parts and not row.feed:  # a subscriber's post is private, so the envelope has them all
         ids = select(post_parts.c.id).filter_by(post=row.serial).order_by(post_parts.c.position)
-        parts = list(envelope.private_parts) or await session.column(ids)
-        action = Action(row.action) if row.action else None
-        return Entry(
-            row.serial, row.revision, action, row.expires, content, parts,
-            row.attempts, row.unconfirmed, row.feed,
-        )  # fmt: skip
-    return None
+        parts = await session.column(ids)
+    action = Action(row.action) if row.action else None
+    return Entry(
+        row.serial, row.revision, action, row.expires, content, parts,
+        row.attempts, row.unconfirmed, row.feed,
+    )  # fmt: skip
 
 
 async def finish(session: Session, entry: Entry, parts: Sequence[str], lost: bool = False) -> None:

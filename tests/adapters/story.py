@@ -1,6 +1,7 @@
 """What members do in a group, on any platform, and what they must then see."""
 
 import asyncio
+from datetime import UTC, datetime, timedelta
 
 SECRETS = ("UNBRAID_TELEGRAM__TOKEN", "UNBRAID_DISCORD__TOKEN", "UNBRAID_MATRIX__PASSWORD")
 
@@ -128,4 +129,51 @@ async def title_promote_talk_and_erase(world, unbraid, admit=admit_by_printed_co
         await world.ask("ben", "forget")
         await eventually(shows_nothing_of_ben)
         await eventually(lambda: is_named("Thread 1"))
+    assert "Traceback" not in unbraid.log.read_text()
+
+
+async def shown_privately(world, member, *words, present=True):
+    """Wait until a private post holds all these words, or until none does."""
+    while True:
+        posts = await world.private_posts(member)
+        found = [post for post in posts if all(each in post for each in words)]
+        if bool(found) == present:
+            return found
+        await asyncio.sleep(0.5)
+
+
+async def subscribe(world, unbraid, admit=admit_by_printed_code):
+    """It takes over a minute: the bot follows the platform's clock, which no test can set."""
+    async with unbraid.running() as ready:
+        await admit(world, unbraid, ready)
+        await world.ask("ada", "config history shared")
+        await world.ask("ada", "config suggestions_per_day 0")
+        assert "digest" in await world.ask("ada", "subscribe digest")
+        for member in ("ben", "cy"):
+            assert "1 minute" in await world.ask(member, "subscribe questions 1m")
+        said = await world.say("ben", "Why does the laser cutter scorch my plywood sheets?")
+        for member, text in (
+            ("cy", "Clean the lens of the laser cutter with wipes."),
+            ("ben", "thanks, that worked"),
+            ("cy", "great"),
+        ):
+            said = await world.say(member, text, reply_to=said)
+        assert "no longer" in await world.ask_directly("cy", "unsubscribe")
+        question = await world.say("ada", "Does anyone know how to tune a xylophone?")
+        due = datetime.now(UTC)
+        while due <= datetime.now(UTC):  # again if the time passed before the bot heard of it
+            due = (datetime.now(UTC) + timedelta(minutes=1)).replace(second=0, microsecond=0)
+            await world.ask("ada", f"config digest daily {due:%H:%M}")
+
+    async with unbraid.running():
+        await shown_privately(world, "ada", "plywood", "unsubscribe digest")
+        [alert] = await shown_privately(world, "ben", "xylophone")
+        assert "waiting for an answer" in alert
+        assert not any("waiting for an answer" in post for post in await world.posts())
+        assert "Dismissed #5" in await world.ask_directly("ben", "dismiss 5")
+        await world.delete("ada", question)
+        await world.ask("ben", "unanswered")  # on Telegram, this finds the deletion
+        for member in ("ada", "ben"):
+            await shown_privately(world, member, "xylophone", present=False)
+        assert not any("waiting for an answer" in post for post in await world.private_posts("cy"))
     assert "Traceback" not in unbraid.log.read_text()

@@ -28,6 +28,17 @@ async def test_title_promote_talk_and_erase(platform, tmp_path):
         await story.title_promote_talk_and_erase(world, Installation(tmp_path, world.environment))
 
 
+async def test_subscribe_on_every_platform_at_once(tmp_path):
+    async def play(platform):
+        (folder := tmp_path / platform).mkdir()
+        async with WORLDS[platform](folder) as world:
+            await story.subscribe(world, Installation(folder, world.environment))
+
+    async with asyncio.timeout(600), asyncio.TaskGroup() as tasks:
+        for platform in ("telegram", "discord", "matrix-encrypted"):
+            tasks.create_task(play(platform))
+
+
 async def test_discord_catches_up_on_edits_deletions_and_bans(tmp_path):
     async with WORLDS["discord"](tmp_path) as world, asyncio.timeout(180):
         unbraid = Installation(tmp_path, world.environment, {"UNBRAID_OPEN": "true"})

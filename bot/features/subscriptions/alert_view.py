@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from bot.core.views.paging import button
+from bot.core.commands.room_names import in_room
 from bot.core.views.text import bold, code, italic, line, name_of, number_of, quote_of
 from bot.features.subscriptions.posts import room_line
 from engine.i18n import _, duration, ngettext, nstyled, pgettext
-from engine.views import View
+from engine.views import Button, View
 from storage.messages import Stored
 from storage.rooms import Room
 
@@ -38,5 +38,7 @@ def alert_view(
         lines.append(
             line(italic(_("That is a lot of alerts for one day, so the next ones will wait.")))
         )
-    numbers = " ".join(str(each.number) for each in questions)
-    return View(tuple(lines), (button(pgettext("button", "Dismiss"), f"dismiss {numbers}"),))
+    dismiss = " ".join(["dismiss", *(str(each.number) for each in questions)])
+    return View(
+        tuple(lines), (Button(pgettext("button", "Dismiss"), dismiss, in_room(dismiss, room)),)
+    )

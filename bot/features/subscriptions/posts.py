@@ -2,20 +2,18 @@
 
 from dataclasses import replace
 
+from bot.core.commands.direct_views import title_of
 from bot.core.publish import Draft
-from bot.core.views.text import italic, line, one_line
-from engine.text.clipping import clip
+from bot.core.views.text import italic, line
 from engine.views import Paragraph
 from storage.outbox import Echo
 from storage.rooms import Room
 from storage.subscriptions import Subscription
 
-_TITLE_LENGTH = 60
-
 
 def room_line(room: Room) -> Paragraph:
     """A direct chat can hold the posts of several rooms."""
-    return line(italic(clip(one_line(room.title), _TITLE_LENGTH) or room.id))
+    return line(italic(title_of(room)))
 
 
 def addressed(draft: Draft, to: Subscription) -> Draft:
