@@ -55,6 +55,12 @@ async def test_the_story_on_every_platform_at_once_with_two_matrix_accounts(
             tasks.create_task(play(platform))
 
 
+async def test_subscribers_get_their_posts_through_a_gateway(cluster, tmp_path):
+    async with WORLDS["discord"](tmp_path) as world, asyncio.timeout(3 * PATIENCE):
+        gateway = cluster.machine("gateway", world.environment)
+        await story.subscribe(world, gateway, lambda world, gateway, _: admit(world, gateway))
+
+
 async def test_matrix_history_and_unreadable_messages_reach_the_worker(cluster, tmp_path):
     async with WORLDS["matrix-encrypted"](tmp_path) as world, asyncio.timeout(PATIENCE):
         gateway = cluster.machine("gateway", world.environment)

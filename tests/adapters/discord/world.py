@@ -55,15 +55,21 @@ class DiscordWorld:
 
     async def ask(self, member, command, target=None):
         await self._connected()
+        direct = self.server.direct_channel(self.server.id_of(member))
+        earlier = len(self.server.bot_posts(direct))
         if target is None:
             call = await self.server.call(member, command)
         elif command == "thread":
             call = await self.server.open_menu(member, target)
         else:
             return await self._ask_by_reply(member, command, target)
-        async with asyncio.timeout(60):
-            await call.answered.wait()
-        return "\n".join(plain(answer["content"]) for answer in call.answers)
+
+        def answers():
+            return (
+                call.answers if call.answered.is_set() else self.server.bot_posts(direct)[earlier:]
+            )
+
+        return "\n".join(plain(answer["content"]) for answer in await until(answers, 60))
 
     async def ask_directly(self, member, command):
         await self._connected()
