@@ -5,7 +5,7 @@ ELEMENT := tests/adapters/matrix/element
 # Put before a quiet command. Ends the line of text, after a dot for every two seconds of waiting.
 DOTS = (while sleep 2 && kill -0 $$$$ 2>/dev/null; do printf .; done) & trap "kill $$!; echo" EXIT;
 
-.PHONY: demo run test element cluster-test lint prepared
+.PHONY: demo run test element cluster-test lint translations prepared
 
 demo: .venv/installed
 	@$(BIN)/unbraid demo
@@ -37,6 +37,9 @@ element: $(if $(shell command -v npm),$(ELEMENT)/node_modules)
 
 $(ELEMENT)/node_modules: $(ELEMENT)/package-lock.json
 	-npm ci --prefix $(ELEMENT) --ignore-scripts --no-audit --no-fund
+
+translations: .venv/installed
+	@$(BIN)/python -m bot.translations $(LANGUAGE_CODE)
 
 .venv/installed: pyproject.toml constraints.txt
 	@test -x $(BIN)/pip || $(PYTHON) -m venv .venv

@@ -26,7 +26,7 @@ DEFAULT = "default"
 
 def form() -> str:
     return _(
-        # Translators: the values of a setting. Keep the English words, which are typed.
+        # Translators: the values of a setting. Keep "default" and "marks=40,coverage=20".
         "default, or numbers from 0 to 100 such as marks=40,coverage=20 for any of {factors}",
         factors=", ".join(DEFAULT_WEIGHTS),
     )

@@ -51,10 +51,13 @@ class Page:
 
     def buttons(self, command: str) -> tuple[Button, ...]:
         targets = (
-            # Translators: four buttons in one row, which turn pages. At most 12 characters each.
+            # Translators: a button that turns pages. At most 12 characters.
             (pgettext("page", "First"), 1, self.number > 2),
+            # Translators: a button that turns pages. At most 12 characters.
             (pgettext("page", "Previous"), self.number - 1, self.number > 1),
+            # Translators: a button that turns pages. At most 12 characters.
             (pgettext("page", "Next"), self.number + 1, self.last > self.number),
+            # Translators: a button that turns pages. At most 12 characters.
             (pgettext("page", "Last"), self.last, self.last > self.number + 1),
         )
         return tuple(

@@ -120,8 +120,9 @@ VOTE = Spec(
     "vote",
     N_("Say whether a suggestion of mine was right"),
     _vote,
-    # Translators: keep "yes" and "no" here and in the next text, since they are typed.
+    # Translators: keep "yes" and "no", which are typed.
     argument=N_("[NUMBER] yes|no"),
+    # Translators: keep "yes" and "no", which are typed.
     hint=N_("Send it with yes or no, as a reply to the suggestion or after its number."),
     who=Who.AUTHOR,
     effect=Effect.CHANGES,

@@ -176,8 +176,9 @@ TOPIC = Spec(
     "topic",
     N_("Set the topics that digests measure"),
     _topic,
-    # Translators: keep the lower-case words here and in the next text, since they are typed.
+    # Translators: keep "add|remove|list|yes|no", which is typed.
     argument=N_("add|remove|list|yes|no [NAME]"),
+    # Translators: keep "add", "remove", "list", "yes" and "no", which are typed.
     hint=N_(
         "Send it with add NAME: description, remove NAME or list;"
         " or as a reply, with yes NAME or no NAME."

@@ -107,8 +107,9 @@ ME = Spec(
     "me",
     N_("See your threads, open questions and thanked answers"),
     _me,
-    # Translators: keep "scores" and "7d" here and in the next text, since they are typed.
+    # Translators: keep "scores", which is typed.
     argument=N_("[scores] [7d]"),
+    # Translators: keep "scores", which is typed.
     hint=N_("Send it alone, or with the word scores, or with a period such as 12h, 2d or 4w."),
     personal=True,
 )
