@@ -37,6 +37,15 @@ async def bot(tmp_path, model):
     await bot.stop()
 
 
+@pytest.fixture
+def greek(tmp_path_factory):
+    """The code of a made-up language, which is then the only one beside English."""
+    from tests.pseudo_language import pseudo_language
+
+    with pseudo_language(tmp_path_factory.mktemp("catalogues")) as language:
+        yield language
+
+
 def pytest_addoption(parser):
     parser.addoption(
         "--postgres", action="store_true", help="run the tests that store, on PostgreSQL"

@@ -91,6 +91,7 @@ class Interactions:
                 admin=administers(interaction.permissions),
                 handle=handle,
                 spoilers=spoilers,
+                language=interaction.locale.value,
             )
             self._intake.put(command)
 
@@ -116,7 +117,11 @@ class Interactions:
         said = Message(
             str(call.id), interaction.created_at, member, "", text, room=room, spoilers=spoilers
         )
-        command = replace(as_direct_call(as_command(said)), handle=None if pressed else handle)
+        command = replace(
+            as_direct_call(as_command(said)),
+            handle=None if pressed else handle,
+            language=interaction.locale.value,
+        )
         self._tasks.start(converse(self._host, command, self._send))
 
     async def _complete(self, interaction: discord.Interaction, data: dict[str, Any]) -> None:
@@ -161,6 +166,7 @@ class Interactions:
             admin=administers(interaction.permissions),
             handle=handle,
             outside=elsewhere,
+            language=interaction.locale.value,
         )
         if elsewhere:
             await self._host.submit([press])

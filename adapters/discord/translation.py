@@ -64,7 +64,8 @@ def room_seen(channel: Channel) -> RoomSeen | None:
         for rights in parent.overwrites.values()
     )
     title = f"{channel.guild.name} #{name}"
-    return RoomSeen(place.room, ids.group_id(channel.guild.id), title, hidden or singled_out)
+    group, language = ids.group_id(channel.guild.id), channel.guild.preferred_locale.value
+    return RoomSeen(place.room, group, title, hidden or singled_out, language)
 
 
 def spoken(message: discord.Message, place: Place) -> Message | Command | None:

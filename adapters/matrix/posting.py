@@ -99,7 +99,8 @@ class Poster:
                 refusal = error
                 if not edits:  # an earlier attempt has not blanked it already
                     room = await self.room(room_id)
-                    await self._put(room, blanking(part), _transaction("blank", part))
+                    blank = blanking(part, post.view.language)
+                    await self._put(room, blank, _transaction("blank", part))
         if refusal:
             raise Refused(f"a post is blanked, but its text stays in the edit history: {refusal}")
 

@@ -12,6 +12,7 @@ from adapters.matrix.permalinks import permalink
 from adapters.matrix.traits import TRAITS
 from adapters.matrix.translation import Json
 from adapters.splitting import split
+from engine.i18n import _, speaking
 from engine.views import Image, Paragraph, Post, Span, Style, View
 
 # An event holds 65,536 bytes. Encryption adds a third, and the envelope a little more.
@@ -60,12 +61,15 @@ def placement(post: Post, first: bool) -> dict[str, Any]:
     return {"m.relates_to": relation} if relation else {}
 
 
-def blanking(event_id: str) -> dict[str, Any]:
+def blanking(event_id: str, language: str) -> dict[str, Any]:
     """An edit that hides a message."""
-    return editing(event_id, {"msgtype": "m.notice", "body": "(removed)", "m.mentions": {}})
+    with speaking(language):
+        # Translators: takes the place of a post of the bot.
+        return editing(event_id, {"msgtype": "m.notice", "body": _("(removed)"), "m.mentions": {}})
 
 
 def editing(event_id: str, content: Json) -> dict[str, Any]:
+
     relation = {"rel_type": "m.replace", "event_id": event_id}
     return {**content, "m.new_content": content, "m.relates_to": relation}
 

@@ -1,6 +1,7 @@
 """Inline keyboards, and the presses that come back from them."""
 
 import asyncio
+from dataclasses import replace
 
 import telegram
 from telegram import CallbackQuery, Chat, InlineKeyboardButton, InlineKeyboardMarkup
@@ -13,15 +14,17 @@ from adapters.telegram.ephemeral import ephemeral_number, latest_part
 from adapters.telegram.ids import part_id, room_of
 from adapters.telegram.membership import is_member
 from adapters.telegram.notes import Notes, hash_of
-from adapters.telegram.translation import topic_of
+from adapters.telegram.translation import language_of, topic_of
 from engine.events import ButtonPressed, Command
+from engine.i18n import N_, _, speaking
 from engine.messages import Message
 from engine.tasks import Tasks
 from engine.views import Post
 
 # A press can be answered only once. This is how long it is held in case the answer is a pop-up.
 ALERT_WAIT = 0.5
-EXPIRED = "This button no longer works. Send the command again in the group."
+# Translators: shown in a pop-up. At most 200 characters.
+EXPIRED = N_("This button no longer works. Send the command again in the group.")
 _ROW_BUTTONS = 6
 _ROW_CHARACTERS = 32  # about what a phone shows without cutting labels
 
@@ -53,8 +56,13 @@ class Buttons:
     async def pressed(self, query: CallbackQuery) -> ButtonPressed | None:
         self._unanswered.add(query.id)
         press = await self._translate(query)
-        self._tasks.start(self._answer_soon(query.id) if press else self.answer(query.id, EXPIRED))
-        return press
+        language = language_of(query.from_user)
+        if press is None:
+            with speaking(language):
+                self._tasks.start(self.answer(query.id, _(EXPIRED)))
+            return None
+        self._tasks.start(self._answer_soon(query.id))
+        return replace(press, language=language)
 
     def direct_call(self, query: CallbackQuery) -> Command | None:
         """The call that the button stands for, if it is one for choosing a room."""
@@ -65,7 +73,7 @@ class Buttons:
         self._tasks.start(self.answer(query.id))
         member, room = str(query.from_user.id), room_of(chat.id)
         typed = Message(query.id, clock.at_latest(), member, "", action, room=room)
-        return as_direct_call(as_command(typed))
+        return replace(as_direct_call(as_command(typed)), language=language_of(query.from_user))
 
     async def answer(self, handle: str, alert: str | None = None) -> bool:
         """Stop the button's spinner. False if that was done before, or is too late."""

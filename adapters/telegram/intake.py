@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from telegram import Chat, Update, User
@@ -19,7 +20,7 @@ from adapters.telegram.outages import Outages
 from adapters.telegram.rooms import Rooms
 from adapters.telegram.seen import SeenMessages
 from adapters.telegram.topics import Topics
-from adapters.telegram.translation import Translator
+from adapters.telegram.translation import Translator, language_of
 from engine.events import Command, Event, RoomMoved, RoomRemoved, RoomSeen
 from engine.tasks import Tasks
 
@@ -93,7 +94,7 @@ class Intake:
                 await self.seen_messages.forget(room)
                 continue
             if room not in self._announced:
-                self._check_sight(room, None)
+                self._check_sight(room, None, seen.language)
             self._announced[room] = seen
 
     async def _events(self, update: Update) -> list[Event]:
@@ -125,7 +126,8 @@ class Intake:
             events += self._translator.events(update, lane)
         except Exception as error:
             _skip(error)
-        return [await self._describe(group), *events]
+        seen = await self._describe(group)
+        return [replace(seen, language=_language_of_adder(update, self.me)), *events]
 
     async def _describe(self, group: Chat, fresh: bool = False) -> RoomSeen:
         return await self._rooms.describe(group, self.me.id, fresh)
@@ -134,14 +136,15 @@ class Intake:
         if update.message and update.message.chat.type == Chat.PRIVATE:
             self._converse(self._translator.direct_call(update))
         if (change := update.my_chat_member) and _group(update):
-            self._check_sight(room_of(change.chat.id), change.new_chat_member.status)
+            language = _language_of_adder(update, self.me)
+            self._check_sight(room_of(change.chat.id), change.new_chat_member.status, language)
 
     def _converse(self, call: Command | None) -> None:
         if call:
             self._tasks.start(converse(self._host, call, self._send))
 
-    def _check_sight(self, room: str, status: str | None) -> None:
-        self._tasks.start(self._notices.warn_if_blind(self._host, self.me, room, status))
+    def _check_sight(self, room: str, status: str | None, language: str) -> None:
+        self._tasks.start(self._notices.warn_if_blind(self._host, self.me, room, status, language))
 
 
 def _parse(payload: dict[str, Any]) -> Update | None:
@@ -155,6 +158,12 @@ def _parse(payload: dict[str, Any]) -> Update | None:
 def _skip(error: Exception) -> None:
     """An update that cannot be read would come back for ever, and hold up every room."""
     log.warning("Skipped a Telegram update that could not be read: %s", type(error).__name__)
+
+
+def _language_of_adder(update: Update, me: User) -> str:
+    """Empty for an update that does not add the bot. Either of these two may come first."""
+    added = update.my_chat_member or (update.message and me in update.message.new_chat_members)
+    return language_of(update.effective_user) if added else ""
 
 
 def _needs_setting(update: Update) -> bool:

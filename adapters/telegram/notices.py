@@ -9,8 +9,9 @@ from adapters.telegram.connection import Connection
 from adapters.telegram.ids import NAME, chat_of
 from adapters.telegram.messenger import Address, Messenger
 from adapters.telegram.rendering import Part
+from engine.i18n import N_, _, speaking
 
-BLIND = (
+BLIND = N_(
     "I cannot read this group, because Telegram's privacy mode hides its messages from me. "
     "Make me an admin, or have my operator turn privacy mode off in BotFather and add me again."
 )
@@ -23,7 +24,9 @@ class Notices:
         # Being added causes two updates, which must not both find the group unwarned.
         self._warning = asyncio.Lock()
 
-    async def warn_if_blind(self, host: Host, me: User, room: str, status: str | None) -> None:
+    async def warn_if_blind(
+        self, host: Host, me: User, room: str, status: str | None, language: str
+    ) -> None:
         """Warn once when privacy mode hides the group's messages. `status` is the bot's there."""
         if me.can_read_all_group_messages is not False:
             return
@@ -36,5 +39,6 @@ class Notices:
             key = f"{NAME}:warned-blind:{room}"
             if blind != bool(await host.recall(key)):
                 if blind:
-                    await self._messenger.send(Address(chat), Part(BLIND))
+                    with speaking(language):
+                        await self._messenger.send(Address(chat), Part(_(BLIND)))
                 await host.keep(key, "yes" if blind else None)

@@ -88,11 +88,16 @@ class Translator:
         # Forwarding somebody's "/forget" must not run it in the forwarder's name.
         relayed = message.forward_origin or message.is_automatic_forward or message.via_bot
         typed = message.text and not relayed
-        return [as_command(said, bot_name=self._me.username or "") if typed else said]
+        event = as_command(said, bot_name=self._me.username or "") if typed else said
+        if isinstance(event, Command):
+            event = replace(event, language=language_of(message.from_user))
+        return [event]
 
     def direct_call(self, update: Update) -> Command | None:
         said = next(iter(self.events(update)), None)
-        return as_direct_call(said) if isinstance(said, Message | Command) else None
+        if not isinstance(said, Message | Command):
+            return None
+        return replace(as_direct_call(said), language=language_of(update.effective_user))
 
     def ephemeral(self, update: Update, number: int) -> list[Event]:
         """A reply to an ephemeral message is seen only by the bot, so it is no part of the talk."""
@@ -204,3 +209,7 @@ def _reactions(change: MessageReactionUpdated) -> list[Event]:
 def _emoji(reactions: tuple[telegram.ReactionType, ...]) -> set[str]:
     """Custom and paid reactions have no meaning that the bot could read."""
     return {each.emoji for each in reactions if isinstance(each, telegram.ReactionTypeEmoji)}
+
+
+def language_of(user: telegram.User | None) -> str:
+    return (user and user.language_code) or ""

@@ -34,10 +34,10 @@ class Policy:
     def settings(self, room: Room) -> RoomSettings:
         return RoomSettings.from_texts(self.chosen(room))
 
-    def language(self, room: Room) -> str:
-        """In which the bot speaks to the room. Make its posts inside `speaking` of this."""
+    def language(self, room: Room, own: str = "") -> str:
+        """For the room's posts. `own` is the language of the one member who will read them."""
         chosen = self.chosen(room).get("language", AUTO)
-        return supported(room.language if chosen == AUTO else chosen) or ENGLISH
+        return supported(own) or supported(room.language if chosen == AUTO else chosen) or ENGLISH
 
     def cutoff(self, room: Room, now: datetime) -> datetime:
         """What was said before this has expired."""

@@ -10,7 +10,8 @@ from zoneinfo import ZoneInfo, available_timezones
 from bot.settings.calendar import Calendar
 from engine.answers.settings import ANSWER_THRESHOLD, SUGGEST_THRESHOLD
 from engine.errors import UserError
-from engine.i18n import N_, _, listed
+from engine.i18n import N_, _, available, listed, supported
+from engine.languages import AUTO
 from engine.links.settings import DEFAULT_THRESHOLD, LINKERS
 from engine.participation import weights
 from engine.topics.topic import DEFAULT_TOPIC_THRESHOLD
@@ -56,6 +57,12 @@ def _zones() -> dict[str, str]:
     return {name.lower(): name for name in sorted(available_timezones() - {"localtime", "Factory"})}
 
 
+def _language(text: str) -> str:
+    if language := AUTO if text.lower() == AUTO else supported(text):
+        return language
+    raise ValueError(text)
+
+
 def _declare(default: Any, setting: Setting) -> Any:
     return field(default=default, metadata={"setting": setting})
 
@@ -97,7 +104,7 @@ class RoomSettings:
         "weekly mon 09:00",
         Setting(
             N_("when a digest is posted, where this was set"),
-            # Translators: the values of a setting. Keep the English words, which are typed.
+            # Translators: a setting's values. Keep "off", "daily 18:00" and "weekly mon 09:00".
             lambda: _("off, or a time such as daily 18:00 or weekly mon 09:00"),
             lambda text: "off" if text.lower() == "off" else str(Calendar.parse(text)),
             lambda: ["off", "daily 18:00", "weekly mon 09:00", "weekly fri 17:00"],
@@ -110,6 +117,16 @@ class RoomSettings:
             lambda: _("an IANA name such as Europe/Berlin or UTC"),
             lambda text: _zones()[text.lower()],
             lambda: list(_zones().values()),
+        ),
+    )
+    language: str = _declare(
+        AUTO,
+        Setting(
+            # Translators: keep "auto", which is typed.
+            N_("the language that I speak here; auto follows the room's messages"),
+            lambda: listed([AUTO, *available()], "or"),
+            _language,
+            lambda: [AUTO, *available()],
         ),
     )
     retention_days: int = _declare(

@@ -63,7 +63,6 @@ _SYNTAX = re.compile(
     r"""["“«*|]|:=|^\s*\(|(?<!\w)[<&]|&(?!\w)|[\s)>]#(?!\w)|#\[|@\s*m(?:ax|in)(?:_r)?\b"""
 )
 _REF = re.compile(r"ref(?:\[([0-9]{1,9})\])?")
-_EXAMPLE = '(fix | <S "repair">) * printer'
 
 
 def is_pattern(query: str) -> bool:
@@ -91,7 +90,8 @@ def parse(query: str) -> Pattern:
                 "The pattern makes no sense from {rest} on; put a sign in quotes to find it.",
                 rest=repr(rest[:20]),
             )
-        example = _("A pattern looks like {example}", example=_EXAMPLE)
+        # Translators: keep "<S" and the other signs, and translate the three words.
+        example = _('A pattern looks like (fix | <S "repair">) * printer')
         raise UserError(f"{cause} {example}") from None
     except VisitError as error:
         raise error.orig_exc from None

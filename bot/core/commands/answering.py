@@ -14,7 +14,7 @@ from bot.core.views.reader import Reader, history_start
 from bot.core.views.text import code, italic, line, one_line, say
 from engine.errors import UserError
 from engine.events import ButtonPressed, Command
-from engine.i18n import _, styled
+from engine.i18n import ENGLISH, _, speaking, styled
 from engine.messages import Message
 from engine.redaction import Quote
 from engine.views import Post, View
@@ -38,6 +38,7 @@ class Request:
     erased_before: bool = False  # see `is_erased`, as it was when the call came
     admin: bool | None = None  # None until the platform has been asked
     private_room: bool = False  # its room has `answers private`
+    language: str = ENGLISH  # of a refusal; see `Call.language_in` for the answer's
 
     @property
     def is_private(self) -> bool:
@@ -89,7 +90,8 @@ def open_call(core: Core, session: Session, room: Room, request: Request, privat
 
 async def run(call: Call) -> Answer:
     """Raises the command's `UserError`."""
-    view = await call.spec.run(call)
+    with speaking(call.language_in(call.room)):
+        view = await call.spec.run(call)
     stays = traits_of(call.room.id).has_ephemeral_posts and not call.spec.durable
     if view is not NOTHING and call.private and (call.command.direct or not stays):
         view = _for_direct_chat(call, view)

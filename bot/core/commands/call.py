@@ -73,6 +73,10 @@ class Call:
         """The caller, as storage knows members."""
         return self.session.cipher.hash(self.command.author)
 
+    def language_in(self, room: Room) -> str:
+        """Of the answer."""
+        return self.core.policy.language(room, self.command.language if self.private else "")
+
     async def reader(self, room: Room | None = None) -> Reader:
         """Messages for the answer to quote. Another room's may be read only for a private one."""
         if room not in (None, self.room) and not self.private:

@@ -23,6 +23,7 @@ from bot.core.core import STALE_AFTER
 from bot.core.platforms import Platforms, has_access
 from bot.core.schedule import Clock, at_latest
 from engine.events import Command, Event
+from engine.i18n import speaking
 from engine.views import Post, View
 from storage import likely_rooms
 from storage.database import Database
@@ -59,7 +60,8 @@ class DirectCalls:
             return None
         # The id is stored in the clear, where it must not name the member or clash with the room's.
         call = replace(call, id=self._database.cipher.hash(f"{call.room} {call.id}"))
-        view = direct_views.too_many() if rate is Rate.WARNED else await self._answer(call)
+        with speaking(call.language):
+            view = direct_views.too_many() if rate is Rate.WARNED else await self._answer(call)
         if view is None:
             return None
         return Post(

@@ -17,7 +17,7 @@ from bot.core.linking.review import Reviews
 from bot.core.platforms import has_access
 from bot.core.schedule import at_latest
 from engine.events import ButtonPressed, Command, Event
-from engine.i18n import _
+from engine.i18n import _, speaking
 from storage import calls, outbox, rooms
 from storage.outbox import Action, Entry
 from storage.rooms import Room
@@ -64,10 +64,16 @@ class Dispatcher(Component):
         request = replace(
             request, erased_before=erased, admin=event.admin or None, private_room=private_room
         )
-        rate = Rate.IGNORED
+        own = event.language if request.is_private else ""
+        language = self.core.policy.language(room, own)
+        with speaking(language):
+            await self._answer(room, replace(request, language=language))
+
+    async def _answer(self, room: Room, request: Request) -> None:
+        spec, rate = request.spec, Rate.IGNORED
         if not request.stale:
             limits = self._pressed if request.pressed else self._typed
-            rate = limits.judge(event.room, event.author, self.core.clock())
+            rate = limits.judge(room.id, request.command.author, self.core.clock())
         runs = room.admitted and (rate is Rate.ALLOWED or spec.effect is Effect.ERASES)
         if runs and spec.reads_links:
             await self.core.get(Reviews).catch_up(room.id)
@@ -102,7 +108,7 @@ class Dispatcher(Component):
         command = Command(
             event.room, event.id, event.time, event.author, name, argument,
             lane=post.content.post.lane, admin=event.admin, handle=event.handle,
-            direct=post.content.post.direct,
+            direct=post.content.post.direct, language=event.language,
         )  # fmt: skip
         return Request(command, spec, stale, post)
 

@@ -24,7 +24,7 @@ from bot.core.platforms import RIGHTS_SECONDS
 from bot.core.publish import Draft, publish, queue
 from engine.backoff import retry
 from engine.errors import UserError
-from engine.i18n import _
+from engine.i18n import _, speaking
 from engine.tasks import Tasks
 from storage import calls, rooms
 from storage.database import StorageUnavailable
@@ -65,7 +65,8 @@ class Runner:
         await self._core.courier.wake_all()
 
     async def refuse(self, request: Request, text: str) -> None:
-        draft = answering.draft(self._core, request, refusal(text))
+        with speaking(request.language):
+            draft = answering.draft(self._core, request, refusal(text))
         async with self._core.database.write(request.command.room) as session:
             if await self._claim(request, session, draft):
                 await queue(self._core, session, draft)
@@ -124,10 +125,11 @@ class Runner:
         key, waiting = _merge_key(first), [first]
         try:
             for request in waiting:
-                try:
-                    await self._with_rights(request, self._show_patiently)
-                except Exception as error:
-                    await self.refuse(request, _explain(error, request))
+                with speaking(request.language):
+                    try:
+                        await self._with_rights(request, self._show_patiently)
+                    except Exception as error:
+                        await self.refuse(request, _explain(error, request))
                 if repeat := self._repeats[key]:
                     self._repeats[key] = None
                     waiting.append(repeat)

@@ -10,7 +10,7 @@ from bot.core.safeguards import log_setting
 from bot.core.views.text import bold, code, italic, line
 from bot.settings.room import SETTINGS, TUNING, find_setting, validate
 from engine.errors import UserError
-from engine.i18n import N_, _, styled
+from engine.i18n import N_, _, speaking, styled
 from engine.views import Paragraph, View
 from storage import rooms
 from storage.erasure_log import Setting
@@ -72,7 +72,12 @@ async def _set(call: Call, key: str, value: str | None, shared: bool) -> View:
     after = await rooms.within(session, scope)
     here = next(each for each in after if each.key == room.key)
     change = SettingChange(value, shared, list(zip(before, after, strict=True)), here)
-    lines = [_describe(call, _seen_from(here, shared), key)]
+    with speaking(call.language_in(here)):  # which may be what has changed
+        return await _changed(call, key, change)
+
+
+async def _changed(call: Call, key: str, change: SettingChange) -> View:
+    lines = [_describe(call, _seen_from(change.here, change.server_wide), key)]
     for feature in call.core.features:
         if key in feature.on_change:
             lines += await feature.on_change[key](call, change)

@@ -116,8 +116,9 @@ FAQ = Spec(
     "faq",
     N_("Write the answers to questions that keep coming up"),
     _faq,
-    # Translators: keep the lower-case words here and in the next text, since they are typed.
+    # Translators: keep "add|remove|list", which is typed.
     argument=N_("add|remove|list [TEXT]"),
+    # Translators: keep "add", "remove" and "list", which are typed.
     hint=N_("Send it with add QUESTION | ANSWER, remove NUMBER, or list."),
     who=Who.ADMIN,
     effect=Effect.CHANGES,

@@ -246,8 +246,9 @@ FORGET = Spec(
     "forget",
     N_("Erase your messages, or the one that you name"),
     _forget,
-    # Translators: keep "member" and "room" here and in the next text, since they are typed.
+    # Translators: keep "member" and "room", which are typed.
     argument=N_("[NUMBER or LINK | member NUMBER | room]"),
+    # Translators: keep "member" and "room", which are typed.
     hint=N_(
         "Send it alone for all of yours; as a reply or with a number for one;"
         " admins: member NUMBER, room."

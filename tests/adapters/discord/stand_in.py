@@ -68,6 +68,7 @@ class StandIn:
         self.messages = {}  # in every channel, oldest first
         self.ever_public = []  # each text that the bot has shown to a channel, even for a moment
         self.commands = []
+        self.locales = {}  # of members by name, and of the "server"
         self.interactions = {}  # by token
         self.closed_to_direct_messages = set()
 
@@ -101,6 +102,7 @@ class StandIn:
             "id": self.guild,
             "name": "Makers",
             "owner_id": "1",
+            "preferred_locale": self.locales.get("server", "en-US"),
             "roles": list(self.roles.values()),
             "members": [self.members[self.bot["id"]]],
             "channels": [each for each in places if "thread_metadata" not in each],
@@ -279,6 +281,7 @@ class StandIn:
             "data": data,
             "token": f"interaction-token-{new}",
             "version": 1,
+            "locale": self.locales.get(name, "en-US"),
             "channel": self.channels[channel],
             "attachment_size_limit": 10 * 2**20,
         }

@@ -65,7 +65,10 @@ class Routes:
         for command in body:
             for entry in [command, *command.get("options", ())] if command["type"] == 1 else ():
                 require(re.fullmatch(r"[-_a-z0-9]{1,32}", entry["name"]), 400, 50035)
-                require(1 <= len(entry["description"]) <= 100, 400, 50035)
+                descriptions = (entry["description"], *entry["description_localizations"].values())
+                require(all(1 <= len(text) <= 100 for text in descriptions), 400, 50035)
+            names = command.get("name_localizations", {}).values()
+            require(all(1 <= len(name) <= 32 for name in names), 400, 50035)
             rights = command.get("default_member_permissions")
             added = {"id": self.server.new_id(), "application_id": application_id, "version": "1"}
             added["default_member_permissions"] = rights and str(rights)

@@ -28,7 +28,9 @@ async def test_the_room_is_announced_before_its_messages(world, idle_bot, server
     await world.add_bot()
     said = await world.say("ben", "hello")
     message = await host.expect(Message)
-    assert host.events[0] == RoomSeen(world.room, f"discord:{server.guild}", "Makers #general")
+    assert host.events[0] == RoomSeen(
+        world.room, f"discord:{server.guild}", "Makers #general", language="en-US"
+    )
     assert (message.id, message.author, message.name) == (said, server.id_of("ben"), "ben")
     assert (message.room, message.lane, message.kind) == (world.room, "", Kind.MESSAGE)
     assert message.time.isoformat() == server.messages[said]["timestamp"]

@@ -10,7 +10,16 @@ from aiohttp import web
 from tests.adapters.telegram import spec
 
 TOKEN = "4242:stand-in-token_0123456789"
-TEXT_FIELDS = {"name", "text", "caption", "parse_mode", "callback_query_id", "url", "secret_token"}
+TEXT_FIELDS = {
+    "language_code",
+    "name",
+    "text",
+    "caption",
+    "parse_mode",
+    "callback_query_id",
+    "url",
+    "secret_token",
+}
 DEFAULT_KINDS = ("message", "edited_message", "callback_query", "my_chat_member", "channel_post")
 PASS = "answer as usual"
 DROP = "do the work, then drop the connection"

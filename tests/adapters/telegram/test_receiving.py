@@ -15,6 +15,7 @@ from adapters.telegram.notices import BLIND
 from adapters.telegram.webhook import SECRET_HEADER
 from engine.errors import UserError
 from engine.events import RoomSeen
+from engine.i18n import available
 from engine.messages import Message
 from tests.adapters.recording_host import until
 from tests.adapters.telegram.chats import BOT, GROUP
@@ -188,7 +189,8 @@ async def test_a_blind_bot_says_so_once_each_time_it_turns_blind(idle, world):
 
 async def test_only_admins_see_admin_commands_in_the_menu(rig, world):
     calls = world.server.calls["setMyCommands"]
-    await until(lambda: len(calls) == 3)
+    await until(lambda: len(calls) == 3 * len(available()))
+    calls = [call for call in calls if "language_code" not in call]
     menus = {call["scope"]["type"]: [c["command"] for c in call["commands"]] for call in calls}
     assert menus == {
         "all_group_chats": ["thread", "catchup"],

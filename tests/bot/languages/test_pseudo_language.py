@@ -13,6 +13,8 @@ from engine.events import ButtonPressed, Deleted, Edited, MemberJoined
 from engine.participation.weights import DEFAULT_WEIGHTS
 from engine.views import PostKind, Style
 from tests.bot.rig import ROOM, Bot
+from tests.bot.suggestions.test_link_suggestions import FOUND, suggested
+from tests.pseudo_language import pseudo
 
 ADMIN, ASKER, HELPER, OTHER = "ада", "борис", "вера", "глеб"
 QUESTION = "Как сбросить пароль на моём роутере?"
@@ -36,6 +38,7 @@ CALLS = """
     /privacy, /start, /config consent reset, /config linker poslan, /config linker reset,
     /forget 3, /forget member 2, /forget room
 """
+WORD = re.compile(r"\b[A-Za-z_]+\b")  # without digits, unlike a period or a version
 # What is typed as it stands, in any language.
 TYPED = " ".join(
     [*COMMANDS, *SETTINGS, *(str(getattr(RoomSettings(), key)) for key in SETTINGS), CALLS]
@@ -54,7 +57,7 @@ async def room(tmp_path, model, greek):
 
 
 def assert_all_translated(bot, also=""):
-    allowed = {*re.findall("[A-Za-z_]+", f"{TYPED} {also} Unbraid A secret title")}
+    allowed = {*WORD.findall(f"{TYPED} {also} Unbraid A secret title")}
     found = set()
     for post in (*bot.platform.sent, *bot.platform.redactions):
         view = post.view
@@ -64,8 +67,8 @@ def assert_all_translated(bot, also=""):
         ]
         shown += [button.label for button in view.buttons]
         shown += [view.image.description] if view.image else []
-        found |= {text for text in shown if set(re.findall("[A-Za-z_]+", text)) - allowed}
-    assert sorted(found) == []
+        found |= {text for text in shown if set(WORD.findall(text)) - allowed}
+    assert not found, "\n".join(sorted(found))
 
 
 async def talk(bot, days=3):
@@ -123,22 +126,12 @@ def setting_values():
 
 
 async def test_what_the_bot_says_unasked_and_its_redactions(room):
-    for command in ("/config suggest_threshold 0.05", "/config answer_threshold 0.3"):
-        await ask_and_press(room, ADMIN, command)
-    for command in ("/subscribe digest", "/subscribe questions"):
+    for command in ("/config answer_threshold 0.3", "/subscribe digest", "/subscribe questions"):
         await ask_and_press(room, ADMIN, command)
     asked = await room.say(ASKER, QUESTION)
     answer = await room.say(HELPER, ANSWER, asked)
     room.clock.now += timedelta(days=3)
     await room.say(OTHER, "Как мне сбросить пароль от роутера?")
-    room.clock.now += timedelta(hours=3)
-    await room.say(ASKER, "Кто-нибудь знает, где мой красный мультиметр с верстака?")
-    room.clock.now += timedelta(minutes=15)
-    pizza = await room.say(ADMIN, "Пицца приехала, подходите")
-    await room.say(OTHER, "уже иду", pizza)
-    await room.say(OTHER, "оставьте мне кусок", pizza)
-    room.clock.now += timedelta(hours=2)
-    await room.say(HELPER, "Твой красный мультиметр лежит в верхнем ящике верстака")
     for part in list(room.platform.showing):
         for member in ("даша", ADMIN):
             await press_all(room, member, part)
@@ -153,6 +146,15 @@ async def test_what_the_bot_says_unasked_and_its_redactions(room):
     await room.wait(days=7)
     for command in ("/thread 1", "/threads", "/digest 30d", "/find роутер", "/start"):
         await ask_and_press(room, ADMIN if command == "/start" else "новичок", command)
-    assert {post.kind for post in room.platform.sent} == set(PostKind)
+    assert {post.kind for post in room.platform.sent} == {*PostKind} - {PostKind.LINK_SUGGESTION}
     assert room.platform.redactions
     assert_all_translated(room)
+
+
+@pytest.mark.parametrize("verdict", ["Right", "Wrong"])
+async def test_a_late_answer_and_the_verdict_on_it(room, verdict):
+    room.platform.admins = {"ada"}
+    _, post = await suggested(room)
+    assert post.kind is PostKind.LINK_SUGGESTION
+    assert await room.press("yuki", post, pseudo(verdict))
+    assert_all_translated(room, also=f"{FOUND} Kofi")
