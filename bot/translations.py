@@ -32,13 +32,13 @@ def template() -> Catalog:
 
 
 def update(language: str, texts: Catalog) -> Catalog:
-    """A changed text keeps its old translation, which is marked fuzzy and not used."""
     if language in languages.available():
         catalogue = languages.read_catalogue(language)
     else:
         header = f"# Unbraid in {Locale.parse(language).english_name}."
         catalogue = Catalog(language, header_comment=header, project="Unbraid", fuzzy=False)
-    catalogue.update(texts, update_creation_date=False)
+    # Babel's guesses at similar texts are mostly wrong for texts this short.
+    catalogue.update(texts, no_fuzzy_matching=True, update_creation_date=False)
     languages.CATALOGUES.mkdir(exist_ok=True)
     with (languages.CATALOGUES / f"{language}.po").open("wb") as file:
         write_po(file, catalogue, width=100, ignore_obsolete=True, include_lineno=False)
