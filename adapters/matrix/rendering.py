@@ -69,7 +69,6 @@ def blanking(event_id: str, language: str) -> dict[str, Any]:
 
 
 def editing(event_id: str, content: Json) -> dict[str, Any]:
-
     relation = {"rel_type": "m.replace", "event_id": event_id}
     return {**content, "m.new_content": content, "m.relates_to": relation}
 

@@ -116,6 +116,7 @@ def test_no_literal_text_goes_straight_into_a_post():
         if (words := literal_words(argument)) not in ([], ["Unbraid"])
     ]
     assert found == []
+    assert [place for place, name, _given in calls_in(*CHAT_CODE) if name == "counted"] == []
 
 
 def test_no_text_is_put_together_before_it_is_translated():
