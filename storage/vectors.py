@@ -39,8 +39,7 @@ async def load(session: Session, room: Room, numbers: Collection[int]) -> dict[i
 
 async def questions_after(session: Session, room: Room, serial: int) -> list[Sealed]:
     """Serials only grow, so an index in memory can ask for just what it lacks."""
-    rows = await session.rows(_QUESTIONS, room=room.key, serial=serial)
-    return sorted(rows, key=lambda row: row.serial)
+    return sorted(map(Sealed._make, await session.rows(_QUESTIONS, room=room.key, serial=serial)))
 
 
 async def keep(session: Session, room: Room, packed: Mapping[int, bytes], question: bool) -> None:

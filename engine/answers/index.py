@@ -3,7 +3,6 @@
 A byte a number keeps the vectors of 100,000 in 38 MB.
 """
 
-from array import array
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -13,11 +12,11 @@ from numpy.typing import NDArray
 from engine.acts.sentences import MAX_CHARACTERS
 from engine.answers.terms import Rarity, Terms
 from engine.text.encoder import WIDTH
-from engine.text.vocabulary import stems_of, tokens_of
+from engine.text.numbered import cut_into_words, numbering
+from engine.text.vocabulary import END, stems_of
 
 _SCALE = 400  # a unit row's numbers stay under 127 / 400; rounding moves a cosine by about 0.001
 _CHUNK = 512  # rows widened at a time, which stay in the processor's cache
-_STEM_BYTES = 200  # what Python spends on a stem and its list
 _FACTS = np.dtype([("number", "i8"), ("time", "f8")])
 
 
@@ -42,7 +41,7 @@ class Indexed(NamedTuple):
 
 
 class QuestionIndex:
-    """Adding takes constant time on average; a search reads every row once.
+    """A search reads every row once.
 
     Of a text it keeps only hashes of its stems. One thread may add while others search.
     """
@@ -50,21 +49,15 @@ class QuestionIndex:
     def __init__(self) -> None:
         self._facts = np.empty(0, _FACTS)
         self._rows = np.empty((0, WIDTH), np.int8)
-        self._uses: dict[int, array[int]] = {}  # an inverted index: the rows that have each stem
-        self._count = self._postings = 0
+        self.rarity = Rarity()
 
     @property
     def size(self) -> int:
         """In bytes."""
-        words = _STEM_BYTES * len(self._uses) + 4 * self._postings
-        return self._rows.nbytes + self._facts.nbytes + words
-
-    @property
-    def rarity(self) -> Rarity:
-        return Rarity(self._count, self._uses)
+        return self._rows.nbytes + self._facts.nbytes + self.rarity.postings.nbytes
 
     def add(self, questions: Sequence[Indexed]) -> None:
-        start, end = self._count, self._count + len(questions)
+        start, end = self.rarity.questions, self.rarity.questions + len(questions)
         if end > len(self._facts):
             spare = end - len(self._facts) + end // 4
             self._facts = np.concatenate([self._facts, np.zeros(spare, _FACTS)])
@@ -72,15 +65,11 @@ class QuestionIndex:
         self._facts[start:end] = [(each.number, each.time) for each in questions]
         self._rows[start:end] = _rows([each.packed for each in questions])
         # Every word is indexed, since picking out the terms would take five times as long.
-        texts = [tokens_of(each.text[:MAX_CHARACTERS]) for each in questions]
-        words = list({word for text in texts for word in text})
-        stem_of = dict(zip(words, stems_of(words).tolist(), strict=True))
-        for row, text in enumerate(texts, start):
-            stems = set(map(stem_of.__getitem__, text))
-            self._postings += len(stems)
-            for stem in stems:
-                self._uses.setdefault(stem, array("i")).append(row)
-        self._count = end
+        ids = numbering({END: 0})
+        tokens = cut_into_words([each.text[:MAX_CHARACTERS] for each in questions], ids)
+        rows, is_word = np.cumsum(tokens == 0), tokens != 0
+        stems = stems_of(list(ids))[tokens[is_word]]
+        self.rarity = self.rarity.plus(len(questions), stems, rows[is_word])
 
     def nearest(
         self, vector: NDArray[np.float32], terms: Terms, since: float, before: int, most: int
@@ -89,23 +78,20 @@ class QuestionIndex:
 
         Likeness is the cosine plus half the share of the terms that a question holds.
         """
-        cosines = self._cosines(vector)
-        count = len(cosines)
-        facts = self._facts[:count]
-        likeness, weights = cosines.copy(), self.rarity.of(terms)
+        rarity = self.rarity
+        cosines, facts = self._cosines(vector, rarity.questions), self._facts[: rarity.questions]
+        likeness, weights = cosines.copy(), rarity.of(terms)
         for stem, share in zip(terms.stems, weights / (weights.sum() or 1), strict=True):
-            holders = np.array(self._uses.get(stem, array("i")).tolist(), np.intp)
-            likeness[holders[holders < count]] += share / 2
+            likeness[rarity.holders(stem)] += share / 2
         found = np.flatnonzero((facts["number"] < before) & (facts["time"] >= since))[::-1]
         best = found[np.argsort(-likeness[found], kind="stable")[:most]]
         return list(zip(facts["number"][best].tolist(), cosines[best].tolist(), strict=True))
 
     def highest_cosine(self, vector: NDArray[np.float32], before: int) -> float:
-        cosines = self._cosines(vector)
+        cosines = self._cosines(vector, self.rarity.questions)
         return float(cosines[self._facts["number"][: len(cosines)] < before].max(initial=0))
 
-    def _cosines(self, vector: NDArray[np.float32]) -> NDArray[np.float32]:
-        count = self._count
+    def _cosines(self, vector: NDArray[np.float32], count: int) -> NDArray[np.float32]:
         rows, cosines = self._rows[:count], np.empty(count, np.float32)
         for start in range(0, count, _CHUNK):
             chunk = slice(start, start + _CHUNK)

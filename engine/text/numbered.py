@@ -52,18 +52,14 @@ class NumberedTexts:
         self, texts: Sequence[str], table: TokenTable, ready: Sequence[Part] = ()
     ) -> "NumberedTexts":
         """The texts of the `ready` parts come first."""
-        known = self.vocabulary.ids
-        ids = defaultdict(count(len(known)).__next__, known)
+        ids = numbering(self.vocabulary.ids)
         parts, pieces = [self.tokens], []
         for part in ready:
             first_new = len(ids)
             numbers = np.fromiter(map(ids.__getitem__, part.words), np.int32, len(part.words))
             parts.append(numbers[part.tokens])
             pieces.append(part.pieces[numbers >= first_new])
-        for start in range(0, len(texts), _BATCH):
-            words = TOKEN.findall(END.join(map(fold, texts[start : start + _BATCH])) + END)
-            parts.append(np.fromiter(map(ids.__getitem__, words), np.int32, len(words)))
-        tokens = np.concatenate(parts)
+        tokens = np.concatenate([*parts, cut_into_words(texts, ids)])
         vocabulary = self.vocabulary.grown_to(
             dict(ids), _languages(list(ids), tokens), table, pieces
         )
@@ -83,6 +79,20 @@ class NumberedTexts:
         used[0] = True
         renumbered = (np.cumsum(used) - 1).astype(np.int32)
         return _bounded(self.vocabulary.only(used), renumbered[tokens])
+
+
+def numbering(known: dict[str, int]) -> dict[str, int]:
+    """A copy that gives each new word the next number."""
+    return defaultdict(count(len(known)).__next__, known)
+
+
+def cut_into_words(texts: Sequence[str], ids: dict[str, int]) -> NDArray[np.int32]:
+    """The numbers of their words in a `numbering`, with that of `END` after each text."""
+    parts = [np.empty(0, np.int32)]
+    for start in range(0, len(texts), _BATCH):
+        words = TOKEN.findall(END.join(map(fold, texts[start : start + _BATCH])) + END)
+        parts.append(np.fromiter(map(ids.__getitem__, words), np.int32, len(words)))
+    return np.concatenate(parts)
 
 
 def _languages(words: Sequence[str], tokens: NDArray[np.int32]) -> list[str]:
