@@ -65,7 +65,10 @@ def query_terms(query: str) -> list[str]:
 
 def find_candidates(query: str, texts: NumberedTexts, rows: Rows, synonyms: Synonyms) -> Candidates:
     """Among `rows`, which are in the order sent."""
-    vocabulary, chosen = texts.vocabulary, texts.take(rows)
+    # Copying the texts into order would take longer than scoring them.
+    everything = len(rows) == len(texts)
+    chosen, places = (texts, rows) if everything else (texts.take(rows), np.arange(len(rows)))
+    vocabulary = texts.vocabulary
     uses = np.bincount(chosen.tokens, minlength=len(vocabulary.ids))
     subjects = set(tokens_of(" ".join(subject_words(fold(query)))))
     weights = {}
@@ -82,16 +85,12 @@ def find_candidates(query: str, texts: NumberedTexts, rows: Rows, synonyms: Syno
         worth[vocabulary.same_stem(term)] = 1
         if term in subjects or not subjects:
             marked |= worth > NEARNESS_WORTH
-        best = (
-            np.maximum.reduceat(worth[chosen.tokens], chosen.bounds[:-1])
-            if len(rows)
-            else worth[:0]
-        )
+        best = chosen.highest(worth)[places]
         share = weights[term] / sum(weights[each] for each in terms)
         wording += share * best * (best > NEARNESS_WORTH)
         likeness += share * best
     # A long message holds any word by chance. Of equals, the newer comes first.
-    lengths = np.diff(chosen.bounds)
+    lengths = np.diff(chosen.bounds)[places]
     likeness *= 1 - 0.05 * np.log(lengths)
     order = len(rows) - 1 - np.argsort(-likeness[::-1], kind="stable")
     # A message of a word or two is not worth a place on the shortlist.

@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 
 from engine.text.encoder import TokenTable
 from engine.text.languages import STEMMED, languages_of
-from engine.text.vocabulary import END, TOKEN, Flags, Vocabulary, fold
+from engine.text.vocabulary import END, TOKEN, Flags, Vectors, Vocabulary, fold
 
 Rows = NDArray[np.intp]
 _SAMPLE = 5000  # words, from which the languages are told
@@ -64,6 +64,12 @@ class NumberedTexts:
             dict(ids), _languages(list(ids), tokens), table, pieces
         )
         return _bounded(vocabulary, tokens)
+
+    def highest(self, values: Vectors) -> Vectors:
+        """For each text, the highest of its words' values."""
+        if not len(self):
+            return values[:0]
+        return np.maximum.reduceat(values.take(self.tokens), self.bounds[:-1])
 
     def take(self, rows: Rows) -> "NumberedTexts":
         """Those texts, in that order, with the whole vocabulary."""

@@ -159,3 +159,19 @@ async def test_the_preview_names_a_split_that_the_threshold_then_makes(bot):
     value = text(post).partition("For example, at ")[2].split()[0]
     await bot.ask("ada", f"/config link_threshold {value}")
     assert await together() == 2
+
+
+async def test_what_arrives_during_a_review_gets_the_next_one(bot, monkeypatch):
+    monkeypatch.setattr(review, "GATHERED", 10)
+    chat, review_room = chat_of(20), review.review_room
+    later = chat[10:]
+
+    async def review_and_receive(*arguments):
+        await review_room(*arguments)
+        arriving, later[:] = later[:], []
+        await bot.service.submit(arriving)
+
+    monkeypatch.setattr(review, "review_room", review_and_receive)
+    await bot.start(POLICY)
+    await bot.submit(*chat[:10])
+    assert [(lane.reviewed, lane.length) for lane in await bot.rows("lanes")] == [(20, 20)]

@@ -37,6 +37,7 @@ class Reviews(Component):
         self._gathered: Counter[str] = Counter()
         self._active: set[str] = set()  # since the last look for quiet rooms
         self._due: dict[str, None] = {}
+        self._working = False
         self._polls = count()
 
     async def catch_up(self, room_id: str) -> None:
@@ -60,16 +61,19 @@ class Reviews(Component):
             self._active.clear()
 
     def _enqueue(self, room_ids: Sequence[str]) -> None:
-        if room_ids and not self._due:
+        if room_ids and not self._working:
+            self._working = True
             self.tasks.start(self._work())
         self._due.update(dict.fromkeys(room_ids))
 
     async def _work(self) -> None:
         try:
             while self._due:
-                await self.catch_up(room_id := next(iter(self._due)))
-                del self._due[room_id]
+                # Taken off first, so that what arrives during its review makes it due again.
+                del self._due[room_id := next(iter(self._due))]
+                await self.catch_up(room_id)
         finally:
+            self._working = False
             self._due.clear()  # after a failure, `poll` finds them again
 
 

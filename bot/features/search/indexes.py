@@ -113,7 +113,7 @@ def _compare(
     """The index with only these segments and versions, and the messages that it then lacks."""
     kept = np.isin(index.facts["number"] // segments.LENGTH, list(same))
     others = index.facts[~kept]
-    held = zip(others["number"].tolist(), others["version"].tolist(), strict=True)
-    kept[~kept] = [versions.get(number) == version for number, version in held]
-    index = index.only(kept)
-    return index, np.setdiff1d(np.fromiter(versions, np.int64), index.facts["number"]).tolist()
+    held = dict(zip(others["number"].tolist(), others["version"].tolist(), strict=True))
+    kept[~kept] = [versions.get(number) == version for number, version in held.items()]
+    missing = [number for number, version in versions.items() if held.get(number) != version]
+    return index.only(kept), sorted(missing)
