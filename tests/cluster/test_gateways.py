@@ -34,7 +34,12 @@ async def admit(world, gateway):
 
 
 @pytest.mark.parametrize(
-    "tell", [story.join_talk_configure_edit_delete_and_restart, story.title_promote_talk_and_erase]
+    "tell",
+    [
+        story.join_talk_configure_edit_delete_and_restart,
+        story.ask_in_private,
+        story.title_promote_talk_and_erase,
+    ],
 )
 async def test_the_story_on_every_platform_at_once_with_two_matrix_accounts(
     cluster, tmp_path, tell
@@ -110,6 +115,9 @@ async def test_discord_on_two_gateways_with_a_shard_each(cluster, tmp_path):
         before = server.bot_posts(direct)[0]["content"]
         await server.press("cy", posts[0], "Next")
         await until(lambda: server.bot_posts(direct)[0]["content"] != before, PATIENCE)
+
+        # So do the calls there, and the first gateway asks the other who may read.
+        assert "xylophone" in await world.ask_directly("ada", "thread 1")
         await asyncio.gather(first.stop(), own.stop())
 
 
