@@ -1,6 +1,5 @@
 """The stand-in's general channel as a `World`."""
 
-import asyncio
 import re
 from contextlib import asynccontextmanager
 
