@@ -1,7 +1,7 @@
 """Everything that the report's sections draw on."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -47,6 +47,7 @@ class Conversation:
     score_weights: str = weights.DEFAULT
     may_learn: bool = True
     attention: Attention | None = None  # a live room's reactions and pins
+    given_titles: Mapping[str, str] = field(default_factory=dict)  # by a message of the thread
     timezone: str | None = None  # the one that the page opens in; by default, its reader's
 
     @cached_property
@@ -88,7 +89,9 @@ class Conversation:
 
     @cached_property
     def brief(self) -> list[Item]:
-        return make_brief(self.placed, load_brief_model(self.model.tokens), (), self.attention)
+        given = {self.placed[self.rows[m]].thread: text for m, text in self.given_titles.items()}
+        model = load_brief_model(self.model.tokens)
+        return make_brief(self.placed, model, (), self.attention, given)
 
     @cached_property
     def sentences(self) -> SentenceEncoder:

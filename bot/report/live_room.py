@@ -13,7 +13,7 @@ from bot.settings.operator import OperatorSettings
 from engine.answers.questions import QuestionFinder
 from engine.errors import UserError
 from engine.links.model import load_model
-from storage import history, topics
+from storage import history, titles, topics
 
 
 def conversation_in(
@@ -41,6 +41,8 @@ async def _read(
         asked = await questions_among(session, room, QuestionFinder(model.tokens), stored)
         attention = await attention_to(session, room, stored)
         stated = await topics.of_room(session, room)
+        openings = {each.thread: each.message.id for each in reversed(stored)}
+        titled = await titles.of_threads(session, room, openings, since)
     own = settings.policy.settings(room)
     return Conversation(
         title=room.title,
@@ -57,5 +59,6 @@ async def _read(
         score_weights=own.score_weights,
         may_learn=own.learning != "off",
         attention=attention,
+        given_titles={openings[thread]: each.text for thread, each in titled.items()},
         timezone=own.timezone,
     )

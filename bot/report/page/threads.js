@@ -30,6 +30,7 @@ function groupThreads(threshold) {
 /** A thread's title, and the row that it comes from. One that the slider cut off no longer counts. */
 function titleOf(thread) {
   const [row, text] = data.brief.titles[thread.rows[0]] ?? [];
+  if (row === null) return { row: thread.rows[0], text, isGiven: true };
   if (found.threadOf[row] === thread) return { row, text };
   const spoken = thread.rows.filter(each => !chat.notice[each]);
   const first = spoken.find(each => chat.text[each].trim()) ?? spoken[0] ?? thread.rows[0];

@@ -11,7 +11,9 @@
     const [title, outcome] = [titleOf(thread), outcomeOf(thread)];
     const isOpen = outcome?.row === null;
     const size = aboutThread(thread, found.threads.get(thread));
-    const about = element("div", "quiet", isOpen && tag("Unanswered", "open"), isOpen && " ", isolated(nameOf(title.row)), ` · ${size}`);
+    // A title that a member gave is not the words of the message's author.
+    const author = title.isGiven ? [] : [isolated(nameOf(title.row)), " · "];
+    const about = element("div", "quiet", ...(isOpen ? [tag("Unanswered", "open"), " "] : []), ...author, size);
     return element("li", "", linkTo(opening(title.row), "entry", excerpt(title.text, "title"), outcome && drawOutcome(outcome), about));
   }
 

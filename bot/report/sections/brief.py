@@ -19,7 +19,10 @@ def facts(conversation: Conversation) -> dict[str, Any]:
     latest = sorted(notable, key=lambda item: rows[item.new[-1].id])[-LATEST_OUTCOMES:]
     read = {item.thread: item for item in [*notable[:IMPORTANT_OUTCOMES], *latest]}
 
-    def title(item: Item) -> tuple[int, str]:
+    def title(item: Item) -> tuple[int | None, str]:
+        """With the row that it quotes. One that a member gave with `/title` quotes none."""
+        if item.given:
+            return None, item.given
         return rows[item.title.message.id], item.title.in_full()
 
     def ending(outcome: Outcome) -> dict[str, Any]:
@@ -39,7 +42,7 @@ def facts(conversation: Conversation) -> dict[str, Any]:
         "titles": {
             str(rows[item.thread]): title(item)
             for item in items
-            if len(item.new) > 1 or item.thread in read
+            if len(item.new) > 1 or item.given or item.thread in read
         },
         "outcomes": {
             str(rows[thread]): ending(outcome)

@@ -15,10 +15,10 @@
   function drawTopic([name, rows]) {
     const threads = new Set(rows.map(row => found.threadOf[row])).size;
     const about = [counted(rows.length, "message"), counted(threads, "thread"), counted(countPeople(rows), "person", "people")];
-    const words = element("div", "", excerpt(name, "title"), quiet(about.join(" · ")));
     const share = element("span", "share", percent(rows.length / (found.messages.length || 1)));
     const change = { tab: "threads", topic: name, pane: "", open: "" };
-    return element("li", "", linkTo(change, "entry topic", words, rows.length ? sparkline(rows) : element("span"), share));
+    const course = rows.length ? sparkline(rows) : element("span");
+    return element("li", "", linkTo(change, "entry topic", excerpt(name, "title"), course, share, quiet(about.join(" · "))));
   }
 
   onChange("topics", () => {
