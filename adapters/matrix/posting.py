@@ -106,7 +106,7 @@ class Poster:
 
     async def overwrite(self, part: str, post: Post, since: datetime) -> None:
         """Show a short view as an edit of `part`, and redact the edits made since that time."""
-        room = await self._room(matrix_id_of(post.room))
+        room = await self.room(matrix_id_of(post.room))
         # A server no longer lists the edits of a message that a moderator has redacted.
         earlier = set(await self.find_sent(post, since))
         listed = await self.client.replacements(room.room_id, part)

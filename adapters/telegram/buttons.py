@@ -66,7 +66,7 @@ class Buttons:
 
     def direct_call(self, query: CallbackQuery) -> Command | None:
         """The call that the button stands for, if it is one for choosing a room."""
-        chat, action = query.message and query.message.chat, query.data or ""
+        chat, action = query.message.chat if query.message else None, query.data or ""
         if chat is None or chat.type != Chat.PRIVATE or not action.startswith(DIRECT_ACTION):
             return None
         self._unanswered.add(query.id)

@@ -57,7 +57,7 @@ async def examine(settings: OperatorSettings) -> AsyncIterator[tuple[str, Findin
 async def _stored_values(settings: OperatorSettings, opens: bool) -> AsyncIterator[Recall]:
     if opens and await _is_set_up(settings):
         async with open_configured(settings) as database:
-            yield HostBase(database, {}).recall
+            yield HostBase(database, {}, settings.policy).recall
     else:
         yield nothing_stored
 
