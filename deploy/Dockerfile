@@ -1,5 +1,6 @@
 # Build from the repository's root:  docker build -f deploy/Dockerfile -t unbraid .
-FROM python:3.11-slim AS build
+# The full image has a compiler, which pycld2 needs on ARM.
+FROM python:3.11 AS build
 COPY . /source
 # Serving needs no torch, so none is installed.
 RUN python -m venv /opt/unbraid \

@@ -141,7 +141,8 @@ async def see(session: Session, seen: RoomSeen, now: datetime, opens_past: bool 
         hidden_until = None
     elif hidden_until == FOREVER:
         hidden_until = now
-    fields = {"title": session.cipher.seal(seen.title, seen.room), "hidden_until": hidden_until}
+    title = session.cipher.seal(seen.title, seen.room)
+    fields: dict[str, Any] = {"title": title, "hidden_until": hidden_until}
     if seen.language and (not known or not known.last_number or known.language == ""):
         fields["language"] = code_of(seen.language)
     if known:

@@ -55,7 +55,8 @@ def _filled(template: str, values: Mapping[str, Value]) -> list[Span]:
         value = values[name] if name else ""
         if isinstance(value, int):
             value = str(value)
-        for part in (words, value) if isinstance(value, str | Span) else (words, *value):
+        given: Sequence[str | Span] = [value] if isinstance(value, str | Span) else value
+        for part in (words, *given):
             if isinstance(part, str) and parts and isinstance(parts[-1], str):
                 parts[-1] += part
             elif part:

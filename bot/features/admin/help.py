@@ -49,5 +49,10 @@ def _names(call: Call, specs: Iterable[Spec]) -> list[Span]:
 
 
 HELP = Spec(
-    "help", N_("List the commands"), _help, argument=N_("[COMMAND | all]"), reads_links=False
+    "help",
+    N_("List the commands"),
+    _help,
+    # Translators: keep "all", which is typed.
+    argument=N_("[COMMAND | all]"),
+    reads_links=False,
 )

@@ -60,8 +60,10 @@ async def _me(call: Call) -> View:
     asked = await questions_among(call.session, call.room, core.models.finder, chat)
     questions = [each.found for each in asked]
     if SCORES in words:
+        # Translators: a button, and a heading. At most 24 characters.
         view, other = await _scores(call, reader, chat, questions), (_("Your threads"), "me")
     else:
+        # Translators: a button. At most 24 characters.
         view, other = await overview(call, reader, chat, questions), (_("Scores"), f"me {SCORES}")
     switch = button(other[0], f"{other[1]} {period}".strip())
     return with_withheld(replace(view, buttons=(switch,)), withheld)

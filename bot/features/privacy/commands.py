@@ -220,7 +220,7 @@ def _require_admin(call: Call) -> None:
 
 def _ask(question: str, command: str) -> View:
     warning = _("This cannot be undone, and nothing happens until you confirm.")
-    # Translators: a button.
+    # Translators: a button. At most 24 characters.
     return View((line(f"{question} {warning}"),), (button(_("Erase"), f"{command} {_CONFIRM}"),))
 
 

@@ -41,18 +41,6 @@ def privacy_view(settings: RoomSettings, prefix: str, caller_is_read: bool) -> V
         optout=code(f"{prefix}optout"),
         optin=code(f"{prefix}optin"),
     )
-    return View(
-        tuple(
-            map(
-                line,
-                (
-                    bold(_("Privacy")),
-                    f"{whose} {kept} {others} {subscribers}",
-                    safety,
-                    bold(own),
-                    forget,
-                    optout,
-                ),
-            )
-        )
-    )
+    stored = line(f"{whose} {kept} {others} {subscribers}")
+    title, state = line(bold(_("Privacy"))), line(bold(own))
+    return View((title, stored, line(safety), state, line(forget), line(optout)))

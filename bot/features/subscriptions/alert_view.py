@@ -39,6 +39,6 @@ def alert_view(
             line(italic(_("That is a lot of alerts for one day, so the next ones will wait.")))
         )
     dismiss = " ".join(["dismiss", *(str(each.number) for each in questions)])
-    return View(
-        tuple(lines), (Button(pgettext("button", "Dismiss"), dismiss, in_room(dismiss, room)),)
-    )
+    # Translators: stops the alerts of these questions. At most 24 characters.
+    label = pgettext("button", "Dismiss")
+    return View(tuple(lines), (Button(label, dismiss, in_room(dismiss, room)),))

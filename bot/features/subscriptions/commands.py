@@ -156,7 +156,8 @@ SUBSCRIBE = Spec(
     "subscribe",
     N_("Get the digest, or alerts of waiting questions, privately"),
     _subscribe,
-    argument="[digest | questions [4h]]",
+    argument=N_("[digest | questions [4h]]"),
+    # Translators: keep "digest" and "questions", which are typed.
     hint=N_(
         "Send it with digest, or with questions and perhaps a period such as 30m or 1d. Alone, it"
         " shows your subscriptions."
@@ -173,7 +174,8 @@ UNSUBSCRIBE = Spec(
     "unsubscribe",
     N_("End your subscriptions to this room"),
     _unsubscribe,
-    argument="[digest | questions]",
+    argument=N_("[digest | questions]"),
+    # Translators: keep "digest" and "questions", which are typed.
     hint=N_("Send it with digest or questions to end one of them, or alone to end both."),
     effect=Effect.CHANGES,
     personal=True,

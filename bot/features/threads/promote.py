@@ -99,6 +99,7 @@ async def offer(reader: Reader, thread: int) -> tuple[Button, ...]:
     if root is None or await _is_native(reader, root):
         return ()
     # Translators: makes a Discord or Matrix thread, or a Telegram topic, for a conversation.
+    # At most 24 characters.
     label = pgettext("button", "Make a thread")
     return (Button(label, f"promote {thread}", f"promote {thread}"),)
 

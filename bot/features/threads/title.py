@@ -77,7 +77,7 @@ TITLE = Spec(
     N_("Give a thread a title"),
     _title,
     argument=N_("[NUMBER] TEXT"),
-    # Translators: "reset" is typed as it is.
+    # Translators: keep "reset", which is typed.
     hint=N_("Send it with a thread's number or as a reply, then the title; “reset” removes it."),
     who=Who.AUTHOR,
     effect=Effect.CHANGES,

@@ -6,7 +6,7 @@ from itertools import cycle, islice
 import pytest
 
 from adapters.commands import as_command
-from engine.events import Edited
+from engine.events import Deleted, Edited
 from engine.text.detection import language_of
 from tests.bot.rig import ROOM, text
 from tests.pseudo_language import pseudo
@@ -97,3 +97,11 @@ async def test_a_post_is_redacted_in_the_language_that_it_was_made_in(greek, bot
     await bot.start()
     await bot.submit(Edited(ROOM, first, bot.clock.now, "ben", "never mind " * 40))
     assert pseudo("#1 (edited)") in text(bot.platform.redactions[-1])
+
+
+async def test_an_erased_message_does_not_take_the_bots_own_words_with_it(greek, bot):
+    await bot.ask("ada", f"/config language {greek}")
+    _, second = await bot.chain("the kiln is too hot", f"{pseudo('which thread?')} Τρί")
+    before = text(await bot.ask("ben", "/thread 1")).splitlines()
+    await bot.submit(Deleted(ROOM, (second,)))
+    assert text(bot.platform.redactions[-1]).splitlines() == before[:-1]

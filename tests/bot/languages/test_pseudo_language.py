@@ -2,6 +2,7 @@
 
 import re
 from datetime import timedelta
+from functools import cache
 
 import pytest
 
@@ -9,6 +10,7 @@ from adapters.commands import as_command
 from bot.app import COMMANDS
 from bot.settings.policy import Policy
 from bot.settings.room import SETTINGS, RoomSettings
+from bot.translations import template
 from engine.events import ButtonPressed, Deleted, Edited, MemberJoined
 from engine.participation.weights import DEFAULT_WEIGHTS
 from engine.views import PostKind, Style
@@ -69,6 +71,19 @@ def assert_all_translated(bot, also=""):
         shown += [view.image.description] if view.image else []
         found |= {text for text in shown if set(WORD.findall(text)) - allowed}
     assert not found, "\n".join(sorted(found))
+    labels = {button.label for post in bot.platform.sent for button in post.view.buttons}
+    assert labels <= texts_that_fit_a_button()
+
+
+@cache
+def texts_that_fit_a_button():
+    """Those whose comment holds every translation to what a phone shows of a button."""
+    return {
+        pseudo(message.id)
+        for message in template()
+        for limit in re.findall(r"At most (\d+) characters", " ".join(message.auto_comments))
+        if int(limit) <= 32
+    }
 
 
 async def talk(bot, days=3):
