@@ -162,6 +162,7 @@ _NUMBERED = (
     .where(messages.c.room == bindparam("room"), messages.c.number.in_(bindparam("numbers")))
     .order_by(messages.c.number)
 )
+_ADDRESSED = _kept(False).where(messages.c.address == bindparam("address"))
 
 
 async def load(
@@ -199,10 +200,10 @@ async def numbered(session: Session, room: Room, numbers: Collection[int]) -> li
 async def find(session: Session, room: Room, which: int | str) -> Stored | None:
     """By number or by the platform's id. A gap is not found."""
     if isinstance(which, str):
-        condition = messages.c.address == address(room, which)
+        found = await load(session, room, _ADDRESSED, address=address(room, which))
     else:
-        condition = messages.c.number == which
-    return next(iter(await load(session, room, kept_in(room).where(condition))), None)
+        found = await numbered(session, room, [which])
+    return next(iter(found), None)
 
 
 async def latest(

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from engine.answers.features import BEFORE
 from engine.answers.phrases import gist
 from engine.answers.questions import Linked, Marks, Question, QuestionFinder
-from engine.answers.reuse import SURELY_ASKS
+from engine.answers.reuse import LEAST_WORDING, SURELY_ASKS
 from engine.links.settings import WINDOW
 from engine.messages import Kind, Link, Message, Source
 from engine.text.synonyms import Encode
@@ -61,7 +61,9 @@ def find_late_answer(
         for at, question in enumerate(earlier)
         if question.id in wanted and _is_missed(question, earlier[at + 1 :], reply)
     ]
-    if not missed:
+    # Judging them in full reads the whole stretch, so the cheap tests come first.
+    missed = _likely(missed, finder.wording_chances([each.text for each in missed]))
+    if not missed or not (missed := _likely(missed, finder.asking_chances(linked, missed))):
         return None
     waiting = {
         each.message.id
@@ -78,6 +80,10 @@ def find_late_answer(
         and _cosine(each.message, reply, encode) >= SAME_SUBJECT
     ]
     return max(found, key=lambda late: late.chance, default=None)
+
+
+def _likely(messages: Sequence[Message], chances: Sequence[float]) -> list[Message]:
+    return [each for each, p in zip(messages, chances, strict=True) if p >= LEAST_WORDING]
 
 
 def _is_waiting(question: Question, encode: Encode, marks: Marks) -> bool:

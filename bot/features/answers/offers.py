@@ -11,8 +11,9 @@ from bot.core.views.reader import open_reader
 from bot.features.answers.allowance import DAY, OFFER_AGAIN_AFTER, Allowance
 from bot.features.answers.recall import Recalled, is_familiar, recall
 from bot.features.answers.suggestion_view import suggestion_view
-from engine.answers.late_answers import CONTEXT, find_late_answer
+from engine.answers.late_answers import CONTEXT, find_late_answer, possible_questions
 from engine.answers.questions import Marks
+from engine.answers.reuse import LEAST_WORDING
 from engine.compiled import Floats
 from engine.faq import FaqEntry
 from engine.i18n import speaking
@@ -57,6 +58,8 @@ def _as_suggestion(new: Stored, found: Recalled, now: datetime) -> Suggestion:
 
 async def late_answer(core: Core, room: Room, new: Stored, now: datetime) -> None:
     async with core.database.read() as session:
+        if not await _may_answer_a_question(core, session, room, new):
+            return
         if not await _is_allowed(core, session, room, now):
             return
         lane = new.message.lane
@@ -75,6 +78,13 @@ async def late_answer(core: Core, room: Room, new: Stored, now: datetime) -> Non
         if await suggestions.was_offered(session, room, suggestion, new.message.author, EPOCH):
             return
     await _post(core, room, new, suggestion, late.question.id)
+
+
+async def _may_answer_a_question(core: Core, session: Session, room: Room, new: Stored) -> bool:
+    """The quick test, by the wording of its likely parents alone."""
+    parents = [await messages.find(session, room, each) for each in possible_questions(new.link)]
+    texts = [each.message.text for each in parents if each]
+    return max(await compute(core.models.finder.wording_chances, texts), default=0) >= LEAST_WORDING
 
 
 async def _is_allowed(core: Core, session: Session, room: Room, now: datetime) -> bool:
