@@ -16,8 +16,8 @@ from bot.report.sections import brief, bursts, collaboration, links, people, que
 _FOLDER = Path(__file__).parent
 # In the order in which they run. Each may use those before it.
 _SHARED = (
-    "page", "clock", "search", "threads", "address", "selection", "text", "rows", "messages",
-    "chart", "filters", "period", "threshold", "columns",
+    "page", "clock", "histogram", "search", "threads", "address", "selection", "text", "rows",
+    "messages", "chart", "filters", "period", "threshold", "columns", "traces",
 )  # fmt: skip
 
 TABS = {

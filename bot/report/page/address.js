@@ -4,12 +4,22 @@
 const UNCHOSEN = {
   tab: "overview",
   // The filters, which narrow every tab.
-  q: "", from: "", to: "", topic: "", person: "",
-  zone: "", threshold: "",
+  q: "",
+  from: "",
+  to: "",
+  topic: "",
+  person: "",
+  zone: "",
+  threshold: "",
   // The id of the open message, and whether the chat around its thread is shown.
-  open: "", around: "",
+  open: "",
+  around: "",
   // Choices within one tab.
-  order: "", pane: "", questions: "", sort: "", measures: "",
+  order: "",
+  pane: "",
+  questions: "",
+  sort: "",
+  measures: "",
 };
 const NO_FILTERS = { q: "", from: "", to: "", topic: "", person: "" };
 
@@ -37,17 +47,21 @@ const opening = row => ({ tab: "threads", open: chat.id[row] });
 function showChoices(box, key, options) {
   const current = Object.hasOwn(options, chosen[key]) ? chosen[key] : "";
   const hadFocus = box.contains(document.activeElement);
-  box.replaceChildren(...Object.entries(options).map(([value, label]) => {
-    const link = linkTo({ [key]: value }, "", label);
-    link.ariaCurrent = String(value === current);
-    return link;
-  }));
+  box.replaceChildren(
+    ...Object.entries(options).map(([value, label]) => {
+      const link = linkTo({ [key]: value }, "", label);
+      link.ariaCurrent = String(value === current);
+      return link;
+    }),
+  );
   if (hadFocus) box.querySelector("[aria-current=true]").focus();
 }
 
 function showAddress() {
   const given = new URLSearchParams(location.hash.slice(1));
-  chosen = Object.fromEntries(Object.entries(UNCHOSEN).map(([key, usual]) => [key, given.get(key) ?? usual]));
+  chosen = Object.fromEntries(
+    Object.entries(UNCHOSEN).map(([key, usual]) => [key, given.get(key) ?? usual]),
+  );
   if (!byId(`${chosen.tab}-tab`)) chosen.tab = UNCHOSEN.tab;
   select();
   drawPage();
@@ -83,10 +97,14 @@ function returnToAddress() {
 history.scrollRestoration = "manual";
 addEventListener("popstate", returnToAddress);
 // Browsers limit how often the history may change, so this waits for the scrolling to stop.
-addEventListener("scroll", () => {
-  clearTimeout(saving);
-  saving = setTimeout(savePlace, 200);
-}, true);
+addEventListener(
+  "scroll",
+  () => {
+    clearTimeout(saving);
+    saving = setTimeout(savePlace, 200);
+  },
+  true,
+);
 addEventListener("click", event => {
   const link = event.target.closest("a[href^='#']");
   if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;

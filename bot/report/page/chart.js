@@ -21,10 +21,13 @@ class Chart {
     });
     canvas.addEventListener("keydown", event => this.press(event));
     // A chart out of sight is not drawn, which keeps opening and typing quick.
-    new IntersectionObserver(entries => {
-      this.visible = entries.at(-1).isIntersecting;
-      this.redraw();
-    }, { rootMargin: "400px" }).observe(canvas);
+    new IntersectionObserver(
+      entries => {
+        this.visible = entries.at(-1).isIntersecting;
+        this.redraw();
+      },
+      { rootMargin: "400px" },
+    ).observe(canvas);
     addEventListener("resize", () => this.redraw());
     addEventListener("beforeprint", () => this.paint());
     matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.redraw());
@@ -37,7 +40,8 @@ class Chart {
 
   redraw() {
     cancelAnimationFrame(this.frame);
-    if (this.visible && this.canvas.clientWidth) this.frame = requestAnimationFrame(() => this.paint());
+    if (this.visible && this.canvas.clientWidth)
+      this.frame = requestAnimationFrame(() => this.paint());
   }
 
   paint() {
@@ -69,7 +73,11 @@ class Chart {
   }
 
   line(points, colour, width = 1, dash = []) {
-    Object.assign(this.pen, { strokeStyle: this.colour(colour), lineWidth: width, lineJoin: "round" });
+    Object.assign(this.pen, {
+      strokeStyle: this.colour(colour),
+      lineWidth: width,
+      lineJoin: "round",
+    });
     this.pen.setLineDash(dash);
     this.pen.beginPath();
     for (const { x, y } of points) this.pen.lineTo(x, y);
@@ -98,7 +106,13 @@ class Chart {
     for (let tick = 0; tick <= gaps; tick++) {
       const x = left + ((right - left) * tick) / gaps;
       const align = tick === 0 ? "left" : tick === gaps ? "right" : "center";
-      this.line([{ x, y: this.height - 24 }, { x, y: this.height - 19 }], "grey");
+      this.line(
+        [
+          { x, y: this.height - 24 },
+          { x, y: this.height - 19 },
+        ],
+        "grey",
+      );
       this.label(written(timeAt(tick / gaps)), x, this.height - 11, align);
     }
   }

@@ -25,7 +25,8 @@ const localTimes = remembering(timeZone => {
   const offsets = new Map();
   const offsetAt = seconds => {
     if (!offsets.has(seconds)) {
-      const [, sign, hours, minutes] = format.format(seconds * 1000).match(/GMT(.)(\d+):(\d+)/) ?? [];
+      const [, sign, hours, minutes] =
+        format.format(seconds * 1000).match(/GMT(.)(\d+):(\d+)/) ?? [];
       offsets.set(seconds, sign ? (sign === "+" ? 1 : -1) * (hours * HOUR + minutes * 60) : 0);
     }
     return offsets.get(seconds);
@@ -42,7 +43,9 @@ const stamp = local => dateAt(local).toISOString().slice(0, 16);
 const clockOf = local => stamp(local).slice(-5);
 const monthOf = local => `${MONTHS[dateAt(local).getUTCMonth()]} ${dateAt(local).getUTCFullYear()}`;
 const dayOf = local =>
-  isDated ? `${dateAt(local).getUTCDate()} ${monthOf(local)}` : `Day ${Math.floor(local / DAY) + 1}`;
+  isDated
+    ? `${dateAt(local).getUTCDate()} ${monthOf(local)}`
+    : `Day ${Math.floor(local / DAY) + 1}`;
 const momentOf = local => `${dayOf(local)}, ${clockOf(local)}`;
 
 /** From one day to another, with what they share said once: "3 – 9 Mar 2026". */
@@ -81,49 +84,4 @@ function describePeriod(period) {
   if (written(from) === written(to - 1)) return written(from);
   if (dayOf(from) === dayOf(to - 1)) return `${momentOf(from)}–${clockOf(to - 1)}`;
   return `${written(from)} – ${written(to - 1)}`;
-}
-
-// A unit of time numbers its spans: `number` gives the one that holds a time, and `start` its start.
-const fixedUnit = (name, seconds, origin = 0) => ({
-  name,
-  number: local => Math.floor((local - origin) / seconds),
-  start: number => origin + number * seconds,
-  label: seconds < DAY ? momentOf : dayOf,
-});
-const monthlyUnit = (name, months) => ({
-  name,
-  number: local => Math.floor((12 * dateAt(local).getUTCFullYear() + dateAt(local).getUTCMonth()) / months),
-  start: number => new Date(0).setUTCFullYear(0, number * months) / 1000,
-  label: monthOf,
-});
-const FIRST_MONDAY = 4 * DAY;
-const UNITS = [
-  fixedUnit("minute", 60),
-  fixedUnit("10 minutes", 600),
-  fixedUnit("hour", HOUR),
-  fixedUnit("day", DAY),
-  fixedUnit("week", 7 * DAY, FIRST_MONDAY),
-  monthlyUnit("month", 1),
-  monthlyUnit("quarter", 3),
-  monthlyUnit("year", 12),
-  monthlyUnit("century", 1200),
-];
-
-/** Cuts a period into at most `most` spans of the finest unit, and counts `times` in each. */
-function histogram({ from, to }, most, times) {
-  const spansOf = unit => unit.number(to - 1) - unit.number(from) + 1;
-  const unit = UNITS.find(each => spansOf(each) <= most) ?? UNITS.at(-1);
-  const first = unit.number(from);
-  const spans = Array.from({ length: spansOf(unit) }, (_, at) => ({
-    from: unit.start(first + at),
-    to: unit.start(first + at + 1),
-    count: 0,
-  }));
-  // Times come nearly in order, so most fall in the same span as the one before.
-  let span = spans[0];
-  for (const time of times) {
-    if (time < span.from || time >= span.to) span = spans[unit.number(time) - first];
-    span.count++;
-  }
-  return { unit, spans };
 }

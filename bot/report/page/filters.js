@@ -4,7 +4,13 @@
   const roomTitle = document.title;
 
   function chip(kind, value, removal) {
-    const link = linkTo(removal, "chip", quiet(kind), isolated(value), element("span", "cross", "×"));
+    const link = linkTo(
+      removal,
+      "chip",
+      quiet(kind),
+      isolated(value),
+      element("span", "cross", "×"),
+    );
     link.ariaLabel = link.title = `Remove the filter ${kind}: ${value}`;
     return link;
   }
@@ -16,7 +22,8 @@
       hasPeriod() && chip("Period", describePeriod(found.period), { from: "", to: "" }),
       chosen.topic && chip("Topic", chosen.topic, { topic: "" }),
       chosen.person && chip("Person", person, { person: "" }),
-      found.threshold !== chat.threshold && chip("Guesses", `${percent(found.threshold)} sure or more`, { threshold: "" }),
+      found.threshold !== chat.threshold &&
+        chip("Guesses", `${percent(found.threshold)} sure or more`, { threshold: "" }),
     ].filter(Boolean);
   }
 
@@ -31,10 +38,13 @@
     // A long message is not cut short during a search, or its marked words could be out of sight.
     document.body.classList.toggle("searching", Boolean(chosen.q.trim()));
     const shown = chips();
-    const clear = shown.length > 1 ? [linkTo({ ...NO_FILTERS, threshold: "" }, "clear", "Clear all")] : [];
+    const clear =
+      shown.length > 1 ? [linkTo({ ...NO_FILTERS, threshold: "" }, "clear", "Clear all")] : [];
     byId("chips").replaceChildren(...shown, ...clear);
     const total = counted(allRows.length - chat.notice.filter(Boolean).length, "message");
-    byId("status").textContent = isFiltered() ? `${grouped(found.messages.length)} of ${total}` : "";
+    byId("status").textContent = isFiltered()
+      ? `${grouped(found.messages.length)} of ${total}`
+      : "";
     byId("filters").classList.toggle("unused", !shown.length);
     byId("missing").hidden = !chosen.open || found.open >= 0;
   });
@@ -44,15 +54,22 @@
   search.addEventListener("input", () => {
     const tab = chosen.tab === "overview" ? "threads" : chosen.tab;
     const pane = search.value ? "messages" : "";
-    choose({ q: search.value, tab, pane, open: "", around: "" }, { replace: typedAddress === location.hash });
+    choose(
+      { q: search.value, tab, pane, open: "", around: "" },
+      { replace: typedAddress === location.hash },
+    );
     typedAddress = location.hash;
   });
   search.addEventListener("blur", () => (typedAddress = null));
 
-  addEventListener("click", event => {
-    const menu = document.querySelector(".menu[open]");
-    if (menu && !event.composedPath().includes(menu)) menu.open = false;
-  }, true);
+  addEventListener(
+    "click",
+    event => {
+      const menu = document.querySelector(".menu[open]");
+      if (menu && !event.composedPath().includes(menu)) menu.open = false;
+    },
+    true,
+  );
 
   addEventListener("keydown", event => {
     if (event.key === "/" && !event.target.matches("input:not([type=range])")) {

@@ -19,13 +19,18 @@ function roleOf(row) {
 function parentLink(row) {
   const parent = parentOf(row);
   if (parent < 0) {
-    return element("span", "quiet follows", found.threadOf[row].messages > 1 ? "starts the thread" : "stands alone");
+    return element(
+      "span",
+      "quiet follows",
+      found.threadOf[row].messages > 1 ? "starts the thread" : "stands alone",
+    );
   }
   const isOwn = chat.author[parent] === chat.author[row];
   const whom = chat.notice[parent] ? "a notice" : isolated(nameOf(parent));
   const sure = chat.confidence[row];
   const guess = isOwn ? ["seems to continue"] : ["seems to follow ", whom];
-  const words = sure === null ? ["replies to ", whom] : [...guess, `, ${percent(Math.min(sure, 0.99))} sure`];
+  const words =
+    sure === null ? ["replies to ", whom] : [...guess, `, ${percent(Math.min(sure, 0.99))} sure`];
   const link = linkTo(opening(parent), "quiet follows", ...words);
   link.title = textOf(parent).slice(0, 300);
   return link;

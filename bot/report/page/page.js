@@ -22,7 +22,8 @@ const quiet = (...children) => element("span", "quiet", ...children);
 const nameOf = row => chat.authors[chat.author[row]].name;
 
 const grouped = count => String(count).replace(/\B(?=(\d{3})+$)/g, ",");
-const counted = (count, noun, nouns = `${noun}s`) => `${grouped(count)} ${count === 1 ? noun : nouns}`;
+const counted = (count, noun, nouns = `${noun}s`) =>
+  `${grouped(count)} ${count === 1 ? noun : nouns}`;
 const percent = share => (share > 0 && share < 0.005 ? "<1%" : `${Math.round(100 * share)}%`);
 
 /** Fills a list, or says why it is empty. */

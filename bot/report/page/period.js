@@ -6,27 +6,46 @@
 
   function showPresets() {
     const end = (Math.floor((spanOf(found.local).to - 1) / DAY) + 1) * DAY;
-    const presets = Object.entries(PRESET_DAYS).map(([label, days]) => [label, writePeriod({ from: end - days * DAY, to: end })]);
-    byId("presets").replaceChildren(...[["Whole chat", { from: "", to: "" }], ...presets].map(([label, period]) => {
-      const link = linkTo(period, "", label);
-      link.ariaCurrent = String(period.from === chosen.from && period.to === chosen.to);
-      link.addEventListener("click", () => (menu.open = false));
-      return link;
-    }));
+    const presets = Object.entries(PRESET_DAYS).map(([label, days]) => [
+      label,
+      writePeriod({ from: end - days * DAY, to: end }),
+    ]);
+    byId("presets").replaceChildren(
+      ...[["Whole chat", { from: "", to: "" }], ...presets].map(([label, period]) => {
+        const link = linkTo(period, "", label);
+        link.ariaCurrent = String(period.from === chosen.from && period.to === chosen.to);
+        link.addEventListener("click", () => (menu.open = false));
+        return link;
+      }),
+    );
     byId("presets-note").textContent = `The last message is from ${dayOf(end - 1)}.`;
   }
 
   function showMenu() {
     showPresets();
     const whole = spanOf(found.local);
-    for (const [input, local] of [[from, found.period.from], [to, found.period.to - 1]]) {
+    for (const [input, local] of [
+      [from, found.period.from],
+      [to, found.period.to - 1],
+    ]) {
       // Setting a date that is being typed would move the cursor.
       if (input === document.activeElement) continue;
       const edge = input === from ? whole.from : whole.to - 1;
-      Object.assign(input, { value: dateOf(local) || dateOf(edge), min: dateOf(whole.from), max: dateOf(whole.to - 1) });
+      Object.assign(input, {
+        value: dateOf(local) || dateOf(edge),
+        min: dateOf(whole.from),
+        max: dateOf(whole.to - 1),
+      });
     }
-    const zones = new Set([found.zone, usualZone, knownZone(), "UTC", ...Intl.supportedValuesOf("timeZone")]);
-    if (!zone.length) zone.append(...[...zones].map(name => new Option(name.replaceAll("_", " "), name)));
+    const zones = new Set([
+      found.zone,
+      usualZone,
+      knownZone(),
+      "UTC",
+      ...Intl.supportedValuesOf("timeZone"),
+    ]);
+    if (!zone.length)
+      zone.append(...[...zones].map(name => new Option(name.replaceAll("_", " "), name)));
     zone.value = found.zone;
   }
 
@@ -34,7 +53,8 @@
     if (!input.validity.valid) return;
     const period = { from: chosen.from, to: chosen.to, [input.id]: input.value };
     // A date that passes the other end takes that end along.
-    if (period.from && period.to && period.from.slice(0, 10) > period.to.slice(0, 10)) period.from = period.to = input.value;
+    if (period.from && period.to && period.from.slice(0, 10) > period.to.slice(0, 10))
+      period.from = period.to = input.value;
     choose(period);
   }
 
@@ -44,6 +64,8 @@
   menu.querySelector("summary").addEventListener("click", showMenu);
   onChange("period", () => {
     if (menu.open) showMenu();
-    byId("zone-note").textContent = isDated ? `Times are in ${found.zone.replaceAll("_", " ")}; “Period” changes the zone.` : "";
+    byId("zone-note").textContent = isDated
+      ? `Times are in ${found.zone.replaceAll("_", " ")}; “Period” changes the zone.`
+      : "";
   });
 }

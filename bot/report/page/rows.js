@@ -23,7 +23,9 @@ class Rows {
       pick(this.items[this.place.active]);
     });
     // A list that was hidden, or narrower, has lost its place.
-    new ResizeObserver(() => this.items.length && this.fill(this.place.top, this.place.offset)).observe(box);
+    new ResizeObserver(
+      () => this.items.length && this.fill(this.place.top, this.place.offset),
+    ).observe(box);
   }
 
   /** { key, top, offset, active }: the item at `top` stands `offset` pixels below the box's top. */
@@ -34,7 +36,8 @@ class Rows {
   /** While `key` stays the same, the list keeps its place. Otherwise it goes to the item at `start`. */
   show(items, key, start = 0) {
     if (this.place.key !== key) {
-      const offset = this.offsetInView(this.items.indexOf(items[start])) ?? this.box.clientHeight / 4;
+      const offset =
+        this.offsetInView(this.items.indexOf(items[start])) ?? this.box.clientHeight / 4;
       places[this.box.id] = { key, top: start, offset, active: start };
     }
     this.items = items;
@@ -91,25 +94,32 @@ class Rows {
     const nodes = [...this.body.children];
     if (!nodes.length || !clientHeight) return;
     const bottomOf = node => node.offsetTop + node.offsetHeight;
-    const [above, below] = [scrollTop - nodes[0].offsetTop, bottomOf(nodes.at(-1)) - scrollTop - clientHeight];
+    const [above, below] = [
+      scrollTop - nodes[0].offsetTop,
+      bottomOf(nodes.at(-1)) - scrollTop - clientHeight,
+    ];
     const last = this.items.length - 1;
     const hasMore = this.first + nodes.length <= last;
-    if (hasMore && scrollTop + clientHeight >= scrollHeight - 1) return this.fill(last, -scrollHeight);
+    if (hasMore && scrollTop + clientHeight >= scrollHeight - 1)
+      return this.fill(last, -scrollHeight);
     // The scrollbar was dragged into the space before the window, or after it.
     if (above < 0) return this.fill(Math.floor(scrollTop / this.spaceForOne), 0);
     const beyond = -below - clientHeight;
-    if (beyond >= 0) return this.fill(this.first + nodes.length + Math.floor(beyond / this.spaceForOne), 0);
+    if (beyond >= 0)
+      return this.fill(this.first + nodes.length + Math.floor(beyond / this.spaceForOne), 0);
     const node = nodes.find(each => bottomOf(each) > scrollTop);
     const [top, offset] = [Number(node.dataset.at), node.offsetTop - scrollTop];
     Object.assign(this.place, { top, offset });
-    const isNearEdge = (above < clientHeight && this.first > 0) || (below < clientHeight && hasMore);
+    const isNearEdge =
+      (above < clientHeight && this.first > 0) || (below < clientHeight && hasMore);
     if (isNearEdge && Math.abs(top - this.first - Rows.WINDOW / 2) > 5) this.fill(top, offset);
   }
 
   activate(at) {
     const mark = (node, isActive) => {
       node?.setAttribute("aria-selected", isActive);
-      for (const control of node?.querySelectorAll("a, button") ?? []) control.tabIndex = isActive ? 0 : -1;
+      for (const control of node?.querySelectorAll("a, button") ?? [])
+        control.tabIndex = isActive ? 0 : -1;
     };
     mark(this.nodeAt(this.place.active), false);
     mark(this.nodeAt(at), true);

@@ -31,7 +31,8 @@ const termsOf = remembering(query =>
 function searcher(query) {
   const terms = termsOf(query);
   const names = terms.length ? chat.authors.map(author => folded(author.name)) : [];
-  return row => terms.every(term => term.test(foldedText(row)) || term.test(names[chat.author[row]]));
+  return row =>
+    terms.every(term => term.test(foldedText(row)) || term.test(names[chat.author[row]]));
 }
 
 /** A text's pieces, with the terms marked. */
@@ -48,7 +49,10 @@ function highlighted(text, query) {
   for (const hit of plain.join("").matchAll(anyTerm)) {
     const start = Math.max(done, sources[hit.index]);
     const end = sources[hit.index + hit[0].length - 1] + 1;
-    pieces.push(letters.slice(done, start).join(""), element("mark", "", letters.slice(start, end).join("")));
+    pieces.push(
+      letters.slice(done, start).join(""),
+      element("mark", "", letters.slice(start, end).join("")),
+    );
     done = end;
   }
   return [...pieces, letters.slice(done).join("")];

@@ -29,7 +29,11 @@ function select() {
   found.local = localTimes(found.zone);
   found.period = readPeriod(chosen.from, chosen.to);
   found.open = chosen.open ? chat.id.indexOf(chosen.open) : -1;
-  const key = JSON.stringify([Object.keys(NO_FILTERS).map(name => chosen[name]), found.zone, found.threshold]);
+  const key = JSON.stringify([
+    Object.keys(NO_FILTERS).map(name => chosen[name]),
+    found.zone,
+    found.threshold,
+  ]);
   if (key !== found.key) filterMessages();
   found.key = key;
 }
@@ -39,11 +43,14 @@ function filterMessages() {
   const topic = data.topics.names.indexOf(chosen.topic);
   const person = chat.authors.findIndex(author => author.id === chosen.person);
   const hasTerms = searcher(chosen.q);
-  found.rows = allRows.filter(row =>
-    local[row] >= period.from && local[row] < period.to &&
-    (!chosen.topic || (topic >= 0 && data.topics.of[row] === topic)) &&
-    (!chosen.person || chat.author[row] === person) &&
-    hasTerms(row));
+  found.rows = allRows.filter(
+    row =>
+      local[row] >= period.from &&
+      local[row] < period.to &&
+      (!chosen.topic || (topic >= 0 && data.topics.of[row] === topic)) &&
+      (!chosen.person || chat.author[row] === person) &&
+      hasTerms(row),
+  );
   found.messages = found.rows.filter(row => !chat.notice[row]);
   found.fits = new Uint8Array(allRows.length);
   for (const row of found.rows) found.fits[row] = 1;

@@ -6,7 +6,8 @@ const NO_TEXT = "No text (probably a picture or a file)";
 const WEB_ADDRESS = /(\bhttps?:\/\/[^\s<>"“”«»`|…\p{C}]+)/iu;
 
 const capitalised = words => words[0].toUpperCase() + words.slice(1);
-const mediaOf = row => chat.media[row] && (MEDIA_NAMES[chat.media[row]] ?? capitalised(chat.media[row]));
+const mediaOf = row =>
+  chat.media[row] && (MEDIA_NAMES[chat.media[row]] ?? capitalised(chat.media[row]));
 
 /** For where nothing can be clicked. */
 const textOf = row => chat.text[row].trim() || `[${mediaOf(row) ?? NO_TEXT}]`;
@@ -14,7 +15,9 @@ const textOf = row => chat.text[row].trim() || `[${mediaOf(row) ?? NO_TEXT}]`;
 /** Without the punctuation of the sentence around it. A bracket stays if the address opened it. */
 function trimmedAddress(written) {
   let end = written.length;
-  const isLoose = last => ".,;:!?'’*_~".includes(last) || (last === ")" && !written.includes("(")) ||
+  const isLoose = last =>
+    ".,;:!?'’*_~".includes(last) ||
+    (last === ")" && !written.includes("(")) ||
     (last === "]" && !written.includes("["));
   while (isLoose(written[end - 1])) end--;
   return written.slice(0, end);
@@ -29,7 +32,9 @@ function webLink(address, ...children) {
 
 function withLinks(text) {
   // Markdown's [words](address) may have an address for its words too.
-  const parts = text.split(/(\]\()/).flatMap(each => each.split(WEB_ADDRESS).map((part, at) => [part, at % 2]));
+  const parts = text
+    .split(/(\]\()/)
+    .flatMap(each => each.split(WEB_ADDRESS).map((part, at) => [part, at % 2]));
   return parts.flatMap(([part, isAddress]) => {
     const address = isAddress ? trimmedAddress(part) : "";
     const link = address && webLink(address, ...highlighted(address, chosen.q));
@@ -44,7 +49,8 @@ function textBlock(nodes, className = "") {
 }
 
 /** Words without links, for inside something that is clicked as a whole. */
-const excerpt = (text, className = "") => textBlock(highlighted(text.slice(0, 400), chosen.q), `short ${className}`);
+const excerpt = (text, className = "") =>
+  textBlock(highlighted(text.slice(0, 400), chosen.q), `short ${className}`);
 
 // The spoilers that were clicked, since a row is drawn anew whenever its list changes.
 const uncovered = new Set();
@@ -64,6 +70,8 @@ function spoiler(words, key) {
 function quoted(row) {
   const parts = chat.parts[row] ?? [chat.text[row].trim()];
   const media = mediaOf(row) ?? (chat.text[row].trim() ? null : NO_TEXT);
-  const pieces = parts.flatMap((words, at) => (at % 2 ? spoiler(words, `${row} ${at}`) : withLinks(words)));
+  const pieces = parts.flatMap((words, at) =>
+    at % 2 ? spoiler(words, `${row} ${at}`) : withLinks(words),
+  );
   return textBlock([media && element("span", "media", media), ...pieces]);
 }

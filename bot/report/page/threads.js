@@ -2,7 +2,8 @@
 
 const COLOURS = 10;
 
-const parentAt = (row, threshold) => ((chat.confidence[row] ?? 1) >= threshold ? chat.parent[row] : -1);
+const parentAt = (row, threshold) =>
+  (chat.confidence[row] ?? 1) >= threshold ? chat.parent[row] : -1;
 
 /** Each row's thread, as { rows, messages, colour, rank }. `messages` leaves out notices. */
 function groupThreads(threshold) {
@@ -23,7 +24,9 @@ function groupThreads(threshold) {
     busyUntil[free] = thread.rows.at(-1);
     thread.colour = `c${free}`;
   }
-  data.brief.ranked.forEach((first, rank) => (threadOf[first].rank = Math.min(threadOf[first].rank, rank)));
+  data.brief.ranked.forEach(
+    (first, rank) => (threadOf[first].rank = Math.min(threadOf[first].rank, rank)),
+  );
   return threadOf;
 }
 
@@ -47,7 +50,9 @@ function byImportance() {
   const worth = ([thread, rows]) =>
     (data.brief.importance[thread.rank] ?? -1000) + Math.log(rows.length / thread.messages);
   const scored = Array.from(found.threads, entry => [entry[0], worth(entry)]);
-  return scored.sort(([a, ofA], [b, ofB]) => ofB - ofA || a.rank - b.rank || 0).map(([thread]) => thread);
+  return scored
+    .sort(([a, ofA], [b, ofB]) => ofB - ofA || a.rank - b.rank || 0)
+    .map(([thread]) => thread);
 }
 
 /** Its size, people and time, of the part that the filters leave or else of the whole. */

@@ -3,7 +3,10 @@
   const slider = byId("threshold");
 
   function preview() {
-    const threadOf = slider.valueAsNumber === found.threshold ? found.threadOf : groupThreads(slider.valueAsNumber);
+    const threadOf =
+      slider.valueAsNumber === found.threshold
+        ? found.threadOf
+        : groupThreads(slider.valueAsNumber);
     const threads = counted(new Set(found.messages.map(row => threadOf[row])).size, "thread");
     byId("threshold-value").value = percent(slider.valueAsNumber);
     byId("threshold-effect").textContent =

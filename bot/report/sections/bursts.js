@@ -31,7 +31,11 @@ if (data.bursts.decay) {
       tall: true,
     }));
     chart.line(curve, "bar", 1.5);
-    chart.timeAxis(left, right, share => found.span.from + share * (found.span.to - 1 - found.span.from));
+    chart.timeAxis(
+      left,
+      right,
+      share => found.span.from + share * (found.span.to - 1 - found.span.from),
+    );
     return curve.filter(point => point.row !== null);
   });
 }

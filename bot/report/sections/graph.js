@@ -4,7 +4,6 @@
   const LINE_HEIGHT = 19;
   const MOST_LINKS = 3000; // more would only be a smear, and slow to draw
   const OPENING_GAP = 14; // pixels between messages, when it opens
-  const TRACE_COLOURS = ["c7", "c0", "c2", "c5", "c4"];
 
   // The messages that pass the filters, and faintly those that they follow, in order of time.
   let spoken = [];
@@ -63,7 +62,9 @@
     const counts = new Map();
     for (const row of rows) counts.set(chat.author[row], (counts.get(chat.author[row]) ?? 0) + 1);
     const room = counts.size > lineCount ? lineCount - 1 : lineCount;
-    const kept = new Set([...counts.keys()].sort((a, b) => counts.get(b) - counts.get(a)).slice(0, room));
+    const kept = new Set(
+      [...counts.keys()].sort((a, b) => counts.get(b) - counts.get(a)).slice(0, room),
+    );
     const authors = [...counts.keys()].filter(author => kept.has(author));
     const names = authors.map(author => chat.authors[author].name);
     if (counts.size > room) names.push(`${counts.size - room} others`);
@@ -72,7 +73,13 @@
     names.forEach((name, line) => {
       const y = heightOf(line);
       chart.label(chart.fitted(name, view.left - 16), view.left - 8, y, "right", "ink");
-      chart.line([{ x: view.left, y }, { x: view.right, y }], "line");
+      chart.line(
+        [
+          { x: view.left, y },
+          { x: view.right, y },
+        ],
+        "line",
+      );
     });
     const heights = new Map(authors.map((author, line) => [author, heightOf(line)]));
     return author => heights.get(author) ?? (counts.has(author) ? heightOf(room) : 0);
@@ -95,8 +102,10 @@
     Object.assign(view, { left: Math.min(140, width / 4), right: width - 12 });
     const rows = inView();
     const fitting = grouped(rows.filter(row => found.fits[row]).length);
-    const faint = spoken.length > found.messages.length ? " Faint dots are the messages that they follow." : "";
-    byId("graph-extent").textContent = `In view: ${fitting} of ${counted(found.messages.length, "message")}.${faint}`;
+    const faint =
+      spoken.length > found.messages.length ? " Faint dots are the messages that they follow." : "";
+    byId("graph-extent").textContent =
+      `In view: ${fitting} of ${counted(found.messages.length, "message")}.${faint}`;
     if (!spoken.length) return [];
     const heightOf = drawLines(rows);
     const scale = (view.right - view.left) / (view.to - view.from);
@@ -139,15 +148,9 @@
   }
 
   function trace(text) {
-    const words = folded(text).split(text.includes(",") ? "," : " ").map(word => word.trim());
-    traces = words.filter(Boolean).slice(0, TRACE_COLOURS.length).map((word, at) => {
-      // A word's other forms start with it. Chinese and Japanese have no spaces to go by.
-      const start = word.codePointAt(0) < 0x2e80 ? "(?<![\\p{L}\\p{N}])" : "";
-      const pattern = new RegExp(start + escaped(word), "u");
-      const uses = row => foldedText(row).includes(word) && pattern.test(foldedText(row));
-      return { word, rows: new Set(found.messages.filter(uses)), colour: TRACE_COLOURS[at] };
-    });
-    const key = ({ word, rows, colour }) => element("span", `key ${colour}`, `${word}: ${rows.size}`);
+    traces = findTraces(text);
+    const key = ({ word, rows, colour }) =>
+      element("span", `key ${colour}`, `${word}: ${rows.size}`);
     byId("traced").replaceChildren(...traces.map(key));
     const touched = traces.flatMap(({ rows }) => [...rows]);
     if (!inView().some(row => traces.some(({ rows }) => rows.has(row)))) showRows(touched);
@@ -165,11 +168,15 @@
     pan(shareOf(grabbed - event.clientX));
     grabbed = event.clientX;
   });
-  chart.canvas.addEventListener("wheel", event => {
-    if (!event.ctrlKey && !event.metaKey) return;
-    zoom(Math.exp(event.deltaY / 300), shareOf(event.offsetX - view.left));
-    event.preventDefault();
-  }, { passive: false });
+  chart.canvas.addEventListener(
+    "wheel",
+    event => {
+      if (!event.ctrlKey && !event.metaKey) return;
+      zoom(Math.exp(event.deltaY / 300), shareOf(event.offsetX - view.left));
+      event.preventDefault();
+    },
+    { passive: false },
+  );
   chart.canvas.addEventListener("keydown", event => {
     const step = { ArrowLeft: -0.25, ArrowRight: 0.25 }[event.key];
     const factor = { "+": 0.5, "=": 0.5, "-": 2 }[event.key];
@@ -187,10 +194,15 @@
 
   const arrange = remembering(() => {
     const parents = found.messages.map(parentOf).filter(row => row >= 0 && !chat.notice[row]);
-    spoken = [...new Set([...found.messages, ...parents])].sort((a, b) => chat.time[a] - chat.time[b] || a - b);
+    spoken = [...new Set([...found.messages, ...parents])].sort(
+      (a, b) => chat.time[a] - chat.time[b] || a - b,
+    );
     ranks = new Map(spoken.map((row, rank) => [row, rank]));
     const isNarrow = chart.canvas.clientWidth < 500;
-    lineCount = Math.min(new Set(spoken.map(row => chat.author[row])).size, isNarrow ? MOST_LINES / 2 : MOST_LINES);
+    lineCount = Math.min(
+      new Set(spoken.map(row => chat.author[row])).size,
+      isNarrow ? MOST_LINES / 2 : MOST_LINES,
+    );
     chart.canvas.style.height = `${Math.max(lineCount, 10) * LINE_HEIGHT + 44}px`;
     const opened = found.threadOf[found.open]?.rows.filter(row => ranks.has(row)) ?? [];
     showRows(opened.length > 1 ? opened : tangledStretch());

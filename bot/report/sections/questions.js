@@ -2,7 +2,12 @@
 {
   function drawQuestion(row) {
     const { isOpen, answer } = data.questions.asked[row];
-    const said = answer !== null && textBlock([isolated(`${nameOf(answer)}: `, "lead"), isolated(textOf(answer).slice(0, 400))], "short");
+    const said =
+      answer !== null &&
+      textBlock(
+        [isolated(`${nameOf(answer)}: `, "lead"), isolated(textOf(answer).slice(0, 400))],
+        "short",
+      );
     const about = byline(row, isOpen ? tag("Unanswered", "open") : tag("Answered", "good"));
     return element("div", "row", about, quoted(row), said && element("div", "outcome", said));
   }
@@ -16,8 +21,11 @@
       answered: `${grouped(answered.length)} answered`,
       all: `All ${grouped(all.length)}`,
     });
-    const rows = chosen.questions === "all" ? all : chosen.questions === "answered" ? answered : open;
-    list.box.firstChild.dataset.empty = isFiltered() ? "No such question fits the filters." : "There is no such question.";
+    const rows =
+      chosen.questions === "all" ? all : chosen.questions === "answered" ? answered : open;
+    list.box.firstChild.dataset.empty = isFiltered()
+      ? "No such question fits the filters."
+      : "There is no such question.";
     list.show(rows, found.key + chosen.questions);
   });
 }

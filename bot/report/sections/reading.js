@@ -1,7 +1,8 @@
 // The list of threads, beside the messages or the open thread. A phone shows one at a time.
 {
   const openThread = () => found.threadOf[found.open];
-  const openMessage = row => choose(opening(row), { replace: found.threadOf[row] === openThread() });
+  const openMessage = row =>
+    choose(opening(row), { replace: found.threadOf[row] === openThread() });
   // Under a filter, a thread opens at its first message that fits.
   const entryOf = thread => (isFiltered() ? found.threads.get(thread)[0] : thread.rows[0]);
 
@@ -13,7 +14,13 @@
   function drawThread(thread) {
     const rows = found.threads.get(thread);
     const isWaiting = rows.some(row => data.questions.asked[row]?.isOpen);
-    const about = element("div", "quiet", aboutThread(thread, rows), isWaiting && " ", isWaiting && tag("Unanswered", "open"));
+    const about = element(
+      "div",
+      "quiet",
+      aboutThread(thread, rows),
+      isWaiting && " ",
+      isWaiting && tag("Unanswered", "open"),
+    );
     const classes = `row ${thread.colour} ${thread === openThread() ? "chosen" : ""}`;
     return element("div", classes, excerpt(titleOf(thread).text), about);
   }
@@ -53,12 +60,22 @@
 
   function showOpenThread() {
     const thread = openThread();
-    const whole = isFiltered() && (found.threads.get(thread)?.length ?? 0) < thread.messages ? " · shown whole, despite the filters" : "";
-    byId("thread-heading").replaceChildren(excerpt(titleOf(thread).text, "title"), quiet(aboutThread(thread), whole));
+    const whole =
+      isFiltered() && (found.threads.get(thread)?.length ?? 0) < thread.messages
+        ? " · shown whole, despite the filters"
+        : "";
+    byId("thread-heading").replaceChildren(
+      excerpt(titleOf(thread).text, "title"),
+      quiet(aboutThread(thread), whole),
+    );
     byId("close-thread").href = addressOf({ open: "", around: "" });
     showChoices(byId("around"), "around", { "": "Thread alone", chat: "In the chat" });
     const rows = chosen.around === "chat" ? allRows : thread.rows;
-    openList.show(rows, JSON.stringify([found.open, chosen.around, found.threshold]), rows.indexOf(found.open));
+    openList.show(
+      rows,
+      JSON.stringify([found.open, chosen.around, found.threshold]),
+      rows.indexOf(found.open),
+    );
   }
 
   order.addEventListener("change", () => choose({ order: order.value }));

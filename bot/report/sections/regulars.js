@@ -13,5 +13,6 @@ onChange("regulars", () => {
   };
   fillList(byId("regulars-list"), members.slice(0, SHOWN).map(drawMember), "No member wrote.");
   byId("all-people").href = addressOf({ tab: "people" });
-  byId("all-people").textContent = members.length > SHOWN ? `All ${grouped(members.length)} people` : "";
+  byId("all-people").textContent =
+    members.length > SHOWN ? `All ${grouped(members.length)} people` : "";
 });
