@@ -41,7 +41,7 @@ if (data.collaboration.voices) {
           return linkTo(
             { ...opening(row), around: "chat" },
             "",
-            `${momentOf(found.local[row])} `,
+            `${momentOf(found.local[row])} · `,
             about,
           );
         }),
