@@ -45,6 +45,8 @@ async def old(tmp_path, model):
     await bot.start()
     await bot.ask("ben", "/forget")
     await bot.submit(Reacted(ROOM, await bot.say("ben", "said since \0"), "ada", "👍"))
+    await bot.ask("ada", "/subscribe questions 2h")
+    await bot.ask("ada", "/dismiss 3")
     await bot.join("chat:gone")
     await bot.submit(RoomRemoved("chat:gone"))
     yield bot
@@ -71,6 +73,8 @@ async def test_an_installation_moves_whole_and_goes_on(old):
     await old.say("cy", "opted out before the move")
     assert await old.texts() == ["8080", "said since \0"]
     assert "Europe/Berlin" in text(await old.ask("ada", "/config timezone"))
+    assert "2 hours" in text(await old.ask("ada", "/subscribe"))
+    assert len(await old.rows("alerts")) == 1
     await old.join("chat:new")
     assert [room.key for room in await old.rows("rooms")] == [1, 3]
     with pytest.raises(UserError, match="already has rooms"):

@@ -41,6 +41,7 @@ class Deliveries(Component):
         self._waits: dict[int, timedelta] = {}  # the shortest among each room's helpers
         self._heard: set[int] = set()  # the rooms whose messages have come here
         self._listed = False  # whether `_looks` has every room with subscribers
+        self._working = False
 
     def look_after_commit(self, session: Session, room_key: int) -> None:
         async def look() -> None:
@@ -78,7 +79,8 @@ class Deliveries(Component):
             return self._started + CATCH_UP
         if not self._listed:
             await self._list_rooms(now)
-        if not self.tasks and any(time <= now for time in self._looks.values()):
+        if not self._working and any(time <= now for time in self._looks.values()):
+            self._working = True
             self.tasks.start(self._work())
         # A replay reports messages late, in batches. None of them can be due sooner than this.
         unheard = (now + wait for wait in self._waits.values())
@@ -111,6 +113,7 @@ class Deliveries(Component):
                     log_failure("A delivery to subscribers", error)
                     again = self.core.clock() + RETRY
                 self._look_by(key, again)
+        self._working = False
 
     async def _look(self, room_key: int) -> datetime:
         """Send what is due, and return when to look again."""
