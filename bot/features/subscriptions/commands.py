@@ -156,7 +156,7 @@ SUBSCRIBE = Spec(
     "subscribe",
     N_("Get the digest, or alerts of waiting questions, privately"),
     _subscribe,
-    argument=N_("[digest | questions [4h]]"),
+    argument="[digest | questions [4h]]",
     # Translators: keep "digest" and "questions", which are typed.
     hint=N_(
         "Send it with digest, or with questions and perhaps a period such as 30m or 1d. Alone, it"
@@ -174,7 +174,7 @@ UNSUBSCRIBE = Spec(
     "unsubscribe",
     N_("End your subscriptions to this room"),
     _unsubscribe,
-    argument=N_("[digest | questions]"),
+    argument="[digest | questions]",
     # Translators: keep "digest" and "questions", which are typed.
     hint=N_("Send it with digest or questions to end one of them, or alone to end both."),
     effect=Effect.CHANGES,
