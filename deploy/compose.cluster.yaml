@@ -1,4 +1,4 @@
-# A gateway, two workers, PostgreSQL and RabbitMQ. docs/cluster.md has the steps.
+# A gateway, two workers, PostgreSQL and RabbitMQ. docs/reference/cluster.md has the steps.
 name: unbraid-cluster
 
 x-unbraid: &unbraid

@@ -26,7 +26,7 @@ READERS = 16  # on SQLite, each connection is a thread and three open files
 _MIGRATIONS = Path(__file__).with_name("migrations")
 _KEY_CHECK = "key-check"
 _FIRST_FORMAT = "first-format"
-HOW_TO_RESTORE = "restore a backup, as docs/operating.md describes under Backup and restore"
+HOW_TO_RESTORE = "restore a backup, as docs/reference/operating.md says under Backup and restore"
 
 
 class StorageUnavailable(ExpectedError):

@@ -1,4 +1,4 @@
-"""What the bot says in a chat, in the language of its readers. See docs/languages.md."""
+"""What the bot says in a chat, in the language of its readers. See docs/reference/languages.md."""
 
 from engine.i18n.formats import amount, day, decimal, duration, listed, moment, number, percent
 from engine.i18n.texts import N_, _, ngettext, nstyled, pgettext, styled
