@@ -114,6 +114,7 @@ async def title_promote_talk_and_erase(world, unbraid, admit=admit_by_printed_co
 
         assert "continues in" in await world.ask("ben", "promote 1")
         [lane] = await world.threads()
+        await eventually(lambda: world.posts_in(lane))
         assert await is_named("Tuning <b> **it**")
         [outline] = await world.posts_in(lane)
         assert "how do I tune a xylophone?" in outline

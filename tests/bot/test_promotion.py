@@ -76,7 +76,7 @@ async def test_the_button_is_for_the_starter_and_leaves_its_post(bot, talk):
     [part] = [part for part, post in bot.platform.showing.items() if post is shown]
     await bot.submit(ButtonPressed(ROOM, "press", bot.clock.now, "ben", part, "promote 1"))
     assert (len(bot.platform.lanes), bot.platform.showing[part]) == (1, shown)
-    assert "continues in" in text(bot.platform.sent[-1])
+    assert bot.platform.visible_text().count("continues in") == 1
     assert (await bot.ask("dee", "/thread 2")).view.buttons == ()
 
 
@@ -108,7 +108,7 @@ async def test_a_lost_answer_or_a_crash_only_delays_it(bot, talk, crash):
     await bot.wait(seconds=5)
     assert (bot.platform.names, len(outlines(bot))) == ({LANE: "Thread 1"}, 1)
     assert await threads_of(bot) == [1, 1, 1]
-    assert "continues in" in text(bot.platform.sent[-1])
+    assert bot.platform.visible_text().count("continues in") == 1
 
 
 @pytest.mark.parametrize("obstacle", sorted(set(Obstacle) - {Obstacle.UNCONFIRMED}))
@@ -238,3 +238,12 @@ async def test_a_private_answer_does_not_widen_what_the_lane_shows(bot):
     answer = await promote(bot)
     assert (answer.private_to, quoted(answer)) == ("ben", [LANE])
     assert "nozzle" not in bot.platform.names[LANE] + bot.platform.visible_text()
+
+
+async def test_a_message_that_was_unlinked_there_can_be_linked_to_the_root_again(bot, talk):
+    await promote(bot)
+    await bot.say("dee", "mine too", lane=LANE)
+    await bot.ask("dee", "/unlink 4")
+    assert await threads_of(bot) == [1, 1, 1, 4]
+    await bot.ask("dee", "/link 4 1")
+    assert await threads_of(bot) == [1, 1, 1, 1]

@@ -89,8 +89,8 @@ def test_a_title_and_a_promotion(replay):
         {"text": "/title 1 Ports"},
         {"text": "/promote", "reply_to": "1"},
     ]
-    _, titled, outline, answer = replay(lines)
-    assert (titled["in_reply_to"], answer["in_reply_to"]) == ("2", "3")
+    _, titled, answer, outline = replay(lines)
+    assert [each["in_reply_to"] for each in (titled, answer, outline)] == ["2", "3", "3"]
     assert "\nPorts\n" in outline["text"]
     assert outline["refers_to"][0] == "0"
     assert "Thread 1 continues" in answer["text"]

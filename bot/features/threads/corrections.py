@@ -1,6 +1,7 @@
 """`/link` and `/unlink`. A correction replaces the stored link, so the model never undoes it."""
 
 from bot.core.commands.call import Call, Effect, Spec, Who
+from bot.core.linking import promoted
 from bot.core.linking.linking import Linking
 from bot.core.views.text import number_of, say
 from bot.features.threads.ownership import is_starter_or_admin
@@ -35,7 +36,9 @@ async def _link(call: Call) -> View:
     parent, answer = sorted(pair, key=lambda s: (0 if heard else s.message.time, s.number))
     if parent.number == answer.number:
         raise call.usage(_("A message cannot answer itself."))
+    [continued] = await promoted.roots_for(call.session, [(call.room, answer.message)])
     is_root = not parent.message.lane and parent.message.id == answer.message.lane
+    is_root |= parent.message.id == continued
     if parent.message.lane != answer.message.lane and not is_root:
         raise UserError(_("Those two are in different topics, and links do not cross topics."))
     await correct(call, answer, parent)

@@ -11,7 +11,7 @@ from sqlalchemy import ColumnElement
 
 from adapters.platform import RetryLater
 from adapters.threads import LaneName, NewLane, Obstacle
-from bot.core.commands.answering import ANSWER_LIFE
+from bot.core.commands.answering import ANSWER_LIFE, call_key
 from bot.core.core import Core
 from bot.core.feature import Component
 from bot.core.publish import Draft, erase_gone, publish, queue
@@ -94,7 +94,7 @@ class _Step:
                 await self._outline(promotion.lane)
             else:
                 async with self._core.database.write(self._room.id) as session:
-                    await self._answer(session)
+                    await self._answer(session, promotion.lane)
                     await promotions.finish(session, self._room, promotion)
         except Exception as error:
             log_failure(f"Work on a promoted thread in {self._room.id}", error)
@@ -126,6 +126,7 @@ class _Step:
                 await threads.join_lane(session, room, opened, promotion.root, threshold)
                 self._core.forget({room.key})
                 await self._log(session, opened)
+                await self._answer(session, opened)
 
     async def _name_has_changed(self) -> bool:
         """Asks the platform first, which may have deleted the name's message unannounced."""
@@ -151,7 +152,7 @@ class _Step:
                 await promotions.remove(session, room, promotion)
 
     async def _outline(self, lane: str) -> None:
-        core, request = self._core, self._promotion.request
+        core, call = self._core, self._promotion.key
 
         async def build(session: Session) -> Draft | None:
             if (room := await rooms.by_key(session, self._room.key)) is None:
@@ -159,8 +160,9 @@ class _Step:
             reader = await open_reader(session, room, core.policy, core.clock(), None)
             if (view := await promotion_view.opening_view(core, reader, self._thread)) is None:
                 return None
-            key, cause = f"outline {self._promotion.key}", request and request.id
-            return Draft(Post(key, room.id, view, lane, cause=cause), _OUTLINE_LIFE, [reader])
+            cause = call.removeprefix(call_key(room.id, "", pressed=False))
+            post = Post(f"outline {call}", room.id, view, lane, cause=cause)
+            return Draft(post, _OUTLINE_LIFE, [reader])
 
         async def claim(session: Session, draft: Draft) -> bool:
             return await self._change(session, outlined=True)
@@ -176,19 +178,19 @@ class _Step:
         due = self._core.clock() + min(pause, LONGEST_BACKOFF)
         async with self._core.database.write(self._room.id) as session:
             await self._change(session, due=due, attempts=promotion.attempts + 1)
-            if promotion.lane or obstacle:
-                await self._answer(session, obstacle)
+            if outcome := promotion.lane or obstacle:
+                await self._answer(session, outcome)
 
-    async def _answer(self, session: Session, obstacle: Obstacle | None = None) -> None:
+    async def _answer(self, session: Session, outcome: str | Obstacle) -> None:
         """Say where the lane is, or why there is none, if someone waits for that."""
         room, request = self._room, self._promotion.request
         if request is None or not await self._change(session, request=None):
             return
-        if obstacle:
-            view = promotion_view.obstacle_view(obstacle, self._thread, self._platform.prefix)
+        if isinstance(outcome, Obstacle):
+            view = promotion_view.obstacle_view(outcome, self._thread, self._platform.prefix)
         else:
-            view = promotion_view.promoted_view(room.id, self._promotion.lane or "", self._thread)
-        private = request.private or (request.pressed and obstacle)
+            view = promotion_view.promoted_view(room.id, outcome, self._thread)
+        private = request.private or (request.pressed and isinstance(outcome, Obstacle))
         answer = Post(
             request.key,
             room.id,

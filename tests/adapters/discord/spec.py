@@ -31,7 +31,8 @@ def violations(method, path, request, status, reply):
     if reply is not None and status == 200:
         # The items of a long page are alike, and checking them all is slow.
         sample = reply[:3] if isinstance(reply, list) else reply
-        found += _violations(operation["responses"]["200"], sample)
+        responses = operation["responses"]
+        found += _violations(responses.get("200") or responses["201"], sample)
     return [f"{method} {path}: {violation}" for violation in found]
 
 
