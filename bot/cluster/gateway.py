@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import partial
+from weakref import WeakValueDictionary
 
 from aio_pika.abc import AbstractChannel, AbstractConnection, AbstractIncomingMessage
 from aiormq.exceptions import ChannelLockedResource
@@ -13,7 +14,7 @@ from aiormq.exceptions import ChannelLockedResource
 from adapters.catalog import platform_name
 from adapters.clock import clock
 from adapters.platform import LivePlatform, PlatformQueries, SendError
-from adapters.threads import Obstacle
+from adapters.threads import LaneName, NewLane, Obstacle
 from bot.app import COMMANDS
 from bot.cluster.broker import GATEWAYS, RECONNECT_SECONDS, Broker, on_channel, private_queue
 from bot.cluster.gateways import Gateways
@@ -65,6 +66,7 @@ class Gateway(HostBase):
         self._stood_by: set[str] = set()
         self._unstored: dict[str, str] = {}  # the groups of rooms that were seen just now
         self._checks: dict[object, list[Edited]] = {}  # under way, with the edits heard meanwhile
+        self._lane_turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     async def submit(self, events: Sequence[Event]) -> None:
         with self.metrics.committing(len(events)):
@@ -160,15 +162,20 @@ class Gateway(HostBase):
         try:
             if question.method == "gone":
                 return await self._check(platform, question.messages)
-            if question.new_lane:
-                opened = await platform.open_lane(question.new_lane)
-                return Answer(obstacle=opened) if isinstance(opened, Obstacle) else Answer(opened)
-            if question.lane_name:
-                return Answer(await platform.rename_lane(question.lane_name))
+            if change := question.new_lane or question.lane_name:
+                return await self._change_lane(platform, change)
             ask = platform.is_admin if question.method == "is_admin" else platform.can_read
             return Answer(await ask(question.room, question.member))
         except SendError as error:
             return Answer(failure=str(error))
+
+    async def _change_lane(self, platform: LivePlatform, change: NewLane | LaneName) -> Answer:
+        """In turn, or an attempt that the worker has given up on could restore an erased name."""
+        async with self._lane_turns.setdefault(change.room, asyncio.Lock()):
+            if isinstance(change, LaneName):
+                return Answer(await platform.rename_lane(change))
+            opened = await platform.open_lane(change)
+        return Answer(obstacle=opened) if isinstance(opened, Obstacle) else Answer(opened)
 
     async def _check(self, platform: LivePlatform, messages: Sequence[MessageRef]) -> Answer:
         """The edits that turn up go with the answer too, which can overtake the room's queue."""
