@@ -31,7 +31,9 @@ def as_text(posted: Posted) -> str:
         for paragraph in post.view.paragraphs
     ]
     body = [f"  │ {line}" for line in (*lines, *_buttons(post.view))]
-    privately = " (answered privately)" if post.private_to else ""
+    privately = ""
+    if post.private_to:
+        privately = " (answered privately)" if cause else f" (to {one_line(post.private_to)} alone)"
     return "\n".join([f"{heading} · {what}{privately}", *body, ""])
 
 
