@@ -18,6 +18,7 @@ from engine.summaries.titles import Title
 MOST_THREADS, MOST_QUESTIONS, MOST_LINKS = 5, 2, 2
 # The grade that a title needs falls as its thread's importance rises, between these points.
 IMPORTANCES, LEAST_GRADES = (-2.6, -1.3), (1.1, 0.7)
+BEST_OF_NONE = 0.4  # enough for one thread, in a period in which none has the grade that it needs
 CLEAR_QUESTION = 1.2  # the grade of an open question
 TELLING, SURE_QUOTE = 0.35, 0.65  # a quotation's grade: to be shown, and to be called an answer
 GRADE_WEIGHT = 0.7  # in log odds of importance, for each point of a title's or a quotation's grade
@@ -64,9 +65,8 @@ def highlights_of(
 ) -> Highlights:
     """`graded` holds the candidates. `newcomers` are the members who first spoke in the period."""
     ranked = sorted(graded, key=lambda each: -_worth(*each))
-    worthy = [each for each in ranked if _is_worth_telling(*each, LEAST_GRADES[0])]
-    # In a quiet period, the best thread is held only to what a major one needs.
-    worthy = worthy or [each for each in ranked if _is_worth_telling(*each, LEAST_GRADES[1])][:1]
+    worthy = [each for each in ranked if _is_worth_telling(*each, _least_grade(*each))]
+    worthy = worthy or [each for each in ranked if _is_worth_telling(*each, BEST_OF_NONE)][:1]
     threads = _without_older_releases([_as_shown(*each) for each in worthy])[:MOST_THREADS]
     listed = {each.item.thread for each in threads}
     asking = {
@@ -112,18 +112,23 @@ def _is_vouched_for(item: Item) -> bool:
     return item.score.pinned or (is_news(item.title.text) and item.title.message in item.new)
 
 
-def _is_worth_telling(entry: Entry, grade: Grade, enough: float) -> bool:
+def _least_grade(entry: Entry, grade: Grade) -> float:
+    """An answer that the asker took shows that the title was understood."""
+    if entry.outcome and entry.outcome.ending is Ending.ANSWERED and grade.quote >= SURE_QUOTE:
+        return min(LEAST_GRADES)
+    return float(np.interp(entry.item.score.importance, IMPORTANCES, LEAST_GRADES))
+
+
+def _is_worth_telling(entry: Entry, grade: Grade, least: float) -> bool:
     item, outcome = entry
     if outcome == Outcome(Ending.OPEN):
         return False
     if _is_vouched_for(item):
         return True
-    importance = item.score.importance
-    least = np.interp(importance, IMPORTANCES, LEAST_GRADES)
-    if grade.title < min(least, enough) or MACHINERY.search(item.title.text):
+    if grade.title < least or MACHINERY.search(item.title.text):
         return False
     taken_up = len(item.new) >= (LONG_SEQUEL if item.continued else LEAST_TALK)
-    return taken_up or grade.quote >= SURE_QUOTE or importance >= LONE_IMPORTANCE
+    return taken_up or grade.quote >= SURE_QUOTE or item.score.importance >= LONE_IMPORTANCE
 
 
 def _worth(entry: Entry, grade: Grade) -> float:

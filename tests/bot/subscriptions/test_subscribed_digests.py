@@ -46,12 +46,12 @@ async def test_it_follows_the_rooms_schedule_from_when_that_is_set(bot):
     await converse(bot)
     await bot.wait(hours=3)
     await bot.ask("ada", "/config digest daily 18:00")
-    await converse(bot, "band saw")
+    await converse(bot, "saw")
     await bot.wait(hours=21)
     assert received(bot) == []
     await bot.wait(hours=1)
     [digest] = received(bot)
-    assert "band saw" in text(digest)
+    assert "saw" in text(digest)
 
 
 async def test_a_digest_that_fell_due_during_downtime_is_sent_once(bot):
@@ -75,11 +75,11 @@ async def test_each_sees_what_they_may_read_and_equal_views_are_built_once(bot, 
     await converse(bot, "laser cutter")
     await bot.submit(MemberJoined(ROOM, "newt", bot.clock.now))
     await subscribe(bot, "newt", "digest")
-    await converse(bot, "band saw")
+    await converse(bot, "saw")
     await bot.wait(days=7)
     shown = {post.private_to: text(post) for post in received(bot)}
     assert all("laser cutter" in shown[member] for member in early)
-    assert "band saw" in shown["newt"]
+    assert "saw" in shown["newt"]
     assert "laser" not in shown["newt"]
     assert len(builds) == 2
 
