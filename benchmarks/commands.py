@@ -1,14 +1,15 @@
 """Times every command, through the command line and the live service, and prints a Markdown table.
 
-    python benchmarks/commands.py IRC_FOLDER [--small 1000] [--file 10000] [--room 100000]
+    python benchmarks/commands.py GITTER_FOLDER [--small 1000] [--file 10000] [--room 100000]
 
-`--only TEXT` keeps the commands that hold that text, so `--only /` keeps the chat commands. What
+`--only TEXT` keeps the commands that hold that text, such as `unbraid`, or `/` for all others. What
 each chat command answered goes to standard error. Files and databases are made under TMPDIR.
 """
 
 import asyncio
 import gc
 import os
+import re
 import shlex
 import statistics
 import subprocess
@@ -18,7 +19,7 @@ from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
-from itertools import count, islice
+from itertools import count, cycle, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -27,23 +28,25 @@ import typer
 from exports import LAYOUTS, write
 
 from adapters.commands import as_command
-from adapters.exports.files import read_chat
 from bot.app import COMMANDS, open_service
 from bot.core.schedule import SetClock
 from bot.core.service import Service
+from bot.features.answers.indexing import backfill
 from bot.replay.platform import FilePlatform
 from bot.settings.policy import Policy
 from engine.events import Event, RoomSeen
 from engine.links.model import LinkModel, load_model
-from engine.messages import Kind, Message
+from engine.messages import Message
+from engine.training.gitter import read_rooms
 from engine.views import Post, PostKind
 from storage.opening import open_database
 
-UNLABELLED_LINES = 1000  # each log opens with these
 SPAN = timedelta(weeks=4)
 ROOM = "telegram:-1001234567890"
-TOPICS = ["sound: speakers, drivers", "network: wireless, routers", "disks: partitions, booting"]
-WORDS, PATTERN = "wireless card is not detected", '<S "broken"> * mouse #[*] try'
+TOPICS = ["layout: css, flexbox", "servers: node, deploying", "jobs: interviews, resumes"]
+WORDS, PATTERN = "button does not work on click", '<S "broken"> * page #[*] try'
+QUESTION = "A repeated question"
+REAL_QUESTION = re.compile(r"(?is)[^@]*\b(?:how|anyone|anybody)\b[^@]{30,}\?")
 WARM_CALLS = 3
 
 # What is shown, and the arguments. In the folder of the run, the chat is the file named FILE.
@@ -62,6 +65,7 @@ PROGRAMS = {
 }
 # What is shown, and what is sent. Each call is about another recent message, whose author sends it.
 CALLS = {
+    QUESTION: "{question}",
     "/thread": "/thread {n}",
     "/threads": "/threads",
     "/catchup": "/catchup",
@@ -123,24 +127,19 @@ def run_program(arguments: Sequence[str | Path], folder: Path) -> Cost:
     return Cost(time.perf_counter() - started, cpu, usage.ru_maxrss / 1024)
 
 
-def unlabelled_chat(logs: Path, size: int) -> list[Message]:
-    """One room, spread evenly over four recent weeks. "name: ..." replies to that member."""
+def real_chat(folder: Path, size: int) -> list[Message]:
+    """The rooms end to end, spread evenly over four recent weeks. "@name ..." is a native reply."""
     today = datetime.now(UTC).replace(hour=0, minute=0, second=0, microsecond=0)
     start = today - timedelta(days=today.weekday()) - SPAN
-    said = (
-        line
-        for log in sorted(logs.glob("*.ascii.txt"))
-        for line in islice(read_chat(log), UNLABELLED_LINES)
-        if line.kind is Kind.MESSAGE and not line.text.startswith("/")
-    )
+    said = [m for room in read_rooms(folder).values() for m in room if as_command(m) is m]
+    if len(said) < size:
+        sys.exit(f"{folder} has only {len(said):,} messages; ask for fewer")
     chat, latest = [], {}
-    for n, line in enumerate(islice(said, size), 1):
-        parent = latest.get(line.text.partition(":")[0])
-        chat.append(replace(line, id=str(n), time=start + SPAN * n / size, reply_to=parent))
-        latest[line.name] = str(n)
-    if len(chat) < size:
-        sys.exit(f"{logs} has only {len(chat):,} unlabelled messages; ask for fewer")
-    return [replace(message, room=ROOM) for message in chat]
+    for n, line in enumerate(said[:size], 1):
+        parent, time = latest.get(line.text.partition(" ")[0]), start + SPAN * n / size
+        chat.append(replace(line, id=str(n), time=time, reply_to=parent, room=ROOM))
+        latest[f"@{line.name}"] = str(n)
+    return chat
 
 
 class Room:
@@ -162,6 +161,15 @@ class Room:
         ):
             await service.submit([RoomSeen(ROOM, ROOM, "Benchmark")])
             yield service
+
+    async def ask(self, service: Service, member: Message, text: str) -> Cost:
+        """A newcomer's question, until it has its suggestion or the bot has decided against one."""
+        self._clock.now += timedelta(minutes=15)  # within the limits on suggestions
+        name = f"n{next(self._ids)}"
+        self._posts.clear()
+        cost = await handle(service, [Message(name, self._clock.now, name, name, text, room=ROOM)])
+        print(f"{cost!s:14} {text[:30]!r:30} {len(self._posts)} suggested", file=sys.stderr)
+        return cost
 
     async def call(self, service: Service, member: Message, text: str) -> Cost:
         """Right after a new message, which is the one that `/link` corrects."""
@@ -206,7 +214,9 @@ async def time_calls(chat: list[Message], model: LinkModel, names: Sequence[str]
     """The first call after the service starts, and the median of the next few."""
     gc.freeze()  # collecting would walk this script's copy of the chat, which no bot has
     answered = {message.reply_to for message in chat}
-    recent = (m for m in reversed(chat) if m.id in answered and len(m.text.split()) >= 5)
+    recent = cycle(m for m in reversed(chat) if m.id in answered and len(m.text.split()) >= 5)
+    questions = (message for message in chat if REAL_QUESTION.fullmatch(message.text))
+    asked = cycle(m.text for m in sorted(questions, key=lambda m: m.id not in answered))
     rows = []
     with TemporaryDirectory() as folder:
         room = Room(Path(folder), model, chat[-1].time)
@@ -214,13 +224,16 @@ async def time_calls(chat: list[Message], model: LinkModel, names: Sequence[str]
             for start in range(0, len(chat), 5000):
                 await service.submit(chat[start : start + 5000])
             await service.settle()  # or the first command would review the whole history
+            while await backfill(service.core):
+                pass
         for name in names:
             costs = []
             async with room.started() as service:
                 for turn, about in enumerate(islice(recent, 1 + WARM_CALLS), 2):
                     words = " ".join(filter(str.isalpha, about.text.split()[:8])) or WORDS
-                    text = CALLS[name].format(n=about.id, words=words, turn=turn)
-                    costs.append(await room.call(service, about, text))
+                    fields = {"n": about.id, "words": words, "question": next(asked), "turn": turn}
+                    send = room.ask if name == QUESTION else room.call
+                    costs.append(await send(service, about, CALLS[name].format(**fields)))
             cold, *warm = costs
             rows.append([cold, Cost(*map(statistics.median, zip(*warm, strict=True)))])
     return rows
@@ -235,13 +248,14 @@ def table_rows(
 
 
 def main(
-    logs: Path, small: int = 1000, file: int = 10_000, room: int = 100_000, only: str = ""
+    rooms: Path, small: int = 1000, file: int = 10_000, room: int = 100_000, only: str = ""
 ) -> None:
     if missing := COMMANDS.keys() - {text.split()[0][1:] for text in CALLS.values()}:
         sys.exit(f"add these commands to CALLS: {', '.join(missing)}")
     os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")  # as the command line does
     with TemporaryDirectory() as folder:
         run_program(["demo"], Path(folder))  # fills the caches, if this is a first run
+    gc.set_threshold(20_000)  # as the command line does
     model = load_model()
     print("| Command | Small, cold | Small, warm | Large, cold | Large, warm |")
     print("|---|--:|--:|--:|--:|")
@@ -249,9 +263,9 @@ def main(
         (time_programs, PROGRAMS, "unbraid ", file),
         (time_calls, CALLS, "", room),
     ):
-        if names := [name for name in commands if only in prefix + name]:
+        if names := [name for name in commands if only in (prefix or "/") + name]:
             sizes = small, large
-            costs = [asyncio.run(measure(unlabelled_chat(logs, n), model, names)) for n in sizes]
+            costs = [asyncio.run(measure(real_chat(rooms, n), model, names)) for n in sizes]
             print(*table_rows([prefix + name for name in names], sizes, *costs), sep="\n")
 
 
