@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from bot.report.conversation import Conversation
-from engine.answers.matching import Asked
+from engine.answers.index import Cosines
 from engine.answers.phrases import gist
 from engine.answers.questions import QuestionFinder
 from engine.answers.reuse import whole_answer
@@ -55,9 +55,9 @@ class FileArchive:
         texts = [gist(self.placed[row].message.text) for row in numbers]
         return dict(zip(numbers, self.conversation.sentences.encode(texts), strict=True))
 
-    async def similar_questions(self, query: Asked) -> list[int]:
+    async def question_cosines(self, vector: Vectors) -> Cosines:
         """A file has no index of questions, since encoding them all would take too long."""
-        return []
+        return Cosines()
 
     async def answers(self, numbers: Collection[int]) -> dict[int, list[int]]:
         return {row: self.answered[row] for row in numbers if row in self.answered}

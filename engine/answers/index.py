@@ -33,22 +33,24 @@ def _rows(packed: list[bytes]) -> NDArray[np.int8]:
     return np.frombuffer(b"".join(packed), np.int8).reshape(-1, WIDTH)
 
 
-class Indexed(NamedTuple):
-    number: int
-    time: float
-    text: str
-    packed: bytes
+class Cosines(NamedTuple):
+    """Of a vector with each question."""
+
+    numbers: NDArray[np.int64] = np.empty(0, np.int64)
+    values: NDArray[np.float32] = np.empty(0, np.float32)
 
 
 class QuestionIndex:
-    """A search reads every row once.
+    """A search reads every row once. One thread may add while others search.
 
-    Of a text it keeps only hashes of its stems. One thread may add while others search.
+    Questions come with their vectors. Their texts take longer to read, and follow only when
+    `nearest` is needed. Of a text it keeps only hashes of its stems.
     """
 
     def __init__(self) -> None:
         self._facts = np.empty(0, _FACTS)
         self._rows = np.empty((0, WIDTH), np.int8)
+        self._count = 0
         self.rarity = Rarity()
 
     @property
@@ -56,20 +58,30 @@ class QuestionIndex:
         """In bytes."""
         return self._rows.nbytes + self._facts.nbytes + self.rarity.postings.nbytes
 
-    def add(self, questions: Sequence[Indexed]) -> None:
-        start, end = self.rarity.questions, self.rarity.questions + len(questions)
+    @property
+    def unread(self) -> list[int]:
+        """The numbers of the questions whose texts it lacks."""
+        return list(self._facts["number"][self.rarity.questions : self._count].tolist())
+
+    def add(self, numbers: Sequence[int], packed: list[bytes]) -> None:
+        start, end = self._count, self._count + len(numbers)
         if end > len(self._facts):
             spare = end - len(self._facts) + end // 4
             self._facts = np.concatenate([self._facts, np.zeros(spare, _FACTS)])
             self._rows = np.pad(self._rows, ((0, spare), (0, 0)))
-        self._facts[start:end] = [(each.number, each.time) for each in questions]
-        self._rows[start:end] = _rows([each.packed for each in questions])
+        self._facts["number"][start:end], self._rows[start:end] = numbers, _rows(packed)
+        self._count = end
+
+    def read(self, texts: Sequence[str], times: Sequence[float]) -> None:
+        """Of the first so many `unread` questions."""
+        start = self.rarity.questions
+        self._facts["time"][start : start + len(times)] = times
         # Every word is indexed, since picking out the terms would take five times as long.
         ids = numbering({END: 0})
-        tokens = cut_into_words([each.text[:MAX_CHARACTERS] for each in questions], ids)
+        tokens = cut_into_words([text[:MAX_CHARACTERS] for text in texts], ids)
         rows, is_word = np.cumsum(tokens == 0), tokens != 0
         stems = stems_of(list(ids))[tokens[is_word]]
-        self.rarity = self.rarity.plus(len(questions), stems, rows[is_word])
+        self.rarity = self.rarity.plus(len(texts), stems, rows[is_word])
 
     def nearest(
         self, vector: NDArray[np.float32], terms: Terms, since: float, before: int, most: int
@@ -87,9 +99,9 @@ class QuestionIndex:
         best = found[np.argsort(-likeness[found], kind="stable")[:most]]
         return list(zip(facts["number"][best].tolist(), cosines[best].tolist(), strict=True))
 
-    def highest_cosine(self, vector: NDArray[np.float32], before: int) -> float:
-        cosines = self._cosines(vector, self.rarity.questions)
-        return float(cosines[self._facts["number"][: len(cosines)] < before].max(initial=0))
+    def cosines(self, vector: NDArray[np.float32]) -> Cosines:
+        count = self._count
+        return Cosines(self._facts["number"][:count], self._cosines(vector, count))
 
     def _cosines(self, vector: NDArray[np.float32], count: int) -> NDArray[np.float32]:
         rows, cosines = self._rows[:count], np.empty(count, np.float32)

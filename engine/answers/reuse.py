@@ -21,6 +21,8 @@ COMPLETES = 0.25  # the chance at which another line of the same author belongs 
 MOST_LINES = 3
 SAME_TURN = timedelta(minutes=15)
 LEAST_TERMS = 3  # with fewer, an answer such as "the second one" needs its conversation
+# The cosine with the new question that an answer needs if it may have been meant for another.
+LEAST_RELEVANCE = 0.55
 
 _DAYS = ("today", "tonight", "tomorrow", "yesterday")
 _SAME_WORD = 0.88  # the cosine of a word with its translation
@@ -64,6 +66,12 @@ def whole_answer(answers: Sequence[Answer]) -> list[Message]:
         and abs(line.time - best.message.time) <= SAME_TURN
     ]
     return [best.message, *completing[: MOST_LINES - 1]]
+
+
+def is_directed(question: Message, answer: Message) -> bool:
+    """Whether its author showed whom it is for, with the reply button or by name."""
+    name, words = plain_words(question.name).partition(" ")[0], plain_words(answer.text).split()
+    return answer.reply_to == question.id or question.author in answer.mentions or name in words
 
 
 def is_worth_repeating(question_chance: float, answers: Sequence[Answer]) -> bool:

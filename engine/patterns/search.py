@@ -7,6 +7,7 @@ from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
+from engine.answers.index import Cosines
 from engine.answers.matching import Asked
 from engine.answers.phrases import gist
 from engine.answers.questions import QuestionFinder
@@ -39,7 +40,7 @@ class Archive(Protocol):
 
     async def vectors(self, numbers: Collection[int]) -> Mapping[int, Vectors]: ...
 
-    async def similar_questions(self, query: Asked) -> Sequence[int]:
+    async def question_cosines(self, vector: Vectors) -> Cosines:
         """From an index of questions, if there is one."""
 
     async def answers(self, numbers: Collection[int]) -> Mapping[int, Sequence[int]]:
@@ -106,7 +107,7 @@ class Search:
             zip(said, await archive.compute(lambda: chances([*said.values()])), strict=True)
         )
         worded = [number for number in pool if asking.get(number, 0) >= POOL_QUESTION][:ENCODED]
-        wanted = [*worded, *await archive.similar_questions(query)]
+        wanted = [*worded, *await self._likest_indexed(query, candidates)]
         rows = candidates.ranked[np.isin(self.index.facts["number"][candidates.ranked], wanted)]
         likeness = await self._cosines(query, self._numbers(rows)) + candidates.shares[rows] / 2
         order = np.argsort(-likeness, kind="stable")[:JUDGED]
@@ -115,6 +116,17 @@ class Search:
         order = order[np.isin(numbers, list(await archive.answers(numbers)))]
         close = likeness[order] >= likeness[order].max(initial=0) - BEHIND_BEST
         return list(rows[order[close]].tolist())
+
+    async def _likest_indexed(self, query: Asked, candidates: Candidates) -> list[int]:
+        indexed, numbers = (
+            await self.archive.question_cosines(query.vector),
+            self.index.facts["number"],
+        )
+        rows = candidates.ranked[np.isin(numbers[candidates.ranked], indexed.numbers)]
+        order = np.argsort(indexed.numbers)
+        cosines = indexed.values[order[indexed.numbers[order].searchsorted(numbers[rows])]]
+        likest = np.argsort(-cosines - candidates.shares[rows] / 2, kind="stable")[:ENCODED]
+        return self._numbers(rows[likest])
 
     async def _cosines(self, query: Asked, numbers: Sequence[int]) -> Vectors:
         vectors, missing = await self.archive.vectors(numbers), np.zeros(WIDTH, np.float32)

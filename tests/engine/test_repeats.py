@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 import numpy as np
 import pytest
 
-from engine.answers.index import Indexed, QuestionIndex, pack
+from engine.answers.index import QuestionIndex, pack
 from engine.answers.late_answers import find_late_answer
 from engine.answers.matching import differ
 from engine.answers.questions import Answer, Marks, QuestionFinder
@@ -81,10 +81,12 @@ def test_the_index_ranks_by_exact_cosines_and_by_rare_words():
     rows = np.random.default_rng(0).normal(size=(1500, 384)).astype(np.float32)
     rows /= np.linalg.norm(rows, axis=1, keepdims=True)
     texts = ["printers jam" if n == 700 else "lunch" for n in range(1500)]
-    questions = [*map(Indexed, range(1500), range(1500), texts, pack(rows))]
     index = QuestionIndex()
     for start in range(0, 1500, 100):
-        index.add(questions[start : start + 100])
+        index.add(range(start, start + 100), pack(rows[start : start + 100]))
+        if start % 200 == 0:
+            index.read([texts[number] for number in index.unread], index.unread)
+    assert index.cosines(rows[0]).values == pytest.approx(rows @ rows[0], abs=0.004)
     near = dict(index.nearest(rows[1200], terms_of("the printer"), 100, 1400, 2000))
     assert [*near][:2] == [1200, 700]
     assert sorted(near) == list(range(100, 1400))

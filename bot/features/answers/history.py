@@ -10,7 +10,7 @@ from bot.core.core import Core
 from bot.features.answers.questions import questions_among
 from engine.answers.features import BEFORE, FOLLOWING, REACTIONS
 from engine.answers.questions import LEAST_CHANCE, Answer
-from engine.answers.reuse import is_worth_repeating, whole_answer
+from engine.answers.reuse import is_directed, is_worth_repeating, whole_answer
 from storage import answers
 from storage.messages import Stored
 from storage.rooms import Room
@@ -23,6 +23,7 @@ class Exchange(NamedTuple):
     question: Stored
     lines: list[Stored]  # the best answer, and what completes it
     worth_repeating: bool
+    evident: bool  # marked as the answer, directed at the asker, or said right after the question
 
 
 async def exchanges(
@@ -44,5 +45,11 @@ async def exchanges(
             ranked = [Answer(stored.message, chance) for stored, chance in given]
             by_id = {stored.message.id: stored for stored, _ in given}
             lines = [by_id[line.id] for line in whole_answer(ranked)]
-            found.append(Exchange(each.question, lines, is_worth_repeating(each.chance, ranked)))
+            evident = ranked[0].chance == 1 or any(
+                is_directed(each.question.message, line.message)
+                or line.number == each.question.number + 1
+                for line in lines
+            )
+            worth_repeating = is_worth_repeating(each.chance, ranked)
+            found.append(Exchange(each.question, lines, worth_repeating, evident))
     return found

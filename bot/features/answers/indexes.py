@@ -1,9 +1,11 @@
 """The indexes of the rooms' questions, in memory, within one budget for all rooms."""
 
 import asyncio
+import math
 import threading
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import Any
 
 from cachetools import LRUCache
@@ -11,11 +13,13 @@ from cachetools import LRUCache
 from bot.core.compute import compute
 from bot.core.core import Core
 from bot.core.feature import Component
-from engine.answers.index import Indexed, QuestionIndex
+from engine.answers.index import QuestionIndex
 from storage import searching, vectors
 from storage.keys import Cipher
 from storage.rooms import Room
 from storage.session import Session
+
+_ERASED = "", -math.inf  # a text and a time that no search finds
 
 
 @dataclass(slots=True)
@@ -33,12 +37,16 @@ class QuestionIndexes(Component):
         # An index larger than the whole budget is kept alone.
         self._warm: LRUCache[int, _Warm] = LRUCache(budget, lambda w: min(w.index.size, budget))
 
-    async def of(self, session: Session, room: Room) -> QuestionIndex:
-        warm = self._warm.setdefault(room.key, _Warm())
+    async def of(self, session: Session, room: Room, with_texts: bool) -> QuestionIndex:
+        warm, cipher = self._warm.setdefault(room.key, _Warm()), session.cipher
         async with warm.filling:
             if rows := await vectors.questions_after(session, room, warm.serial):
-                texts = await searching.sealed(session, room, [row.number for row in rows])
-                await compute(_fill, warm, session.cipher, room, rows, texts)
+                await compute(_add, warm, cipher, room, rows)
+            if with_texts and (unread := warm.index.unread):
+                # The caller's snapshot may be older than a question that another has added.
+                async with self.core.database.read() as latest:
+                    texts = await searching.sealed(latest, room, unread)
+                await compute(_read, warm, cipher, room, set(unread), texts)
         if self._warm.get(room.key) is warm:  # unless it was forgotten meanwhile
             self._warm[room.key] = warm  # so that its new size counts
         return warm.index
@@ -48,13 +56,16 @@ class QuestionIndexes(Component):
             self._warm.pop(key, None)
 
 
-def _fill(
-    warm: _Warm, cipher: Cipher, room: Room, rows: Sequence[vectors.Sealed], texts: Sequence[Any]
-) -> None:
+def _add(warm: _Warm, cipher: Cipher, room: Room, rows: Sequence[vectors.Sealed]) -> None:
     with warm.adding:
-        rows = [row for row in rows if row.serial > warm.serial]
-        numbers = [row.number for row in rows]
-        packed = dict(zip(numbers, vectors.unseal(cipher, room, rows), strict=True))
-        opened = [each for each in searching.unseal(cipher, room, texts) if each.number in packed]
-        warm.index.add([Indexed(e.number, e.time, e.text, packed[e.number]) for e in opened])
-        warm.serial = max((row.serial for row in rows), default=warm.serial)
+        if rows := [row for row in rows if row.serial > warm.serial]:
+            warm.index.add([row.number for row in rows], vectors.unseal(cipher, room, rows))
+            warm.serial = rows[-1].serial
+
+
+def _read(warm: _Warm, cipher: Cipher, room: Room, asked: set[int], texts: Sequence[Any]) -> None:
+    found = {each.number: (each.text, each.time) for each in searching.unseal(cipher, room, texts)}
+    with warm.adding:
+        unread = takewhile(asked.__contains__, warm.index.unread)
+        said = [found.get(number, _ERASED) for number in unread]
+        warm.index.read([text for text, _ in said], [time for _, time in said])

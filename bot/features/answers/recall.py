@@ -20,7 +20,7 @@ from engine.answers.matching import (
     chances,
     least_cosine,
 )
-from engine.answers.reuse import is_about_now, is_fresh_start
+from engine.answers.reuse import LEAST_RELEVANCE, is_about_now, is_fresh_start
 from engine.answers.terms import terms_of
 from engine.compiled import Floats
 from engine.faq import FaqEntry
@@ -48,8 +48,9 @@ async def is_familiar(
     least = least_cosine(new.message.text, is_faq=True)
     if any(as_answered(entry).vector @ vector >= least for entry in entries):
         return True
-    index = await core.get(QuestionIndexes).of(session, room)
-    return await compute(index.highest_cosine, vector, new.number) >= least_cosine(new.message.text)
+    index = await core.get(QuestionIndexes).of(session, room, with_texts=False)
+    numbers, cosines = await compute(index.cosines, vector)
+    return bool((cosines[numbers < new.number] >= least_cosine(new.message.text)).any())
 
 
 async def recall(
@@ -60,7 +61,7 @@ async def recall(
     An entry of the FAQ that reaches it wins over any message.
     """
     asked = Asked(new.message.text, vector)
-    index = await core.get(QuestionIndexes).of(reader.session, reader.room)
+    index = await core.get(QuestionIndexes).of(reader.session, reader.room, with_texts=True)
     entry = None if new.message.spoilers else await _in_faq(core, reader, index, asked)
     if entry and entry.chance >= least:
         return entry
@@ -94,7 +95,7 @@ async def _in_history(
         Answered(
             old.message.text, vectors[old.number], np.stack([vectors[s.number] for s in lines])
         )
-        for old, lines, _ in shortlist
+        for old, lines, *_ in shortlist
     ]
     found = await compute(chances, asked, earlier, index.rarity, core.models.linker.tokens)
     best = [each.lines[0].number for each in shortlist]
@@ -102,10 +103,16 @@ async def _in_history(
     own_thread = await _own_thread(reader, new)
     offers = [
         (chance, each.question.number, each)
-        for each, chance in zip(shortlist, found, strict=True)
+        for each, old, chance in zip(shortlist, earlier, found, strict=True)
         if chance and each.lines[0].number not in rejected and _is_news(each, new, own_thread)
+        if _is_to_the_point(each, float((old.answers @ asked.vector).max()))
     ]
     return Recalled(max(offers)[2], max(offers)[0]) if offers else None
+
+
+def _is_to_the_point(old: Exchange, relevance: float) -> bool:
+    has_address = any("://" in each.message.text for each in old.lines)  # which has no vector
+    return old.evident or has_address or relevance >= LEAST_RELEVANCE
 
 
 def _is_news(old: Exchange, new: Stored, own_thread: int) -> bool:

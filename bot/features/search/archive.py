@@ -10,10 +10,8 @@ from bot.core.vectors import MessageVectors
 from bot.core.views.reader import Reader
 from bot.features.answers.history import exchanges
 from bot.features.answers.indexes import QuestionIndexes
-from engine.answers.matching import Asked
+from engine.answers.index import Cosines
 from engine.answers.reuse import LEAST_WORDING
-from engine.answers.terms import terms_of
-from engine.patterns.search import ENCODED
 from engine.text.backlog import Urgency, Vectors
 from storage import messages
 
@@ -35,13 +33,10 @@ class RoomArchive:
         rows = await self.core.get(MessageVectors).of(self.reader.room, stored, Urgency.COMMAND)
         return {} if rows is None else {s.number: row for s, row in zip(stored, rows, strict=True)}
 
-    async def similar_questions(self, query: Asked) -> list[int]:
-        index = await self.core.get(QuestionIndexes).of(self.reader.session, self.reader.room)
-        since, end = self.reader.since.timestamp(), self.reader.room.last_number + 1
-        near = await compute(
-            lambda: index.nearest(query.vector, terms_of(query.text), since, end, ENCODED)
-        )
-        return [number for number, _ in near]
+    async def question_cosines(self, vector: Vectors) -> Cosines:
+        session, room = self.reader.session, self.reader.room
+        index = await self.core.get(QuestionIndexes).of(session, room, with_texts=False)
+        return await compute(index.cosines, vector)
 
     async def answers(self, numbers: Collection[int]) -> dict[int, list[int]]:
         known, reader = self._answers, self.reader
@@ -49,7 +44,7 @@ class RoomArchive:
         chances = await compute(self.core.models.finder.wording_chances, [*texts.values()])
         worded = [n for n, chance in zip(texts, chances, strict=True) if chance >= LEAST_WORDING]
         known.update((number, []) for number in texts)
-        for question, lines, _ in await exchanges(self.core, reader.session, reader.room, worded):
+        for question, lines, *_ in await exchanges(self.core, reader.session, reader.room, worded):
             known[question.number] = [each.number for each in lines]
         return {number: known[number] for number in numbers if known.get(number)}
 

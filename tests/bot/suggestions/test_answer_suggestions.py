@@ -43,6 +43,22 @@ async def test_quotes_the_answer_with_author_date_and_link_after_a_restart(bot):
     assert all(part in text(post) for part in (ANSWER, "Bob", "Tue 3 Mar"))
 
 
+@pytest.mark.parametrize(
+    ("answer", "offered"),
+    [
+        (f"You need to {ANSWER.lower()}", False),
+        (f"Ann, you need to {ANSWER.lower()}", True),
+        ("You need to hold the router's reset button, and the password is cleared", True),
+    ],
+)
+async def test_an_unmarked_answer_must_name_the_asker_or_the_subject(bot, answer, offered):
+    await bot.say("ann", QUESTION)
+    await bot.say("ann", "it is the grey one")
+    said = await bot.say("bob", answer)
+    await bot.say("ann", "thanks, that worked", said)
+    assert bool(await ask(bot)) == offered
+
+
 async def test_finds_a_question_asked_in_another_language(bot):
     _, answer = await answered(bot)
     assert (
