@@ -10,6 +10,7 @@ Linux only. The figures are the resident memory of the bot and of any process th
 import asyncio
 import tempfile
 import time
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -17,6 +18,7 @@ from pathlib import Path
 import typer
 
 from adapters.exports.files import read_chat
+from benchmarks.service import status_megabytes
 from engine.messages import Kind, Message
 from engine.text.encoder_files import locate
 from engine.text.settings import DEFAULT_ENCODER
@@ -25,11 +27,8 @@ from tests.adapters.telegram.world import TelegramWorld, open_world
 
 SPAN_SECONDS = 6 * 24 * 3600
 COMMANDS = ("threads", "unanswered", "find {word}", "catchup 7d", "digest")
-
-
-def status_megabytes(process: int, field: str) -> float:
-    lines = Path(f"/proc/{process}/status").read_text().splitlines()
-    return sum(int(line.split()[1]) for line in lines if line.startswith(field)) * 1024 / 1e6
+# Not every chat's first digest has a chart, so a second one follows with a topic that is set.
+WITH_A_CHART = ("topic add Talk: {words}", "digest 6d")
 
 
 def family(process: int) -> list[int]:
@@ -72,7 +71,8 @@ async def talk(world: TelegramWorld, chat: Sequence[Message]) -> None:
 
 
 async def measure(chat: Sequence[Message], folder: Path, settings: dict[str, str]) -> None:
-    word = max(chat[-1].text.split(), key=lambda each: each.isalpha() * len(each))
+    uses = Counter(word for each in chat for word in each.text.lower().split() if len(word) > 5)
+    words = [word for word, _ in uses.most_common(20) if word.isalpha()]
     async with open_world(folder) as world:
         platform = {k: v for k, v in world.environment.items() if "CHECK_" not in k}
         installation = Installation(folder, platform, settings)
@@ -85,8 +85,10 @@ async def measure(chat: Sequence[Message], folder: Path, settings: dict[str, str
             meter.report("started")
             await talk(world, chat)
             meter.report(f"{len(chat):,} messages")
-            for command in COMMANDS:
-                answer = await world.ask("ada", command.format(word=word))
+            for command in (*COMMANDS, *WITH_A_CHART):
+                answer = await world.ask(
+                    "ada", command.format(word=words[0], words=", ".join(words))
+                )
                 meter.report(f"/{command.split()[0]}", f"({len(answer):,} characters)")
             print(f"charts drawn: {len(world.server.calls['sendPhoto'])}")
         finally:

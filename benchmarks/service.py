@@ -25,14 +25,17 @@ from pathlib import Path
 
 from adapters.exports.files import read_chat
 from bot.app import open_service
-from bot.core.memory import tune_allocator
+from bot.cli.prepare import prepare_once
+from bot.core.memory import release_compiler, tune_allocator
 from bot.core.schedule import SetClock
 from bot.core.service import Service
 from bot.replay.platform import FilePlatform
 from bot.settings.policy import Policy
 from engine.events import Command, RoomSeen
+from engine.links.linker import warm_up
 from engine.links.model import load_model
 from engine.messages import Message
+from engine.text.settings import DEFAULT_ENCODER
 from engine.views import Post
 from storage import listing, rooms
 from storage.opening import open_database
@@ -64,17 +67,18 @@ async def running(
     policy = Policy(open=True, defaults={"retention_days": "36500"})
     with tempfile.TemporaryDirectory() as folder:
         key, platform = Path(folder, "key"), FilePlatform(posts.append)
+        warm_up(model := load_model())
+        release_compiler()  # as `unbraid run` does
         async with (
             open_database(Path(folder, "data"), key) as database,
-            open_service(database, key, load_model(), platform, policy, clock) as service,
+            open_service(database, key, model, platform, policy, clock) as service,
         ):
             names = [f"room{n}" for n in range(room_count)]
-            for name in names:
-                await service.submit([RoomSeen(name, name, name)])
+            await service.submit([RoomSeen(name, name, name) for name in names])
             await service.settle()
             step = len(corpus) // room_count
             talkers = [talk(corpus, name, n * step) for n, name in enumerate(names)]
-            await service.submit([next(talkers[0])])  # compiles the linker's loops
+            await service.submit([next(talkers[0])])
             yield service, clock, talkers
             print(f"data folder: {folder_megabytes(Path(folder, 'data')):,.0f} MB")
 
@@ -193,8 +197,9 @@ async def memory(corpus: Corpus, options: argparse.Namespace) -> None:
             for _ in range(options.messages // 10_000):
                 speaking = [talkers[next(turn) % len(talkers)] for _ in range(20)]
                 await service.submit([m for talker in speaking for m in islice(talker, 50)])
-            resident = resident_megabytes()
-            print(f"{options.messages * tenth // 10:>9,} messages: {resident:,.0f} MB resident")
+            done, now = options.messages * tenth // 10, status_megabytes(os.getpid(), "VmRSS")
+            peak = status_megabytes(os.getpid(), "VmHWM")
+            print(f"{done:>9,} messages: {now:,.0f} MB resident, peak {peak:,.0f} MB", flush=True)
         wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
         print(f"{await stored(service):,} messages stored: {wall:.0f} s, {cpu:.0f} CPU s")
 
@@ -203,9 +208,9 @@ def folder_megabytes(folder: Path) -> float:
     return sum(file.stat().st_size for file in folder.iterdir()) / 1e6
 
 
-def resident_megabytes() -> float:
-    pages = int(Path("/proc/self/statm").read_text().split()[1])
-    return pages * os.sysconf("SC_PAGE_SIZE") / 1e6
+def status_megabytes(process: int, field: str) -> float:
+    lines = Path(f"/proc/{process}/status").read_text().splitlines()
+    return sum(int(line.split()[1]) for line in lines if line.startswith(field)) * 1024 / 1e6
 
 
 def spread(seconds: list[float]) -> str:
@@ -229,6 +234,7 @@ def main() -> None:
         mode.set_defaults(measure=measure)
     options = parser.parse_args()
     tune_allocator()  # as `unbraid run` does
+    prepare_once(DEFAULT_ENCODER)
     gc.set_threshold(20_000)  # as the command line does
     files = sorted(options.folder.glob("*.jsonl"))
     corpus = [replace(message, room=file.stem) for file in files for message in read_chat(file)]

@@ -11,7 +11,7 @@ from engine.languages import AUTO
 from storage.columns import EPOCH
 from storage.rooms import Room
 
-WARM_LANES = 512
+WARM_LANES = 256  # about 0.6 MB each
 INDEX_MEGABYTES = 128
 
 

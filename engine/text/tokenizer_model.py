@@ -4,7 +4,7 @@ import base64
 import json
 from pathlib import Path
 
-from sentencepiece.sentencepiece_model_pb2 import ModelProto
+from sentencepiece.sentencepiece_model_pb2 import ModelProto  # type: ignore[attr-defined]
 
 # Sums of such scores are exact in 32 bits. Otherwise rounding would decide between two splits
 # that are equally good, such as ". ..." and "... .", and often differ from the original.
