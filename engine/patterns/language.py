@@ -51,16 +51,16 @@ DEFINED.2: /\$\w+[ \t]*:=/
 VARIABLE: /\$\w+/
 DISTANCE: /#(\[([0-9]{1,9}|\*)\])?/
 FILTER: /@[ \t]*\w*/
-LABEL: /[^\s"“”«»<>]+/
-QUOTED: /["“«][^"“”«»]*["”»]/
-GLOB.1: /(?<![\w>)"”»])(\*\w[\w*]*|\w+\*[\w*]*)(?![\w*<("“«$])/
-WORD: /[^\s"“”«»<>()&|#@$*;\[\]]+/
+LABEL: /[^\s"<>]+/
+QUOTED: /"[^"]*"/
+GLOB.1: /(?<![\w>)"])(\*\w[\w*]*|\w+\*[\w*]*)(?![\w*<("$])/
+WORD: /[^\s"<>()&|#@$*;\[\]]+/
 _BREAK: /[;\n][;\s]*/
 %ignore /[^\S\n]+/
 """
 # Signs that no ordinary search holds: "C#", "#general", "foo()" and "List<int>" are plain words.
 _SYNTAX = re.compile(
-    r"""["“«*|]|:=|^\s*\(|(?<!\w)[<&]|&(?!\w)|[\s)>]#(?!\w)|#\[|@\s*m(?:ax|in)(?:_r)?\b"""
+    r"""["*|]|:=|^\s*\(|(?<!\w)[<&]|&(?!\w)|[\s)>]#(?!\w)|#\[|@\s*m(?:ax|in)(?:_r)?\b"""
 )
 _REF = re.compile(r"ref(?:\[([0-9]{1,9})\])?")
 
@@ -184,7 +184,7 @@ class _Builder(Transformer_NonRecursive[Token, Pattern]):
             if subject in TAGS:
                 return PartOfSpeech(str(subject))
             if modifiers:
-                return _phrase(subject.strip('"“”«»'), stem, synonyms)
+                return _phrase(subject.strip('"'), stem, synonyms)
         raise UserError(
             _(
                 'There is no tag <{tag}>; use <D "word">, <S "word">, <ref>'

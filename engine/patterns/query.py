@@ -12,8 +12,9 @@ from engine.patterns.plain_search import query_terms
 from engine.patterns.tree import Pattern
 from engine.periods import read_period
 
+_QUOTES = str.maketrans(dict.fromkeys("“”„«»", '"'))  # phones put in their language's own
 # A phrase in quotes is matched too, so that a filter's name within it stays text.
-_FILTER = re.compile(r'(?<!\S)(from|since|until):(?:["“]([^"”]*)["”]|(\S*))|"[^"]*"', re.I)
+_FILTER = re.compile(r'(?<!\S)(from|since|until):(?:"([^"]*)"|(\S*))|"[^"]*"', re.I)
 # Minutes need `since:`, as "5m" is more often a length.
 _LAST_PERIOD = re.compile(r"(?<=\s)[1-9][0-9]{0,3}[hdw]$", re.I)
 
@@ -36,7 +37,9 @@ def read_query(text: str, now: datetime) -> Query:
             filters.append((found[1].lower(), found[2] or found[3] or ""))
         return "" if found[1] else found[0]
 
-    words = _FILTER.sub(take, _LAST_PERIOD.sub(r"since:\g<0>", text.strip())).strip()
+    words = _FILTER.sub(
+        take, _LAST_PERIOD.sub(r"since:\g<0>", text.translate(_QUOTES).strip())
+    ).strip()
     query = Query(words, parse(words) if is_pattern(words) else None)
     if query.pattern is None and (words or not filters):
         query_terms(words)

@@ -122,6 +122,9 @@ def test_filters_are_taken_out_of_a_query():
     query = read_query('from:"Mira K" wifi since:2026-03-01 until:2026-03-01 code', START)
     assert (query.words.split(), query.authors) == (["wifi", "code"], ("Mira K",))
     assert (query.since, query.until) == (START.timestamp() - 2 * day, START.timestamp() - day)
+    for opening, closing in ("“”", "„“", "„”", "«»"):
+        quoted = read_query(f"from:{opening}Mira K{closing} {opening}the code{closing}", START)
+        assert quoted == read_query('from:"Mira K" "the code"', START)
     assert read_query("wifi 7d", START).since == START.timestamp() - 7 * day
     for words in ("3d printer", "3d", "cable 5m", '"a from:b c"'):
         assert read_query(words, START).words == words

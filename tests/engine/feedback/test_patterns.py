@@ -56,7 +56,6 @@ def matched(hits, texts=CHAT):
     [
         ("print", []),
         ('"do you THINK"', ["do you think"]),
-        ("“you think”", ["you think"]),
         ('"think you"', []),
         ("what * ?", ["What do you think about the printer?"]),
         ("print*", ["printer", "Printing+Prints"]),
