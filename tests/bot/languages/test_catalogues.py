@@ -24,6 +24,7 @@ def texts():
 
 
 def test_every_catalogue_is_complete_and_current(texts):
+    assert {"de", "es", "fr", "pl", "pt", "ru", "uk"} <= {*languages.available()}
     found = [
         f"{language}: {fault}"
         for language in languages.available()[1:]
