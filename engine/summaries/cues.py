@@ -12,7 +12,7 @@ RELEASE = re.compile(
     any_of(
         rf"{_NUMBERED}(?: [\w'-]+){{0,5}} (?:released|published|submitted|approved"
         r"|is (?:now |finally )?(?:out|live|available|up|here))",
-        rf"(?:released|releasing|published|announcing)(?: [\w'-]+){{0,3}} {_NUMBERED}",
+        rf"(?:released|releasing|published|announcing|just pushed)(?: [\w'-]+){{0,3}} {_NUMBERED}",
         r"(?<!the )release notes|now (?:available|live|released)|just (?:released|launched)",
         r"^(?:\w+ )?(?:beta|stable) release|(?:got|been|is now) merged|ready (?:for|to) test\w*",
         r"releases/tag|new release|implemented in (?:the )?latest",
@@ -34,6 +34,7 @@ WARNING = re.compile(
         r"cve-\d+|data breach|(?:was|been|got) (?:hacked|compromised)",
         r"security (?:warning|advisory|alert|hole|flaw|fix|update)|malware|phishing|beware",
         r"(?:do not|don't|hold off on) (?:upgrad|updat|install)\w* (?:to|your|the latest)",
+        r"v?\d+\.\d[\w.]* should be avoided|avoid (?:version |v)\d+\.\d+",
         r"breaking changes?|outage|scheduled maintenance|will be (?:down|offline|closed|archived)",
         r"уязвимост\w+|взломали|мошенник\w*|технические работы|буд[еу]т недоступ\w+",
         r"zranite[ľl]n\w+|odst[áa]vk\w+|v[ýy]padok|bude(?: \w+){0,3} nedostupn\w+",
@@ -60,12 +61,12 @@ SETTLED = re.compile(
     any_of(
         r"(?:is|it's|was|been|got|be|now|i|i've|just) (?:now |just |finally |already )?"
         r"(?:fixed|solved|resolved|merged|approved|implemented)",
-        r"^(?:fixed|solved|merged)|turn(?:s|ed) out|(?:figured|sorted) it out|works now",
+        r"^(?:fixed|solved|merged)|(?:fixed|solved) it|turn(?:s|ed) out|(?:figured|sorted) it out|works now",
         r"(?:it's|is) (?:now working|working (?:now|again)|back (?:up|online))|got it working",
         r"the (?:problem|issue|cause|culprit) was|will be in the next",
         r"(?:we|i)(?:'ve| have)? (?:decided|agreed)|(?:let's|we'll) go with",
         r"(?<!не )(?:решили|договорились|исправил[аи]?|починил[аи]?|заработало|помогло)",
-        r"оказалось|(?:проблема|дело) был[ао] в|(?<!не )разобрал(?:ся|ась)",
+        r"оказалось|(?:проблема|дело) был[ао] (?:в|из-за)|(?<!не )разобрал(?:ся|ась)",
         r"вопрос (?:снят|реш[её]н)",
         r"u[žz] (?:to )?(?:funguje|ide)|vyrie[šs]en\w+|opraven[ée]|dohodnut[ée]",
         r"już działa|naprawi[łl]\w*|okazało się|ustalili\w*",
@@ -96,6 +97,7 @@ FAILED = re.compile(
 SHRUG = re.compile(
     any_of(
         r"me too|same (?:here|problem|issue)|no (?:idea|clue)|(?:don't|dont) know|dunno|idk",
+        r"(?:don't|dont|can't) (?:remember|recall)|not an expert|не помню|не понял[а]?",
         r"not sure|good question|(?:i'?ll|let me) (?:check|see|(?:\w+ a )?look)|let me know",
         r"(?:та|такая) же (?:проблема|ошибка)|не знаю|без понятия|хз|хороший вопрос|в личку",
         r"neviem|netu[šs][íi]m|nie wiem|não sei|keine ahnung|aucune idée|ni idea|no sé",

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from engine.acts.cues import QUESTION_MARK
 from engine.answers.questions import Question
 from engine.summaries.brief import SHORTLIST, Item, make_brief
 from engine.summaries.cues import COARSE, RELEASE, is_news, worked
@@ -18,9 +19,10 @@ from engine.summaries.titles import Title
 MOST_THREADS, MOST_QUESTIONS, MOST_LINKS = 5, 2, 2
 # The grade that a title needs falls as its thread's importance rises, between these points.
 IMPORTANCES, LEAST_GRADES = (-2.6, -1.3), (1.1, 0.7)
-BEST_OF_NONE = 0.4  # enough for one thread, in a period in which none has the grade that it needs
+BEST_OF_NONE = 0.2  # enough for one thread, in a period in which none has the grade that it needs
 CLEAR_QUESTION = 1.2  # the grade of an open question
-TELLING, SURE_QUOTE = 0.35, 0.65  # a quotation's grade: to be shown, and to be called an answer
+# A quotation's grade: to be shown, the same for a guess in a long talk, and to be called an answer.
+TELLING, TELLING_GUESS, SURE_QUOTE = 0.35, 0.5, 0.65
 GRADE_WEIGHT = 0.7  # in log odds of importance, for each point of a title's or a quotation's grade
 LONE_IMPORTANCE = -1.0  # of a message that nobody took up, and that no cue marks as news
 LEAST_TALK, LONG_SEQUEL = 3, 12  # messages: of a new thread, and of an old one that goes on
@@ -46,7 +48,10 @@ class Highlights(NamedTuple):
 def candidates_of(items: Sequence[Item], questions: Sequence[Question]) -> list[Entry]:
     """What a digest chooses from: the leading threads, and the questions that wait alone."""
     by_id = {each.message.id: each for each in questions}
-    shortlist = [*_buried_release(items), *items[:SHORTLIST]]
+    release = _buried_release(items)
+    # The release goes by the number of the thread that it was in, which must not stand twice.
+    taken = {each.thread for each in release}
+    shortlist = [*release, *(each for each in items[:SHORTLIST] if each.thread not in taken)]
     entries = [Entry(each, outcome_of(each, by_id)) for each in shortlist]
     told = [
         Entry(item, outcome)
@@ -66,12 +71,13 @@ def highlights_of(
     """`graded` holds the candidates. `newcomers` are the members who first spoke in the period."""
     ranked = sorted(graded, key=lambda each: -_worth(*each))
     worthy = [each for each in ranked if _is_worth_telling(*each, _least_grade(*each))]
-    worthy = worthy or [each for each in ranked if _is_worth_telling(*each, BEST_OF_NONE)][:1]
+    clearest = sorted(graded, key=lambda each: -each[1].title)
+    worthy = worthy or [each for each in clearest if _is_worth_telling(*each, BEST_OF_NONE)][:1]
     threads = _without_older_releases([_as_shown(*each) for each in worthy])[:MOST_THREADS]
     listed = {each.item.thread for each in threads}
     asking = {
         item.title.message.author: OpenQuestion(item, item.title.message.author in newcomers)
-        for (item, outcome), grade in sorted(graded, key=lambda each: each[1].title)
+        for (item, outcome), grade in reversed(clearest)
         if outcome == Outcome(Ending.OPEN) and grade.title >= CLEAR_QUESTION
         if item.thread not in listed
     }
@@ -125,7 +131,7 @@ def _is_worth_telling(entry: Entry, grade: Grade, least: float) -> bool:
         return False
     if _is_vouched_for(item):
         return True
-    if grade.title < least or MACHINERY.search(item.title.text):
+    if grade.title < least or MACHINERY.search(item.title.in_full()):
         return False
     taken_up = len(item.new) >= (LONG_SEQUEL if item.continued else LEAST_TALK)
     return taken_up or grade.quote >= SURE_QUOTE or item.score.importance >= LONE_IMPORTANCE
@@ -141,9 +147,13 @@ def _as_shown(entry: Entry, grade: Grade) -> Entry:
     item, outcome = entry
     if outcome is None or outcome.ending is Ending.ANNOUNCED:
         return entry
-    if outcome.ending is Ending.ANSWERED and grade.quote < SURE_QUOTE:
+    asks = QUESTION_MARK.search(item.title.in_full()) is not None
+    if outcome.ending is Ending.ANSWERED and (grade.quote < SURE_QUOTE or not asks):
         outcome = outcome._replace(ending=Ending.REPLIED)
-    return Entry(item, outcome if grade.quote >= TELLING else None)
+    # A long talk has often gone past its first reply, and then that misleads.
+    guess = outcome.ending is Ending.REPLIED and len(item.new) >= LONG_SEQUEL
+    least = TELLING_GUESS if guess else TELLING
+    return Entry(item, outcome if grade.quote >= least else None)
 
 
 def _without_older_releases(entries: Sequence[Entry]) -> list[Entry]:

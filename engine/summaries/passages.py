@@ -18,7 +18,7 @@ LEAST_CLAUSE = 15  # characters; no passage starts nearer to the end of a senten
 ADDRESS = re.compile(r"https?://(?:www\.)?([^/\s'\")>\]]+)[^\s'\")>\]]*")
 # Logs, stack traces and code make poor quotations.
 MACHINERY = re.compile(
-    r"\S{32,}|[{}<>=\\|]|\w:\w+:\D|\]\[|\(\)|\w\.\w+\.\w+\(|\d:\d\d:\d\d|\[ ?\d+\]"
+    r"\S{32,}|[{}<>=\\|]|\w:\w+:\D|\]\[|\(\)|\w\.\w+\.\w+\(|\d:\d\d:\d\d|\[ ?\d+\]|#!/"
 )
 # A sentence that leans on the one before it.
 DANGLING = re.compile(

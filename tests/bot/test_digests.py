@@ -236,6 +236,14 @@ async def test_commands_are_answered_while_digests_wait(bot, monkeypatch):
     assert len(digests(bot)) == 1
 
 
+async def test_a_period_of_greetings_gets_no_digest(model):
+    said = ["good morning", "morning!", "hi all", "hello", "good night", "hi"]
+    times = [START + timedelta(minutes=n) for n in (0, 1, 2, 3, 4, 3000)]
+    chat = [Message(str(n), times[n], f"m{n}", f"M{n}", text) for n, text in enumerate(said)]
+    posts = await replay(chat, model, {"digest": "daily 19:00"})
+    assert [each for each in posts if each.post.kind is PostKind.DIGEST] == []
+
+
 async def test_a_replay_posts_on_the_files_clock_for_one_room_after_another(model):
     def day(room, start):
         times = [start + timedelta(minutes=n) for n in (0, 1, 2, 3, 4, 3000)]

@@ -27,7 +27,7 @@ WATCHED = timedelta(days=28)  # a member is new only to a bot that has heard the
 async def compose(
     core: Core, reader: Reader, start: datetime, end: datetime, least: int, urgency: Urgency
 ) -> View | None:
-    """None for a period with fewer than `least` messages."""
+    """None for a period with fewer than `least` messages and, unasked, for one with no news."""
     session, room = reader.session, reader.room
     # The room may hide its past from newer members, and retention may have cut it short.
     first, earlier = max(start, reader.since), start - (end - start)
@@ -53,6 +53,8 @@ async def compose(
     graded = await _graded(core, await compute(candidates_of, briefing.items, questions), urgency)
     found = await compute(highlights_of, briefing.items, questions, graded, newcomers)
     topics = await topic_section(core, reader, chat, first, end, urgency)
+    if urgency is not Urgency.COMMAND and not (found.threads or found.questions or topics.lines):
+        return None
     view = digest_view(found, topics, period, core.platforms[room.id].prefix)
     return with_withheld(await briefing.hand_out(view), await reader.withheld(start, end))
 
