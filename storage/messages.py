@@ -8,7 +8,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 import orjson
-from sqlalchemy import ColumnElement, Select, bindparam, func, insert, select, update
+from sqlalchemy import ColumnElement, Integer, Select, bindparam, func, insert, select, update
 
 from engine.messages import Candidate, Kind, Link, Media, Message, Source
 from engine.spoilers import conceal, mark_bars
@@ -218,21 +218,34 @@ async def latest(
     on_arrival: bool = False,
 ) -> list[Stored]:
     """The newest messages of a room, a lane or an author, oldest first."""
-    query = kept_in(room, on_arrival).limit(count)
-    if lane is None and author is None:
-        query = query.order_by(messages.c.time.desc(), messages.c.number.desc())
-    else:
-        # Naming both values lets the index narrow a range of numbers too.
-        query = query.where(messages.c.live.in_((True, False))).order_by(*NEWEST_FIRST)
-    if lane is not None:
-        query = query.where(messages.c.lane == lane)
-    if author is not None:
-        query = query.where(messages.c.author == session.cipher.hash(author))
-    if after:
-        query = query.where(messages.c.number > after)
-    if before is not None:
-        query = query.where(messages.c.number < before)
-    return (await load(session, room, query))[::-1]
+    given = {
+        "lane": lane,
+        "author": None if author is None else session.cipher.hash(author),
+        "after": after or None,
+        "before": before,
+    }
+    filters = {name: value for name, value in given.items() if value is not None}
+    query = _latest(on_arrival, *filters)
+    return (await load(session, room, query, room=room.key, count=count, **filters))[::-1]
+
+
+@cache
+def _latest(on_arrival: bool, *filters: str) -> Select[Any]:
+    conditions = {
+        "lane": messages.c.lane == bindparam("lane"),
+        "author": messages.c.author == bindparam("author"),
+        "after": messages.c.number > bindparam("after"),
+        "before": messages.c.number < bindparam("before"),
+    }
+    query = (
+        _kept(on_arrival)
+        .where(messages.c.room == bindparam("room"), *(conditions[name] for name in filters))
+        .limit(bindparam("count", type_=Integer))
+    )
+    if "lane" not in filters and "author" not in filters:
+        return query.order_by(messages.c.time.desc(), messages.c.number.desc())
+    # Naming both values lets the index narrow a range of numbers too.
+    return query.where(messages.c.live.in_((True, False))).order_by(*NEWEST_FIRST)
 
 
 async def received_ids(session: Session, room: Room, count: int) -> list[tuple[str, str]]:

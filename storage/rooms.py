@@ -57,6 +57,7 @@ _ROOMS = (
     .order_by(rooms.c.key)
 )
 _BY_ID = _ROOMS.where(rooms.c.id == bindparam("id"))
+_CHANGE = update(rooms).where(rooms.c.id == bindparam("changed"))
 _BY_KEY = _ROOMS.where(rooms.c.key == bindparam("key"))
 _NAMED = _ROOMS.where(rooms.c.id.in_(bindparam("ids")))
 _WITHIN = _ROOMS.where(
@@ -236,7 +237,7 @@ async def remove(session: Session, gone: Collection[Room], scope: str) -> None:
 
 
 async def _change(session: Session, room_id: str, **fields: Any) -> None:
-    await session.run(update(rooms).where(rooms.c.id == room_id).values(fields))
+    await session.run(_CHANGE, changed=room_id, **fields)
 
 
 async def _change_group(session: Session, group: str, **fields: Any) -> None:

@@ -2,20 +2,26 @@
 
 from base64 import b64decode, b64encode
 from collections.abc import Collection, Mapping, Sequence
+from functools import cache
 from typing import NamedTuple
 
-from sqlalchemy import bindparam, delete, select, update
+from sqlalchemy import Executable, bindparam, delete, select, update
 
 from storage.keys import Cipher
 from storage.rooms import Room
 from storage.schema import rooms, vectors
-from storage.session import Session
+from storage.session import Session, Upsert
 
 _SEALED = select(*vectors.c["serial", "number", "vector"]).where(
     vectors.c.room == bindparam("room")
 )
 _NUMBERED = _SEALED.where(vectors.c.number.in_(bindparam("numbers")))
 _QUESTIONS = _SEALED.where(vectors.c.question, vectors.c.serial > bindparam("serial"))
+_REPLACED = delete(vectors).where(
+    vectors.c.room == bindparam("in_room"),
+    vectors.c.number.in_(bindparam("numbers")),
+    ~vectors.c.question,
+)
 
 
 class Sealed(NamedTuple):
@@ -53,9 +59,13 @@ async def keep(session: Session, room: Room, packed: Mapping[int, bytes], questi
         }
         for number, vector in packed.items()
     ]
-    plain = (vectors.c.room == room.key, vectors.c.number.in_(packed), ~vectors.c.question)
-    await session.run(delete(vectors).where(*plain))
-    await session.run_many(session.upsert(vectors).on_conflict_do_nothing(), rows)
+    await session.run(_REPLACED, in_room=room.key, numbers=list(packed))
+    await session.run_many(_addition(session.upsert), rows)
+
+
+@cache
+def _addition(upsert: Upsert) -> Executable:
+    return upsert(vectors).on_conflict_do_nothing()
 
 
 async def remove(session: Session, room: Room, number: int) -> None:

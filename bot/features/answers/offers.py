@@ -31,9 +31,9 @@ _POST_LIFE = timedelta(minutes=5)
 
 async def answer(core: Core, room: Room, new: Stored, now: datetime, vector: Floats) -> None:
     async with core.database.read() as session:
-        if not await _is_allowed(core, session, room, now):
-            return
         if not await is_familiar(core, session, room, new, vector):
+            return
+        if not await _is_allowed(core, session, room, now):
             return
     await core.get(Reviews).catch_up(room.id)
     async with core.database.read() as session:
