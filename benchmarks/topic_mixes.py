@@ -10,6 +10,7 @@ import tomllib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,7 +25,8 @@ from engine.messages import Kind, Message
 from engine.training import gitter
 
 START = datetime(2026, 1, 1, tzinfo=UTC)
-SHARES = (0.1, 0.25, 0.4, 0.6)  # of a mix that is on the topic
+SHARES = (0, 0.1, 0.25, 0.4, 0.6, 0.9)  # of a mix that is on the topic
+REPEATS = 2  # of each share, and twice as many for Ubuntu
 LEAST_ON_TOPIC = 20
 SPLITS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
 UBUNTU_LOGS = {"fit": slice(0, 80, 4), "dev": slice(21, None, 4), "report": slice(3, None, 4)}
@@ -54,16 +56,16 @@ def mixes(data: Path, split: str) -> Iterator[Mix]:
         kin = {source}.union(*(group for group in OVERLAPPING if source in group))
         general = [each for each in SPLITS[split]["general"] if each not in kin]
         topical = [each for each in sources if each not in kin]
-        for turn, share in enumerate(SHARES * (2 if source == "ubuntu" else 1)):
+        for turn, share in enumerate(SHARES * REPEATS * (2 if source == "ubuntu" else 1)):
             others = [*chance.sample(general, 2), chance.choice(topical)]
-            if source == "ubuntu" and turn >= len(SHARES):
+            if source == "ubuntu" and turn // len(SHARES) % 2:
                 others[-1] = "web-apps"
             on = _some(corpora.questions(source), round(600 * share), chance)
-            size = round(len(on) * (1 - share) / share / len(others))
+            size = round((len(on) * (1 - share) / share if on else 300) / len(others))
             off = [text for each in others for text in _some(corpora.texts(each), size, chance)]
-            if len(on) >= LEAST_ON_TOPIC:
+            if len(on) >= LEAST_ON_TOPIC or not (share or turn):
                 yield _mix("questions", source, sources[source], _shuffled(on, off, chance))
-            if source != "web-apps" and turn < len(SHARES):
+            if source != "web-apps":
                 chats = [each for each in others if each not in ("meetings", "web-apps")]
                 sizes = [round(500 * share), *[round(500 * (1 - share) / len(chats))] * len(chats)]
                 talks = [
@@ -160,6 +162,7 @@ class _Corpora:
         logs |= {p.name.split(".")[0]: [p] for p in labelled_logs(data / "irc/other-dev")}
         self._logs = {name: list(map(read_labelled, paths)) for name, paths in logs.items()}
 
+    @cache  # noqa: B019
     def talk(self, source: str) -> list[Message]:
         chats = [log for log, _ in self._logs.get(source, [])] or [self._chats[source]]
         return [
