@@ -25,11 +25,11 @@ def measure(
     chats: Iterable[tuple[Mix, Sequence[Placed]]], encoder: SentenceEncoder, limit: int = 0
 ) -> Iterator[str]:
     """Mixes are averaged. Real stretches are pooled, since most lack any one subject."""
-    figures, subjects, absent = defaultdict(list), [], []
+    figures, subjects, absent = defaultdict(list), [], defaultdict(list)
     for mix, placed in chats:
         meanings = Meanings(encoder, limit or None)
         if mix.kind == "absent":
-            absent.append(_found(placed, mix.labels, meanings).mean())
+            absent["any of three absent topics"].append(_found(placed, mix.labels, meanings).mean())
             continue
         for topic, given in mix.labels.items():
             known = [label is not None for label in given]
@@ -37,13 +37,17 @@ def measure(
             if "subjects" in mix.kind:
                 subjects.append((labels, found))
                 continue
+            if not labels.any():
+                absent["a topic whose source is left out"].append(found.mean())
+                continue
             name = f"{mix.kind}, {'Ubuntu' if mix.source == 'ubuntu' else 'others'}"
             for key in (f"{name}, all", f"{name}, {round(labels.mean() * 20) * 5}% on topic"):
                 figures[key].append(_scores(labels, found))
     figures["subjects within a room"] = [_scores(*np.hstack(subjects))]
     for name, scores in sorted(figures.items()):
         yield "{:40} P {:.0f}  R {:.0f}  F1 {:.1f}".format(name, *np.mean(scores, axis=0))
-    yield f"on any of three absent topics: mean {np.mean(absent):.1%}, most {max(absent):.1%}"
+    for name, shares in absent.items():
+        yield f"taken for {name}: mean {np.mean(shares):.1%}, most {max(shares):.1%}"
 
 
 def _found(placed: Sequence[Placed], topics: Iterable[str], meanings: Meanings) -> Array:
@@ -60,7 +64,7 @@ def main(data: Path, split: str = "report", labels_csv: Path | None = None, limi
     """`--limit` encodes only so many messages of each mix, as a digest does after a flood."""
     chats = list(mixes(data, split))
     if labels_csv:
-        mix = [each for each in chats if each.kind == "questions"][2]
+        mix = [each for each in chats if each.kind == "questions"][3]
         labels = next(iter(mix.labels.values()))
         rows = [(m.text, int(bool(on))) for m, on in zip(mix.messages, labels, strict=True)]
         with labels_csv.open("w", newline="") as file:

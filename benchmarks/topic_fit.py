@@ -6,110 +6,118 @@ python benchmarks/topic_fit.py DATA_FOLDER engine/weights/topics.safetensors
 import random
 import warnings
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import typer
 from safetensors.numpy import save_file
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
 from topic_mixes import Mix, linked, mixes
 
 from engine.compiled import Array
 from engine.links.threads import Placed
 from engine.text.sentences import SentenceEncoder
-from engine.topics.assignment import read_messages
-from engine.topics.context import context_features
-from engine.topics.likeness import Background, Description
+from engine.topics.likeness import Description
 from engine.topics.meanings import Meanings
-from engine.topics.neighbours import Neighbours
-from engine.topics.network import ALONE, CONTEXT, ROUNDS, Layers, log_odds
+from engine.topics.network import ALONE, ROUNDS, Layers, log_odds
+from engine.topics.reading import read_messages
 from engine.topics.topic import Topic
+from engine.topics.window import Window
 
 # Each kind's part in the training. Close subjects teach that a room's own talk is not all on topic.
 KINDS = {
-    "questions": 1.3,
-    "conversations": 0.4,
-    "subjects": 1,
-    "close subjects": 2.5,
-    "absent": 0.3,
+    "questions": 1.5,
+    "conversations": 1,
+    "subjects": 0.7,
+    "close subjects": 0.8,
+    "absent": 0.6,
 }
-SHORT_WEIGHT = 0.25  # of a mix's excerpt, which stands for a quiet day
+DESCRIPTIONS = 4  # of a source, in one mix
+SHORT_WEIGHT = 0.4  # of a mix's excerpt, which stands for a quiet day
+EMPTY_WEIGHT = 2.0  # of a mix that has nothing from the topic's source
+FLOODED = 0.15  # the share of mixes of which the encoder reads only a part
 LEANING = 0.4  # added to the last log odds, which puts the best F1 at a score of a half
-MEMBERS, UNITS, SAMPLE, EPOCHS = 4, 16, 80_000, 15
+MEMBERS, UNITS, SAMPLE, EPOCHS = 4, 16, 80_000, 10
 
 
-class Example:
-    def __init__(self, mix: Mix, placed: Sequence[Placed], part: slice, meanings: Meanings) -> None:
-        self.kind, self.placed = mix.kind, placed[part]
-        self.weight = KINDS[mix.kind] * (SHORT_WEIGHT if part.stop else 1)
-        vectors, terms, self.weights, chatter = read_messages(self.placed, meanings)
-        self.rows = np.flatnonzero(self.weights)
-        self.labels = np.array(list(mix.labels.values()), float).T[part]  # None becomes NaN
-        self.labels[chatter] = np.nan
-        if len(rows := self.rows):
-            topics = [Description(Topic.parse(each), meanings) for each in mix.labels]
-            centre, read = Background.load(meanings).centre, [terms[row] for row in rows]
-            self.near = Neighbours(vectors[rows], read, self.weights[rows], topics, centre)
-
-    def in_context(self, odds: Array) -> Array:
-        spread = np.zeros(self.labels.shape, np.float32)
-        spread[self.rows] = odds
-        return context_features(self.placed, spread, self.weights)
+class Example(NamedTuple):
+    window: Window
+    labels: Array  # NaN where there is none
+    kind: str
+    weight: float
 
 
-def fit(chats: Iterable[tuple[Mix, Sequence[Placed]]], encoder: SentenceEncoder) -> Layers:
-    """Each stage is trained on what the stages before it say."""
-    chance, examples = random.Random(0), []
+def examples_of(
+    chats: Iterable[tuple[Mix, Sequence[Placed]]], encoder: SentenceEncoder
+) -> Iterator[Example]:
+    chance = random.Random(0)
     for mix, placed in chats:
-        meanings, start = Meanings(encoder), chance.randrange(max(1, len(placed) - 40))
-        for part in (slice(None), slice(start, start + chance.randint(4, 40))):
-            examples.append(Example(mix, placed, part, meanings))
-    examples = [each for each in examples if len(each.rows)]
+        stated = list(mix.labels)
+        by_source = mix.kind in ("questions", "conversations")
+        if by_source:
+            stated = chance.sample(stated, min(DESCRIPTIONS, len(stated)))
+        meanings = Meanings(encoder)
+        topics = [Description(Topic.parse(each), meanings) for each in stated]
+        whole = read_messages(placed, meanings)
+        labels = np.array([mix.labels[each] for each in stated], float).T  # None becomes NaN
+        labels[whole.chatter] = np.nan
+        start = chance.randrange(max(1, len(placed) - 40))
+        excerpt = slice(start, start + chance.randint(3, 40))
+        full = EMPTY_WEIGHT if by_source and not np.nansum(labels) else 1.0
+        for rows, weight in ((slice(None), full), (excerpt, SHORT_WEIGHT)):
+            reading = whole.part(rows)
+            if chance.random() < FLOODED:
+                limit = round(len(reading.placed) * chance.uniform(0, 0.5))
+                reading = read_messages(reading.placed, Meanings(encoder, limit))
+            yield Example(Window(reading, topics, encoder.table), labels[rows], mix.kind, weight)
+
+
+def fit(examples: Sequence[Example]) -> Layers:
+    """Each stage is trained on what the stages before it say."""
+    counts = Counter(each.kind for each in examples)
+    labels = np.concatenate([each.labels.ravel() for each in examples])
+    sizes = [each.labels.size for each in examples]
+    shares = [each.weight * KINDS[each.kind] / counts[each.kind] for each in examples]
+    weights = np.repeat(np.divide(shares, sizes), sizes) * ~np.isnan(labels)
     layers: Layers = {}
 
     def stage(name: str, features: list[Array]) -> list[Array]:
-        labels = [each.labels if name == CONTEXT else each.labels[each.rows] for each in examples]
-        layers.update(_train(name, examples, features, labels))
+        rows = np.vstack([each.reshape(-1, each.shape[-1]) for each in features])
+        layers[f"{name}.hidden"], layers[f"{name}.output"] = _train(rows, labels, weights)
         return [log_odds(layers, name, each) for each in features]
 
-    odds = first = stage(ALONE, [each.near.alone for each in examples])
+    odds = first = stage(ALONE, [each.window.alone for each in examples])
     for name in ROUNDS:
-        both = zip(examples, first, odds, strict=True)
-        odds = stage(name, [each.near.features(*known) for each, *known in both])
-    stage(CONTEXT, [each.in_context(known) for each, known in zip(examples, odds, strict=True)])
-    layers[f"{CONTEXT}.output"][-1] += LEANING
+        so_far = zip(examples, first, odds, strict=True)
+        odds = stage(name, [each.window.features(*known) for each, *known in so_far])
+    layers[f"{ROUNDS[-1]}.output"][-1] += LEANING
     return layers
 
 
-def _train(
-    name: str, examples: Sequence[Example], features: Sequence[Array], labels: Sequence[Array]
-) -> Layers:
-    """Several networks side by side, which average their log odds as one wider network."""
-    counts = Counter(each.kind for each in examples)
-    x = np.vstack([each.reshape(-1, each.shape[-1]) for each in features])
-    y = np.concatenate([each.ravel() for each in labels])
-    sizes = [each.size for each in labels]
-    weights = np.repeat([each.weight / counts[each.kind] for each in examples], sizes)
-    weights *= ~np.isnan(y) / np.repeat(sizes, sizes)
-    networks = []
-    for seed in range(MEMBERS):
-        rows = np.random.default_rng(seed).choice(len(y), SAMPLE, p=weights / weights.sum())
+def _train(x: Array, y: Array, weights: Array) -> tuple[Array, Array]:
+    """Several networks side by side. One output is then fitted to all, which calibrates them."""
+    chance, mean, members = np.random.default_rng(0), x.mean(axis=0), []
+    samples = chance.choice(len(y), (MEMBERS, SAMPLE), p=weights / weights.sum())
+    for seed, rows in enumerate(samples):
         network = MLPClassifier(
-            (UNITS,), "tanh", alpha=0.01, batch_size=500, learning_rate_init=0.01,
+            (UNITS,), "tanh", alpha=0.05, batch_size=1000, learning_rate_init=0.01,
             max_iter=EPOCHS, random_state=seed,
         )  # fmt: skip
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            networks.append(network.fit(x[rows], y[rows]))
-    hidden = np.hstack([np.vstack([each.coefs_[0], each.intercepts_[0]]) for each in networks])
-    bias = sum(each.intercepts_[1] for each in networks)
-    output = np.concatenate([*(each.coefs_[1][:, 0] for each in networks), bias]) / MEMBERS
-    return {f"{name}.hidden": np.float32(hidden), f"{name}.output": np.float32(output)}
+            network.fit(x[rows] - mean, y[rows])
+        inner = network.coefs_[0]
+        members.append(np.vstack([inner, network.intercepts_[0] - mean @ inner]))
+    hidden, rows = np.hstack(members), samples.ravel()
+    output = LogisticRegression(C=0.005).fit(np.tanh(x[rows] @ hidden[:-1] + hidden[-1]), y[rows])
+    return np.float32(hidden), np.float32(np.append(output.coef_[0], output.intercept_))
 
 
 def main(data: Path, output: Path) -> None:
-    save_file(fit(linked(mixes(data, "fit")), SentenceEncoder()), output)
+    save_file(fit(list(examples_of(linked(mixes(data, "fit")), SentenceEncoder()))), output)
 
 
 if __name__ == "__main__":

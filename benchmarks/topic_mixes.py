@@ -161,9 +161,9 @@ class _Corpora:
         logs = {"ubuntu": train[UBUNTU_LOGS[split]]}
         logs |= {p.name.split(".")[0]: [p] for p in labelled_logs(data / "irc/other-dev")}
         self._logs = {name: list(map(read_labelled, paths)) for name, paths in logs.items()}
+        self.talk = cache(self._talk)
 
-    @cache  # noqa: B019
-    def talk(self, source: str) -> list[Message]:
+    def _talk(self, source: str) -> list[Message]:
         chats = [log for log, _ in self._logs.get(source, [])] or [self._chats[source]]
         return [
             replace(m, id=f"{source} {n} {m.id}", reply_to=f"{source} {n} {m.reply_to}")

@@ -31,6 +31,10 @@ class SentenceEncoder:
         self._lock = threading.Lock()
         self._loaded: tuple[TokenTable, Transformer] | None = None
 
+    @property
+    def table(self) -> TokenTable:
+        return self._load()[0]
+
     def encode(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """One unit row for each text, whatever else is in the call."""
         rows = {text: row for row, text in enumerate(dict.fromkeys(texts))}

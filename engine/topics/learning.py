@@ -7,13 +7,13 @@ import numpy as np
 from sklearn.metrics import f1_score
 from sklearn.model_selection import StratifiedKFold
 
-from engine.messages import Message
+from engine.links.threads import place
+from engine.messages import Link, Message, Source
 from engine.topics.agreement import complete_agreement
-from engine.topics.assignment import Learnt, by_content
+from engine.topics.assignment import Learnt, assign_topics
 from engine.topics.classifier import Labels, TopicClassifier
 from engine.topics.likeness import Description
 from engine.topics.meanings import Meanings, Vectors
-from engine.topics.terms import message_terms
 from engine.topics.topic import LEAST_LABELS, Topic
 
 FOLDS = 5
@@ -36,12 +36,12 @@ def learn_topic(
     messages, labels = list(agreed), np.array(list(agreed.values()), bool)
     if min(labels.sum(), (~labels).sum()) < LEAST_LABELS:
         return None
-    vectors, terms = meanings.of_messages(messages), message_terms(messages)
+    vectors = meanings.of_messages(messages)
     if not vectors.any(axis=1).all():
         return None  # the encoder is overloaded
-    weights = np.ones(len(labels), np.float32)
-    described = by_content(vectors, terms, weights, [topic], meanings)[0][:, 0] > 0
-    general = Description(topic, meanings).contrast
+    apart = list(place(((m, Link.given(m.id, None, Source.NATIVE)) for m in messages), 1))
+    described = [each.topic is not None for each in assign_topics(apart, [topic], meanings)]
+    general = Description(topic, meanings).meaning.contrast
     held_out = np.zeros_like(labels)
     for train, test in StratifiedKFold(FOLDS, shuffle=True, random_state=0).split(vectors, labels):
         held_out[test] = _fit(vectors[train], labels[train], general).margins(vectors[test]) > 0

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from engine.answers.phrases import gist
 from engine.messages import Message
-from engine.text.encoder import WIDTH
+from engine.text.encoder import WIDTH, TokenTable
 from engine.text.sentences import SentenceEncoder
 
 Vectors = NDArray[np.float32]
@@ -32,6 +32,10 @@ class Meanings:
         self._limit = limit
         self._known = known or {}
         self._fresh: dict[str, Vectors] = {}
+
+    @property
+    def table(self) -> TokenTable:
+        return self._encoder.table
 
     def of_messages(self, messages: Sequence[Message]) -> Vectors:
         """Give the most important first: those past the limit get a row of zeros."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -28,19 +29,18 @@ def name_words(messages: Iterable[Message]) -> set[str]:
     return {word for name in {m.name for m in messages} for word in plain_words(name).split()}
 
 
-def message_terms(messages: Sequence[Message], among: Sequence[Message] = ()) -> list[list[str]]:
-    """Each message's distinct stems, without the names of those who speak here or `among`."""
+def message_words(messages: Sequence[Message], among: Sequence[Message] = ()) -> list[list[str]]:
+    """Each message's subject words, without the names of those who speak here or `among`."""
     names = name_words(among or messages)
-    stems: dict[str, str] = {}
-    terms = []
-    for message in messages:
-        words = (
-            subject_words(message.text[:READ_CHARACTERS]) if message.kind is Kind.MESSAGE else []
-        )
-        kept = [word for word in words if word not in names and not word.isdigit()]
-        stems.update((word, stem(word)) for word in kept if word not in stems)
-        terms.append(list(dict.fromkeys(stems[word] for word in kept)))
-    return terms
+    texts = (m.text[:READ_CHARACTERS] if m.kind is Kind.MESSAGE else "" for m in messages)
+    return [[w for w in subject_words(text) if not (w in names or w.isdigit())] for text in texts]
+
+
+def message_terms(messages: Sequence[Message], among: Sequence[Message] = ()) -> list[list[str]]:
+    """The distinct stems of those words."""
+    words = message_words(messages, among)
+    stems = {word: stem(word) for word in set(chain(*words))}
+    return [list(dict.fromkeys(stems[word] for word in each)) for each in words]
 
 
 def is_chatter(message: Message) -> bool:
@@ -51,9 +51,9 @@ def is_chatter(message: Message) -> bool:
     return GREETING.match(text) is not None and not subject_words(message.text)
 
 
-def term_matrix(documents: Sequence[Sequence[str]]) -> Sparse:
+def term_matrix(documents: Sequence[Sequence[int]]) -> Sparse:
     """TF-IDF, with a unit row for each document that has terms."""
-    columns: dict[str, int] = {}
+    columns: dict[int, int] = {}
     places = [columns.setdefault(term, len(columns)) for terms in documents for term in terms]
     bounds = np.cumsum([0, *map(len, documents)])
     shape = (len(documents), max(1, len(columns)))

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from engine.errors import UserError
@@ -52,6 +53,37 @@ def test_in_a_long_chat_the_networks_find_a_topic_and_leave_the_rest(meanings):
     found = assign_topics(chat, [Topic.parse("antennas: masts, signal")], meanings)
     assert [bool(each.topic) for each in found] == [True] * len(on) + [False] * len(off)
     assert not any(each.topic for each in assign_topics(chat, [PRINTERS], meanings))
+
+
+def test_a_topic_is_told_from_other_talk_in_its_field(meanings):
+    on = [f"the antenna on mast {n} gives a weak signal" for n in range(10)]
+    things = ("The solar panel", "My new enclosure", "The battery pack", "Our web dashboard")
+    troubles = (
+        "arrived from the supplier with a cracked corner",
+        "costs twice the price that the shop listed last year",
+        "needs cleaning after the winter storms and heavy snow",
+        "was painted green by the landlord during the holidays",
+    )
+    off = [f"{thing} {trouble}" for thing in things for trouble in troubles] * 5
+    found = assign_topics(talk(*on, *off), [Topic.parse("antennas: masts, signal")], meanings)
+    assert [bool(each.topic) for each in found] == [True] * len(on) + [False] * len(off)
+
+
+def test_without_clear_cases_the_networks_cannot_put_a_room_on_a_topic(meanings, monkeypatch):
+    def eager(layers, stage, features):
+        return np.full(features.shape[:2], 2.0, np.float32)
+
+    monkeypatch.setattr("engine.topics.assignment.log_odds", eager)
+    bees = [f"hive {n} behind the orchard gave twelve jars of dark honey" for n in range(100)]
+    assert not any(each.topic for each in assign_topics(talk(*bees), [PRINTERS], meanings))
+    assert all(each.topic for each in assign_topics(talk(*bees), [Topic("honey", "")], meanings))
+
+
+def test_a_chat_longer_than_a_window_is_judged_whole(meanings, monkeypatch):
+    monkeypatch.setattr("engine.topics.assignment.WINDOW", 2)
+    chat = talk("the printer jams", "my bicycle chain snapped", "", ("yes, that one", 0), "hi")
+    found = assign_topics(chat, [PRINTERS], meanings)
+    assert [each.topic for each in found] == ["printers", None, None, "printers", None]
 
 
 def test_past_the_encoders_limit_shared_words_decide(encoder):
