@@ -57,7 +57,7 @@ def _found(placed: Sequence[Placed], topics: Iterable[str], meanings: Meanings) 
 
 def _scores(labels: Array, found: Array) -> Array:
     scores = precision_recall_fscore_support(labels, found, average="binary", zero_division=0)
-    return 100 * np.array(scores[:3])
+    return np.asarray(100 * np.array(scores[:3]))
 
 
 def main(data: Path, split: str = "report", labels_csv: Path | None = None, limit: int = 0) -> None:

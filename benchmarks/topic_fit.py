@@ -113,7 +113,7 @@ def _train(x: Array, y: Array, weights: Array) -> tuple[Array, Array]:
         members.append(np.vstack([inner, network.intercepts_[0] - mean @ inner]))
     hidden, rows = np.hstack(members), samples.ravel()
     output = LogisticRegression(C=0.005).fit(np.tanh(x[rows] @ hidden[:-1] + hidden[-1]), y[rows])
-    return np.float32(hidden), np.float32(np.append(output.coef_[0], output.intercept_))
+    return hidden.astype("f4"), np.append(output.coef_[0], output.intercept_).astype("f4")
 
 
 def main(data: Path, output: Path) -> None:

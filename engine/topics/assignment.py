@@ -60,7 +60,7 @@ def _judge(
     odds = first = log_odds(layers, ALONE, window.alone)
     for stage in ROUNDS:
         odds = log_odds(layers, stage, window.features(first, odds))
-    odds = bounded(odds, window)
+    odds = bounded(odds, first, window)
     for column, classify in enumerate(classifiers):
         if classify:
             odds[:, [column]] = window.spread(classify(reading.vectors)[:, None])

@@ -90,12 +90,7 @@ class View:
 
     def features(self, vectors: Vectors, centred: Vectors, room: Vectors) -> Vectors:
         """A row for each message. `centred` are the vectors less the `room`'s mean."""
-        columns = [
-            *(vectors @ axis for axis in (*self._axes, unit(room))),
-            centred @ unit(self._direction - room),
-            *(
-                (vectors @ each.T).max(axis=1)
-                for each in (self._parts, self.contrast, self._rivals)
-            ),
-        ]
-        return SCALE * np.stack(columns, axis=1)
+        columns = [vectors @ axis for axis in (*self._axes, unit(room))]
+        columns.append(centred @ unit(self._direction - room))
+        columns += [(vectors @ x.T).max(axis=1) for x in (self._parts, self.contrast, self._rivals)]
+        return np.asarray(SCALE * np.stack(columns, axis=1))

@@ -32,7 +32,7 @@ class Window:
     def __init__(self, reading: Reading, topics: Sequence[Description], table: TokenTable) -> None:
         texts = [gist(each.message.text[:READ_CHARACTERS]).lower() for each in reading.placed]
         self.weights = weights = reading.weights[:, None]
-        self.encoded = reading.vectors.any(axis=1)[:, None] & (weights > 0)
+        self.encoded = np.any(reading.vectors, axis=1, keepdims=True) & (weights > 0)
         fast = fast_vectors(texts, table)
         self._spaces = [
             _Space(reading.vectors, weights * self.encoded, [each.meaning for each in topics]),
@@ -50,7 +50,7 @@ class Window:
 
     def _tie(self, reading: Reading, centred: Sequence[Vectors], tokens: Sparse) -> None:
         weights, shared = reading.weights, (tokens @ tokens.T).toarray()
-        likeness = sum(each @ each.T for each in centred)
+        likeness = _products(centred)
         near = (likeness / 2 + shared).clip(0, 1) * (weights > 0)
         least = np.sort(near, axis=1)[:, -min(NEIGHBOURS + 1, len(near)), None]
         pools = [_pool(each, weights, 0.3) for each in ties_of(reading.placed)]
@@ -63,7 +63,7 @@ class Window:
         noise = RIDGE / weights.clip(0.01)
         self._ridges = [
             _leave_one_out(likeness + SHARED_TOKENS * shared, noise),
-            _leave_one_out(sum(each @ each.T for each in settings), 2 * noise),
+            _leave_one_out(_products(settings), 2 * noise),
         ]
 
     def features(self, first: Vectors, odds: Vectors) -> Vectors:
@@ -120,6 +120,12 @@ def _word_features(
     stems, vectors = list(map(stem, rows)), fast_vectors(list(rows), table)
     found = np.stack([each.word_features(stems, vectors) for each in topics], axis=1)
     return np.array([found[[rows[word] for word in each]].max(axis=0, initial=0) for each in words])
+
+
+def _products(spaces: Sequence[Vectors]) -> Vectors:
+    """Of each two messages, summed over the kinds of vector."""
+    joined = np.hstack(spaces)
+    return np.asarray(joined @ joined.T)
 
 
 def _pool(ties: Vectors, weights: Vectors, doubt: float) -> tuple[Sparse, Vectors]:
