@@ -17,6 +17,10 @@ CLEAR, CERTAIN = (
 PER_CLEAR_CASE, WITHOUT_ANY = 10, 15  # the full sentences that a topic can hold
 LIFT, CIRCLE_LIFT = 5, 10  # above the plain log odds; the second, amid talk on the topic
 PENALTY = 3  # on the logarithm of the excess
+UNREAD = 1.0  # the doubt about a full sentence that the encoder had no time for
+# Between these shares on a topic, the rule takes over: the networks have nothing to contrast it
+# with, and take a room's whole field for one of its subjects.
+CROWDED, CROWDED_TRUST = (0.7, 0.9), 0.25
 ENOUGH = 40  # full sentences; the networks draw on the whole chat, so with fewer the rule leads
 
 
@@ -27,5 +31,8 @@ def bounded(odds: Vectors, first: Vectors, window: Window) -> Vectors:
     odds = odds - PENALTY * np.log(np.maximum(1, held.sum(axis=0) / allowed))
     lift = LIFT + CIRCLE_LIFT * (window.circle @ expit(odds))
     odds = odds.clip(np.minimum(first, window.plain - CERTAIN), window.plain + lift)
-    trust = min(1.0, float(window.weights.sum()) / ENOUGH) ** 2
+    trust = np.full(odds.shape[1], min(1.0, window.weights.sum() / ENOUGH) ** 2)
+    share = (expit(odds) * window.weights).sum(axis=0) / (window.weights.sum() + 1e-3)
+    trust *= np.interp(share, CROWDED, (1, CROWDED_TRUST))
+    odds = odds - UNREAD * ~window.encoded * window.weights
     return np.asarray(trust * odds + (1 - trust) * window.spread(window.plain))
