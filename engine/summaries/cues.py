@@ -61,7 +61,8 @@ SETTLED = re.compile(
     any_of(
         r"(?:is|it's|was|been|got|be|now|i|i've|just) (?:now |just |finally |already )?"
         r"(?:fixed|solved|resolved|merged|approved|implemented)",
-        r"^(?:fixed|solved|merged)|(?:fixed|solved) it|turn(?:s|ed) out|(?:figured|sorted) it out|works now",
+        r"^(?:fixed|solved|merged)|(?:fixed|solved) it|turn(?:s|ed) out",
+        r"(?:figured|sorted) it out|works now",
         r"(?:it's|is) (?:now working|working (?:now|again)|back (?:up|online))|got it working",
         r"the (?:problem|issue|cause|culprit) was|will be in the next",
         r"(?:we|i)(?:'ve| have)? (?:decided|agreed)|(?:let's|we'll) go with",
