@@ -47,7 +47,8 @@ def classify(entries: Iterable[Entry]) -> Classified:
         elif any(_includes(each, change) for each in same):
             result.repeated.append(entry)
         elif isinstance(change, Posted):
-            gone = change.envelope is None or _reach(entry) <= posts_through[change.scope]
+            # The end of a post is kept too, since another machine's file may have only its start.
+            gone = _reach(entry) <= posts_through[change.scope]
             (result.covered if gone else result.needed).append(entry)
             same.append(change)
         elif (_is_edit(change) and _reach(entry) <= erased_through[change.scope]) or (
@@ -84,11 +85,14 @@ def summaries(needed: Iterable[Entry], cutoffs: Mapping[str, datetime]) -> Itera
                 left -= _tombstones((newest := entries.pop()).change)
             yield Erasure(scope, through=_reach(newest), bar_before=_reach(newest))
         if lapsed := [each for each in entries if _lapses(each.change)]:
-            yield Erasure(scope, (scope,), through=_reach(lapsed[-1]))
+            yield Erasure(scope, (scope,), through=max(map(_reach, lapsed)))
 
 
 def _reach(entry: Entry) -> datetime:
     """The latest time that a message affected by this entry can have."""
+    change = entry.change
+    if isinstance(change, Posted) and change.envelope is None and change.expires:
+        return change.expires + _CLOCK_ERROR  # it lapses with the one entry that it ends
     return entry.recorded + _CLOCK_ERROR if entry.recorded else FOREVER
 
 

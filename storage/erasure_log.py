@@ -71,7 +71,7 @@ class Posted:
     scope: str
     post: str  # its key
     envelope: str | None = None  # sealed, in base64; None once it shows nobody's words
-    expires: datetime | None = None
+    expires: datetime | None = None  # without an envelope: only if the post was never changed
     parts: tuple[str, ...] = ()
     unconfirmed: bool = False
     quoted: Mapping[int, Sequence[int]] = field(default_factory=dict)  # numbers, by room key

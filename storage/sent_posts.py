@@ -8,7 +8,7 @@ from datetime import datetime
 
 from sqlalchemy import delete, select
 
-from storage import erasure_table, faq, outbox, titles
+from storage import erasure_table, faq, outbox, rooms, titles
 from storage.erasure_log import Posted
 from storage.messages import KEPT
 from storage.outbox import Action, Entry
@@ -41,13 +41,17 @@ async def finish(
                 command=row.command,
             )
             await erasure_table.record(session, posted, now)
-        elif entry.parts or entry.unconfirmed:
-            await erasure_table.record(session, Posted(row.room_id, row.key), now)
+        # A room's removal ends all its posts in the log, and nothing would ever drop a later entry.
+        elif (entry.parts or entry.unconfirmed) and await rooms.find(session, row.room_id):
+            only_withdrawn = entry.action is Action.WITHDRAW and entry.revision == 1
+            end = Posted(row.room_id, row.key, expires=entry.expires if only_withdrawn else None)
+            await erasure_table.record(session, end, now)
 
 
 async def repeat(session: Session, posted: Posted) -> None:
     """The log holds no text, so from now on the post can be withdrawn but not redacted."""
-    assert posted.envelope
+    if posted.envelope is None:
+        return  # what ended it has an entry of its own, or the backup does that again by itself
     state = {
         "envelope": b64decode(posted.envelope),
         "content": None,

@@ -157,3 +157,18 @@ async def test_a_private_posts_id_is_sealed_since_it_can_name_its_reader(bot):
         assert await outbox.unknown_among(session, ["4815162342:7", "8"]) == ["8"]
     await bot.ask("ben", "/forget")
     assert not shows(bot, "hunter2")
+
+
+async def test_a_machine_that_missed_a_posts_end_does_not_bring_it_back(bot, caplog):
+    await bot.chain("My prints peel off the bed.", "Heat the bed to 80 degrees.", "That worked.")
+    await bot.ask("cy", "/recap #1 My neighbour says that hunter2 is a good password.")
+    await bot.start()
+    on_the_other_machine = log_of(bot).read_bytes()
+    await bot.ask("cy", "/optout")
+    await bot.wait(days=2)  # the log is compacted
+    posts = await bot.rows("posts")
+    await bot.stop()
+    log_of(bot).write_bytes(on_the_other_machine)
+    await bot.start()
+    assert await bot.rows("posts") == posts
+    assert "Repeating" not in caplog.text
