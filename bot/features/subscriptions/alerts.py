@@ -132,7 +132,9 @@ async def _send(
         more, last = len(ripe) - len(numbers), len(after.alerted) >= ALERTS_PER_DAY
         prefix = core.platforms[room.id].prefix
         view = alert_view(room, [shown[n] for n in numbers], more, last, reader.now, prefix)
-        post = Post(f"alert {room.id} {numbers[0]}", room.id, view, kind=PostKind.NOTICE)
+        # An earlier subscription's alert may have begun with the same question.
+        key = f"alert {room.id} {helper.since.isoformat()} {numbers[0]}"
+        post = Post(key, room.id, view, kind=PostKind.NOTICE)
         return addressed(Draft(post, _LIFE, [reader]), helper)
 
     async def claim(session: Session, draft: Draft) -> bool:

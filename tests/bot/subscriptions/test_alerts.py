@@ -149,3 +149,14 @@ async def test_a_replay_delivers_on_the_files_clock(model):
     unasked = [each for each in posts if each.post.private_to and not each.cause]
     hours = [(each.post.kind, (each.time - START) // timedelta(hours=1)) for each in unasked]
     assert hours == [(PostKind.NOTICE, 3), (PostKind.NOTICE, 32), (PostKind.DIGEST, 136)]
+
+
+async def test_a_helper_who_subscribes_anew_misses_no_question(bot):
+    await subscribe(bot, "helen", "questions 1m")
+    await bot.say("ben", QUESTIONS[0])
+    await bot.wait(minutes=2)
+    await bot.ask("helen", "/unsubscribe")
+    await subscribe(bot, "helen", "questions")
+    await bot.say("cy", QUESTIONS[1])
+    await bot.wait(hours=5)
+    assert QUESTIONS[1] in text(received(bot, "helen")[-1])
