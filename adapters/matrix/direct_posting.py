@@ -26,7 +26,8 @@ class DirectPoster:
                 raise NoPrivateChannel("others can read the direct room")
         else:
             # What was said under encryption must not be repeated without it.
-            plain_will_do = not (await self._poster.room(source)).encrypted
+            quoted = {source, *(matrix_id_of(each.room) for each in post.view.references())}
+            plain_will_do = all([await self._is_plain(each) for each in quoted])
             # Whoever left the room, or only reacted to a post, has not asked for an invitation.
             asked = bool(post.in_reply_to or post.direct)
             first = post.in_direct_chat and not self._rooms.of(post.private_to)
@@ -50,6 +51,10 @@ class DirectPoster:
     async def retract(self, parts: Sequence[str], post: Post) -> None:
         for room_id, events in self._by_room(parts).items():
             await self._poster.retract(events, _moved(post, room_id))
+
+    async def _is_plain(self, room_id: str) -> bool:
+        known = room_id in self._poster.client.rooms
+        return known and not (await self._poster.room(room_id)).encrypted
 
     def _by_room(self, parts: Sequence[str]) -> dict[str, list[str]]:
         """Without the rooms that the bot was put out of, where it can change nothing."""

@@ -7,7 +7,7 @@ import pytest
 
 from adapters.platform import NoPrivateChannel
 from engine.events import RoomSeen
-from engine.views import PostKind
+from engine.views import MessageRef, Paragraph, PostKind, Span, View
 from tests.adapters.matrix.rig import view
 from tests.adapters.matrix.world import PASSWORD, ok, open_client
 from tests.adapters.recording_host import until
@@ -76,6 +76,17 @@ async def test_an_encrypted_rooms_words_never_go_to_a_plain_one(encrypted):
     ok(await world.clients["ben"].room_send(room, "m.room.message", hello))
     await until(lambda: encrypted.host.direct_calls)
     assert room_of(await encrypted.platform.send(for_ben(encrypted, "secret"))) != room
+
+
+async def test_nor_do_they_when_a_plain_room_asks_for_them(plain):
+    world = plain.world
+    room = await world.open_direct_room("ben", encrypted=False)
+    hello = {"msgtype": "m.text", "body": "hello"}
+    ok(await world.clients["ben"].room_send(room, "m.room.message", hello))
+    await until(lambda: plain.host.direct_calls)
+    quote = Span("secret", link=MessageRef("matrix:!elsewhere:localhost", "$message"))
+    post = replace(for_ben(plain, "secret"), view=View((Paragraph((quote,)),)))
+    assert room_of(await plain.platform.send(post)) != room
 
 
 async def test_a_member_without_keys_cannot_be_reached(plain):
