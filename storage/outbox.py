@@ -25,7 +25,7 @@ from sqlalchemy import (
     update,
 )
 
-from engine.redaction import Provenance, Quote
+from engine.redaction import Provenance, Quote, Traced
 from engine.views import Post, View
 from storage.columns import EPOCH, Time
 from storage.schema import post_parts, posts, quotes, rooms
@@ -55,6 +55,9 @@ class Content:
     provenance: Provenance | None = None
     # In the envelope alone. These ids can name the reader, so `post_parts` has only their hashes.
     private_parts: tuple[str, ...] = ()
+    # Posted in place of the hint: the answer for the whole room. An erasure, edit or join drops it.
+    shorter: Traced | None = None
+    points_to: str | None = None  # the key of an earlier post, without which this one is not sent
 
 
 class Echo(NamedTuple):
@@ -220,13 +223,15 @@ async def withdraw_unsent_to(session: Session, room_id: str, member: str, feed: 
 async def withdraw_unsent_quotes(session: Session, room_id: str) -> bool:
     """Withdraw the waiting posts that would quote to the whole room. False if there are none."""
     quoting = exists().where(quotes.c.post == posts.c.serial)
-    waiting = (_AWAITED, posts.c.room_id == room_id, quoting)
+    waiting = ((_AWAITED | _SENDING) & posts.c.feed.is_(None), posts.c.room_id == room_id, quoting)
     serials = []
     for serial in await session.column(select(posts.c.serial).where(*waiting)):
-        if entry := await _first(session, posts.c.serial == serial):
+        if entry := await lock(session, serial):
             post = entry.content.post
             if post.private_to is None and post.view.references():
                 serials.append(serial)
+            elif entry.content.shorter:
+                await restate(session, {serial: replace(entry.content, shorter=None)})
     if serials:
         await withdraw(session, serials)
     return bool(serials)
@@ -359,7 +364,7 @@ async def finish(session: Session, entry: Entry, parts: Sequence[str], lost: boo
     await session.run(change.values(envelope=envelope, unconfirmed=lost, sender=None))
     await set_parts(session, entry.serial, stored_parts(session, entry.content.post, parts))
     # Only a post that quotes can need redacting, and only that needs its text.
-    content = replace(entry.content, hint=None)
+    content = replace(entry.content, hint=None, shorter=None)
     quoting = parts and content.provenance and content.provenance.sources
     done = {"action": None, "due": None, "content": _seal(session, content) if quoting else None}
     if await session.run(change.filter_by(revision=entry.revision).values(done)):
@@ -418,12 +423,14 @@ async def give_hint(session: Session, entry: Entry) -> None:
     """
     current = await lock(session, entry.serial)
     if current and (content := current.content).hint:
-        post = replace(content.post, view=content.hint, redacted=False, direct=False)
+        view, provenance = content.shorter or (content.hint, None)
+        post = replace(content.post, view=view, redacted=False, direct=False)
         if not content.post.direct:
             post = replace(post, private_to=None)
         hint = content.hint if post.private_to else None
-        await revise(session, entry.serial, Content(post, hint, queued=content.queued))
-        await session.run(delete(quotes).filter_by(post=entry.serial))
+        await revise(session, entry.serial, Content(post, hint, None, content.queued, provenance))
+        if provenance is None:
+            await session.run(delete(quotes).filter_by(post=entry.serial))
 
 
 async def leave_lane(session: Session, entry: Entry) -> None:

@@ -107,7 +107,8 @@ def _redacted(content: Content, change: Callable[[Traced], Traced]) -> Content |
     emptied = _quotes_any(before) and not _quotes_any(after)
     if emptied and content.post.kind is not PostKind.DIGEST and not before.view.image:
         return None
-    return replace(content, post=replace(content.post, view=view), provenance=provenance)
+    post = replace(content.post, view=view)
+    return replace(content, post=post, provenance=provenance, shorter=None)
 
 
 def _quotes_any(traced: Traced) -> bool:

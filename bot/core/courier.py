@@ -28,8 +28,13 @@ LONGEST_PAUSE = 60.0  # during an outage; after a refusal the backoff grows furt
 PRIVATE_PAUSE = 3.0
 LAST_POST_SECONDS = 2.0
 _RECENT = timedelta(days=1)
+_RIGHT_HOLDS = timedelta(seconds=30)  # after a call, which shows that its caller may read the room
 _FOR_THE_WHOLE_ROOM = (PostKind.DIGEST, PostKind.NOTICE)
 UPDATE_ATTEMPTS = 5  # after which a post that refuses to change is withdrawn
+
+
+class _NoLongerAReader(Refused):
+    pass
 
 
 class Courier:
@@ -159,9 +164,17 @@ class Courier:
             return ()
         if at_latest(self._clock) > entry.expires:
             raise RetryLater("no platform has confirmed the time yet", FIRST_PAUSE)
-        if entry.feed:
+        waited = self._clock() - (entry.content.queued or self._clock())
+        if entry.feed or (post.private_to and post.view.references() and waited > _RIGHT_HOLDS):
             await self._require_right_to_read(post)
+        if (earlier := entry.content.points_to) and not await self._stands(earlier):
+            return ()
         return await self._platforms[post.room].send(post)
+
+    async def _stands(self, key: str) -> bool:
+        async with self._database.read() as session:
+            entry = await outbox.with_key(session, key)
+        return entry is not None and bool(entry.parts) and entry.action is not Action.WITHDRAW
 
     async def _require_right_to_read(self, post: Post) -> None:
         """Not every platform tells the bot when a member leaves, or loses access to a room."""
@@ -169,7 +182,7 @@ class Courier:
         if not await self._platforms[post.room].can_read(post.room, post.private_to):
             member = self._database.cipher.hash(post.private_to)
             await self._record(partial(subscriptions.end, room_id=post.room, member=member))
-            raise Refused("its subscriber may no longer read the room")
+            raise _NoLongerAReader("its recipient may no longer read the room")
 
     async def _update(self, entry: Entry) -> Sequence[str]:
         post = entry.content.post
@@ -194,6 +207,8 @@ class Courier:
 
     async def _not_sent(self, entry: Entry, error: Exception) -> None:
         post = entry.content.post
+        if entry.content.hint and self._is_out_of_reach(entry, error):
+            return await self._record(partial(outbox.give_hint, entry=entry))
         if isinstance(error, RetryLater):
             if post.private_to and not entry.feed:  # the room need not wait for one member's chat
                 pause = timedelta(seconds=error.seconds or PRIVATE_PAUSE)
@@ -202,9 +217,6 @@ class Courier:
             if entry.feed:  # the trouble may lie with this one subscriber
                 await self._record(partial(outbox.move_back, entry=entry))
             raise error  # the room's posts keep their order, so they all wait
-        if isinstance(error, NoPrivateChannel) and entry.content.hint:
-            await self._record(partial(outbox.give_hint, entry=entry))
-            return
         if isinstance(error, Refused) and post.lane and post.kind in _FOR_THE_WHOLE_ROOM:
             log.warning("A post in %s goes to the main chat instead: %s", post.room, error)
             await self._record(partial(outbox.leave_lane, entry=entry))
@@ -214,6 +226,14 @@ class Courier:
         await self._finish(entry, (), lost)
         if lost and post.redacted:  # an earlier version may be out
             await self._record(partial(outbox.withdraw, serials=[entry.serial]))
+
+    def _is_out_of_reach(self, entry: Entry, error: Exception) -> bool:
+        """Whether a private post has certainly not arrived, and will not while it is of use."""
+        if entry.unconfirmed or isinstance(error, _NoLongerAReader):
+            return isinstance(error, NoPrivateChannel)
+        if isinstance(error, RetryLater) and error.seconds:
+            return self._clock() + timedelta(seconds=error.seconds) > entry.expires
+        return isinstance(error, Refused)
 
     async def _give_up(self, entry: Entry, reason: str) -> None:
         post = entry.content.post

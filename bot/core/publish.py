@@ -14,7 +14,7 @@ from engine.errors import UserError
 from engine.events import Deleted
 from engine.i18n import _
 from engine.messages import Message
-from engine.redaction import Quote
+from engine.redaction import Quote, Traced
 from engine.views import MessageRef, Post, View
 from storage import inbox, messages, outbox, rooms
 from storage.outbox import Content, Echo
@@ -36,6 +36,12 @@ class Draft:
     echo: Echo | None = None
     replaces: int | None = None  # the entry whose post it takes the place of
     feed: str | None = None  # the subscription that it is sent for
+    shorter: View | None = None  # see `outbox.Content`
+    points_to: str | None = None  # see `outbox.Content`
+
+    def references(self) -> list[MessageRef]:
+        views = (self.post.view, self.shorter)
+        return [each for view in views if view for each in view.references()]
 
 
 class Copy(NamedTuple):
@@ -71,7 +77,7 @@ async def publish_copies(
             if draft is None:
                 return True
             quoted = await _quoted(session, draft)
-        if await erase_gone(core, draft.post.view.references()):
+        if await erase_gone(core, draft.references()):
             continue
         content = _content(core, draft, quoted)
         while await _queue_copies(core, draft, content, quoted, waiting[:COPIES_AT_ONCE]):
@@ -121,7 +127,7 @@ async def erase_gone(core: Core, references: Collection[MessageRef]) -> bool:
 async def _quoted(session: Session, draft: Draft) -> Quoted:
     """What the readers handed out, and whatever else the view links to."""
     quoted = await _load(session, {quote for each in draft.readers for quote in each.quoted})
-    linked = {(each.room, each.id) for each in draft.post.view.references()}
+    linked = {(each.room, each.id) for each in draft.references()}
     for room_id, message_id in linked - {(each.room, each.id) for each in quoted.values()}:
         room = await rooms.find(session, room_id)
         if room and (stored := await messages.find(session, room, message_id)):
@@ -144,7 +150,9 @@ async def _load(session: Session, quotes: Collection[Quote]) -> Quoted:
 def _content(core: Core, draft: Draft, quoted: Quoted) -> Content:
     titles = {q: each.text for reader in draft.readers for q, each in reader.titled.items()}
     provenance = trace(draft.post.view, quoted, titles)
-    return Content(draft.post, draft.hint, draft.owner, core.clock(), provenance)
+    content = Content(draft.post, draft.hint, draft.owner, core.clock(), provenance)
+    shorter = Traced(draft.shorter, trace(draft.shorter, quoted, titles)) if draft.shorter else None
+    return replace(content, shorter=shorter, points_to=draft.points_to)
 
 
 async def _store(

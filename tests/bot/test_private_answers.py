@@ -81,6 +81,7 @@ async def test_a_private_answer_that_must_wait_holds_up_no_other(bot):
     assert await bot.ask("cy", "/catchup") is None
     assert "xylophone" in text(await bot.ask("ben", "/thread 1"))
     bot.platform.before_send = None
+    bot.platform.readers.add((ROOM, "cy"))
     bot.clock.now += timedelta(seconds=60)
     await bot.service.core.courier.wake_all()
     await bot.service.settle()

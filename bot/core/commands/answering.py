@@ -69,6 +69,7 @@ class Answer:
     readers: tuple[Reader, ...] = ()
     refusal: bool = False
     foreign: bool = False  # it asked for another room's messages
+    shorter: View | None = None  # what the whole room may read, where the caller may read more
 
     @property
     def quoted(self) -> set[Quote]:
@@ -127,9 +128,11 @@ async def show(core: Core, session: Session, room: Room, request: Request) -> An
     starts = [await history_start(session, room, core.policy, who) for who in audiences]
     own = await attempt(private=True) if public.foreign or starts[0] != starts[1] else public
     # Having a longer history is no reason for a private answer unless it shows more.
-    if public.foreign or own.quoted - public.quoted:
+    if not (public.foreign or own.quoted - public.quoted):
+        return public
+    if own.refusal or not public.view.references():
         return replace(own, private=True)
-    return public
+    return replace(own, readers=own.readers + public.readers, shorter=public.view)
 
 
 def draft(core: Core, request: Request, answer: Answer) -> Draft:
@@ -163,14 +166,18 @@ def draft(core: Core, request: Request, answer: Answer) -> Draft:
     # The room is never told of what was asked in a direct chat, or of a refused press.
     unheard = command.direct or (pressed and (answer.refusal or reply.direct))
     hint = _how_to_get(core, request, answer) if private and not unheard else None
-    return Draft(reply, ANSWER_LIFE, answer.readers, hint, owner, echo)
+    shorter = None
+    if hint and answer.shorter:
+        shorter = replace(answer.shorter, paragraphs=answer.shorter.paragraphs + hint.paragraphs)
+    return Draft(reply, ANSWER_LIFE, answer.readers, hint, owner, echo, shorter=shorter)
 
 
 def _how_to_get(core: Core, request: Request, answer: Answer) -> View:
     """The line for a caller who cannot be reached. It holds nothing of the answer."""
     spec = request.spec
     command = code(core.platforms[request.command.room].prefix + spec.name)
-    if spec.effect is not Effect.SHOWS and not answer.refusal:
+    # An answer with a button asks for confirmation, so nothing is done yet.
+    if spec.effect is not Effect.SHOWS and not answer.refusal and not answer.view.buttons:
         done = styled(
             "{command} is done, but I cannot write to you until you open a direct chat with me.",
             command=command,
@@ -193,7 +200,7 @@ def _echo(core: Core, request: Request, answer: Answer) -> Echo | None:
     command = request.command
     caller = core.database.cipher.hash(command.author)
     typed = " ".join((command.argument, *command.spoilers))
-    if echoes(answer.view, typed):
+    if any(echoes(view, typed) for view in (answer.view, answer.shorter) if view):
         return Echo(caller, command.id)
     return Echo(caller, None) if request.spec.personal and not answer.refusal else None
 

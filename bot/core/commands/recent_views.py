@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Callable, Collection, Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
+from bot.core.commands.answering import Request
 from bot.core.core import Core
 from bot.core.feature import Component
+from bot.core.publish import Draft
 from bot.core.views.text import say
 from engine.events import Command, Deleted, Event, JoinsMissed, MemberJoined
 from engine.i18n import _
-from engine.views import MessageRef, Post, Span, View
+from engine.views import MessageRef, Span, View
 from storage import outbox, rooms
 from storage.outbox import Action
 from storage.sequences import scope_of
@@ -46,13 +48,13 @@ class RecentViews(Component):
         self.period = JUST_NOW
         self._shown: dict[Hashable, _Shown] = {}
 
-    async def pointer(self, session: Session, command: Command, post: Post) -> View | None:
-        """The line to post instead, or None, and then this post is the one remembered.
+    async def instead_of(self, session: Session, request: Request, draft: Draft) -> Draft | None:
+        """What to post instead, or None, and then this post is the one remembered.
 
         Call it in the transaction that queues the post, so that of several at once one is first.
         """
-        view = post.view
-        if post.private_to or (len(view.paragraphs) < 2 and view.image is None):
+        post, view = draft.post, draft.shorter or draft.post.view
+        if not draft.shorter and (post.private_to or request.pressed or _is_one_line(view)):
             return None
         if (room := await rooms.find(session, post.room)) is None:
             return None
@@ -62,11 +64,16 @@ class RecentViews(Component):
         shape = (*(_NUMBER.sub("", text) for text in words), *view.references())
         whole = (view.paragraphs, view.buttons, *words)
         new = _Shown(post.key, room.id, room.key, now, room.last_number, hash(whole), hash(shape))
-        old = self._shown.get(_asked(command))
-        if old and old.shows_the_same(new) and (parts := await _standing(session, old)) is not None:
-            link = MessageRef(post.room, parts[0], post.lane) if parts else None
-            return say(Span(_("I posted this a moment ago, and it has not changed."), link=link))
-        self._shown[_asked(command)] = new
+        asked = _asked(request.command, shorter=draft.shorter is not None)
+        if (old := self._shown.get(asked)) and old.shows_the_same(new):
+            if draft.shorter:
+                if await _may_be_public(session, old):
+                    return replace(draft, shorter=None)
+            elif (parts := await _standing(session, old)) is not None:
+                link = MessageRef(post.room, parts[0], post.lane) if parts else None
+                line = Span(_("I posted this a moment ago, and it has not changed."), link=link)
+                return Draft(replace(post, view=say(line)), draft.life, points_to=old.post_key)
+        self._shown[asked] = new
         return None
 
     async def check(self, command: Command) -> None:
@@ -95,8 +102,18 @@ class RecentViews(Component):
         self._shown = {asked: shown for asked, shown in self._shown.items() if not is_over(shown)}
 
 
-def _asked(command: Command) -> Hashable:
-    return command.room, command.lane, command.name, command.target, hash(command.argument)
+def _is_one_line(view: View) -> bool:
+    return len(view.paragraphs) < 2 and view.image is None
+
+
+def _asked(command: Command, shorter: bool = False) -> Hashable:
+    return command.room, command.lane, command.name, command.target, hash(command.argument), shorter
+
+
+async def _may_be_public(session: Session, shown: _Shown) -> bool:
+    """Whether the room got the shorter form of a private answer, or may yet get it."""
+    entry = await outbox.with_key(session, shown.post_key)
+    return entry is not None and (entry.action is Action.SEND or not entry.content.post.private_to)
 
 
 async def _standing(session: Session, shown: _Shown) -> list[str] | None:

@@ -161,12 +161,9 @@ class Runner:
         async def claim(session: Session, draft: Draft) -> bool:
             if not await self._claim(request, session, draft):
                 return False
-            pointer = not request.pressed and await recent.pointer(
-                session, request.command, draft.post
-            )
-            if pointer:
-                await queue(core, session, Draft(replace(draft.post, view=pointer), ANSWER_LIFE))
-            return not pointer
+            if other := await recent.instead_of(session, request, draft):
+                await queue(core, session, other)
+            return other is None
 
         await recent.check(request.command)
         if not await publish(core, build, claim, partial(self._turn, request, slow)):
