@@ -9,7 +9,12 @@ from pathlib import Path
 
 _LIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8  # from malloc.h
-_COMPILER_CODE = re.compile(rb"^(\w+)-(\w+) r-xp .*/libllvmlite\.so$", re.MULTILINE)
+# In /proc/self/smaps: a read-only part of LLVM's library, and how much of it differs from the file.
+_COMPILER_PART = re.compile(
+    rb"^(\w+)-(\w+) r-.p .*/libllvmlite\.so\n"
+    rb"(?:.*\n)*?Anonymous: +(\d+) kB\n(?:.*\n)*?Swap: +(\d+)",
+    re.MULTILINE,
+)
 
 
 def tune_allocator() -> None:
@@ -29,12 +34,14 @@ def release_freed_memory() -> None:
 
 
 def release_compiler() -> None:
-    """Unmap the 55 MB of LLVM's code that loading the linker has touched.
+    """Unmap the pages of LLVM that loading the linker has touched.
 
-    Code is never written to, so a page that is needed again is just read from its file.
+    Only those that equal their file, so a page that is needed again is just read from there.
     """
-    if _LIBC:
-        with suppress(OSError):  # a sandbox may hide /proc
-            for start, end in _COMPILER_CODE.findall(Path("/proc/self/maps").read_bytes()):
+    if not _LIBC:
+        return
+    with suppress(OSError):  # a sandbox may hide /proc
+        for start, end, *changed in _COMPILER_PART.findall(Path("/proc/self/smaps").read_bytes()):
+            if not any(map(int, changed)):
                 first, length = int(start, 16), int(end, 16) - int(start, 16)
                 _LIBC.madvise(ctypes.c_void_p(first), ctypes.c_size_t(length), mmap.MADV_DONTNEED)
