@@ -50,13 +50,13 @@ async def test_a_wrong_clock_erases_nothing_and_silences_no_command(platform, tm
             clock.set(100 * DAY)
             await logged(unbraid, "100 days ahead")
             await world.ask("ada", "config retention_days 30")
-        await world.say("cy", "by filing its bars", question)
+        answer = await world.say("cy", "by filing its bars", question)
         async with unbraid.running():
             thread = await world.ask("ben", "thread", question)
             assert "xylophone" in thread
             assert "filing" in thread
             clock.set(-20 * 60)
-            assert "xylophone" in await world.ask("ben", "thread", question)
+            assert "filing" in await world.ask("ben", "thread", answer)
         status, output = await unbraid.call("doctor")
     assert status == 2
     assert "FAIL clock: this machine's clock is 20 minutes behind" in output

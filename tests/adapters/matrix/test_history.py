@@ -120,11 +120,11 @@ async def talk_before_admission(world, code):
     await world.say("cy", "unreadable")
     await world.ask("ada", f"start {code}")
     thread = await world.ask("ada", "thread", answer)
-    assert "filing its bars" in thread
-    assert "xylophone" not in thread  # cy, who joined after it, would see the answer
-    assert "left out 1 earlier message" in thread
+    assert "xylophone" in thread
+    assert thread in await world.private_posts("ada")  # cy joined after it, and must not see it
     count = "1 message of the last 7 days could not be decrypted"
     assert count in await world.ask("ada", "status")
+    assert not any("xylophone" in post for post in await world.posts())
     return count
 
 
