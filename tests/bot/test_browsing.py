@@ -149,7 +149,7 @@ async def test_hidden_history_is_quoted_only_to_those_who_were_there(bot):
     assert (post.private_to, quoted(post)) == ("ben", [before, after])
     bot.platform.has_private = False
     post = await bot.ask("ben", "/thread")
-    assert (post.private_to, quoted(post)) == (None, [])
+    assert (post.private_to, quoted(post)) == (None, [after])
     await bot.join(hides_history=False)
     assert quoted(await bot.ask("new", "/thread 1")) == [after]
     await bot.submit(MemberLeft(ROOM, "new"))
