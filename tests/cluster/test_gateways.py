@@ -5,7 +5,6 @@ from contextlib import suppress
 
 import aiohttp
 import pytest
-import pytest_asyncio
 
 from adapters.telegram.webhook import SECRET_HEADER
 from tests.adapters import story
@@ -16,11 +15,12 @@ from tests.adapters.recording_host import until
 from tests.cluster.cluster import PATIENCE, Cluster, eventually
 from tests.cluster.servers import free_port
 
-pytestmark = [pytest.mark.postgres, pytest.mark.asyncio(loop_scope="module")]
+pytestmark = pytest.mark.postgres
 
 
-@pytest_asyncio.fixture(scope="module", loop_scope="module")
+@pytest.fixture
 async def cluster(tmp_path_factory, postgres, rabbitmq):
+    """One for each test, since every stand-in of Telegram uses the same ids."""
     folder = tmp_path_factory.mktemp("cluster")
     async with Cluster(folder, postgres.new_database(), rabbitmq.url).open() as cluster:
         await cluster.machine("worker").start()
