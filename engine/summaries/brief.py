@@ -9,10 +9,11 @@ from engine.links.threads import Placed
 from engine.messages import Kind, Message
 from engine.summaries.cues import is_news
 from engine.summaries.model import BriefModel
-from engine.summaries.ranking import Attention, Score, score_threads
+from engine.summaries.ranking import LONG_THREAD, Attention, Score, score_threads
 from engine.summaries.titles import Title, title_of
 
-LEADING = 5  # threads that are placed by importance alone
+LEADING = 5  # threads on the first page
+LEADING_PENALTY = 0.5  # the weight of an unclear title there, where further down it is 1
 SHORTLIST = 20  # threads whose titles are read before the order is settled
 CLEAR = 1.0  # in log odds: the clarity of a title, past which more adds nothing
 
@@ -62,16 +63,24 @@ def make_brief(
         for thread, talk, score in zip(new, talks, scores, strict=True)
     ]
     items.sort(key=lambda item: (item.score.small_talk, -item.score.importance))
-    items[LEADING:SHORTLIST] = sorted(
-        items[LEADING:SHORTLIST], key=lambda item: (item.score.small_talk, -_worth(item))
-    )
-    return items
+    first = sorted(items[:SHORTLIST], key=_leading_order)
+    return [*first[:LEADING], *sorted(first[LEADING:], key=_skimming_order), *items[SHORTLIST:]]
 
 
-def _worth(item: Item) -> float:
+def _leading_order(item: Item) -> tuple[bool, float]:
+    """A long talk matters whatever its title, but a few lines that say nothing do not."""
+    penalty = LEADING_PENALTY * _unclarity(item) * (len(item.new) < LONG_THREAD)
+    return item.score.small_talk, penalty - item.score.importance
+
+
+def _skimming_order(item: Item) -> tuple[bool, float]:
     """A reader skims the lesser threads, so one whose title says nothing saves no reading."""
-    vouched = item.given or item.score.pinned or is_news(item.title.text)
-    return item.score.importance - (0 if vouched else max(0.0, CLEAR - item.title.clarity))
+    return item.score.small_talk, _unclarity(item) - item.score.importance
+
+
+def _unclarity(item: Item) -> float:
+    vouched = item.score.pinned or is_news(item.title.text)
+    return 0 if vouched else max(0.0, CLEAR - item.title.clarity)
 
 
 def _by_thread(placed: Sequence[Placed]) -> dict[str, list[Placed]]:
