@@ -19,6 +19,7 @@ from storage import (
     tombstones,
 )
 from storage.erasure_log import Erasure
+from storage.erasure_scope import in_scope
 from storage.members import Consent
 from storage.messages import KEPT, STEP, address
 from storage.rooms import Room
@@ -85,23 +86,14 @@ async def _erase_in(session: Session, room: Room, erasure: Erasure) -> int:
         # An erasure up to some time that bars nothing is an expiry, which spares newer answers.
         before = None if erasure.bar_before else erasure.through
         await redacting.withdraw_echoes(session, room.id, caller=erasure.member, before=before)
-    return await _wipe(session, room, _chosen(room, erasure), _takes_whole_posts(erasure))
+    return await _wipe(
+        session, room, in_scope(messages, room, erasure), _takes_whole_posts(erasure)
+    )
 
 
 def _takes_whole_posts(erasure: Erasure) -> bool:
     """Once a room's messages are all gone, no part of a post about them is worth keeping."""
     return erasure.member is None and erasure.lane is None
-
-
-def _chosen(room: Room, erasure: Erasure) -> ColumnElement[bool]:
-    chosen = messages.c.room == room.key
-    if erasure.member is not None:
-        chosen &= messages.c.author == erasure.member
-    if erasure.lane is not None:
-        chosen &= messages.c.lane == erasure.lane
-    if erasure.through is not None:
-        chosen &= messages.c.time <= erasure.through
-    return chosen
 
 
 async def is_large(session: Session, erasure: Erasure) -> bool:
@@ -111,7 +103,7 @@ async def is_large(session: Session, erasure: Erasure) -> bool:
     if sum(room.last_number for room in affected) <= left:
         return False
     for room in affected:
-        rows = select(messages.c.number).where(_chosen(room, erasure))
+        rows = select(messages.c.number).where(in_scope(messages, room, erasure))
         rows = rows if erasure.removed else rows.where(KEPT)
         left -= await session.value(
             select(func.count()).select_from(rows.limit(left + 1).subquery())
@@ -126,7 +118,9 @@ async def steps(session: Session, erasure: Erasure) -> list[tuple[Room, range]]:
     found = []
     for room in await rooms.named(session, erasure.rooms):
         stretch = (messages.c.number // STEP).label("stretch")
-        query = select(stretch).where(_chosen(room, erasure)).distinct().order_by(stretch)
+        query = (
+            select(stretch).where(in_scope(messages, room, erasure)).distinct().order_by(stretch)
+        )
         found += [(room, range(n * STEP, (n + 1) * STEP)) for n in await session.column(query)]
     return found
 
@@ -136,7 +130,7 @@ async def apply_to(
 ) -> int:
     """Erase one of the `steps`. The whole erasure must still be applied afterwards."""
     among = messages.c.number.between(numbers.start, numbers.stop - 1)
-    chosen = _chosen(room, erasure) & among & (messages.c.number != spared)
+    chosen = in_scope(messages, room, erasure) & among & (messages.c.number != spared)
     count = await _wipe(session, room, chosen, _takes_whole_posts(erasure))
     if erasure.removed:
         await session.run(delete(messages).where(messages.c.room == room.key, among))

@@ -13,6 +13,7 @@ from sqlalchemy import ColumnElement, delete, func, insert, select, update
 from engine.events import Command, Edited
 from storage import redacting
 from storage.erasure_log import Erasure
+from storage.erasure_scope import in_scope
 from storage.rooms import Room
 from storage.schema import messages, quotes, titles
 from storage.session import Session, in_lists
@@ -96,13 +97,7 @@ async def is_withdrawn_by(session: Session, room: Room, edit: Edited) -> bool:
 
 async def erase(session: Session, room: Room, erasure: Erasure) -> None:
     """A title goes as a message would that was sent in its command's place."""
-    chosen = titles.c.room == room.key
-    if erasure.member is not None:
-        chosen &= titles.c.author == erasure.member
-    if erasure.lane is not None:
-        chosen &= titles.c.lane == erasure.lane
-    if erasure.through is not None:
-        chosen &= titles.c.time <= erasure.through
+    chosen = in_scope(titles, room, erasure)
     for ids in in_lists(erasure.ids):
         await _remove(session, room, chosen & titles.c.command.in_(ids))
     if not erasure.ids:
