@@ -47,3 +47,13 @@ async def test_stated_topics_have_only_the_share_that_is_on_them(bot):
     await bot.ask("ada", "/topic add radio: antennas, signal")
     digest = text(await bot.ask("ben", "/digest"))
     assert "Topics: baking 40% · radio 30% · 70% on topic in all" in digest
+
+
+async def test_a_long_period_is_sampled_from_end_to_end(bot, monkeypatch):
+    monkeypatch.setattr("bot.features.digests.topic_section.STRETCHES", 3)
+    monkeypatch.setattr("bot.features.digests.topic_section.STRETCH_MESSAGES", 4)
+    await bot.ask("ada", "/topic add baking: bread, sourdough")
+    await week(bot, BREAD, RADIO, SMALL_TALK)
+    post = await bot.ask("ben", "/digest")
+    assert "Topics: baking 100%" in text(post)  # each day opens with the four on bread
+    assert post.view.image.description.endswith("baking ~100%")

@@ -21,10 +21,12 @@ def topic_chart(
     start: datetime,
     end: datetime,
     zone: tzinfo | None,
+    scale: float = 1,
 ) -> Image | None:
     """None if the topics all fall in one bar, where the picture would only repeat the shares.
 
-    The talk on no topic has no row, since its bars would dwarf the others.
+    The talk on no topic has no row, since its bars would dwarf the others. Each message of a
+    sample stands for `scale` of them. A sample misses people, so they are not counted.
     """
     first, last = start.astimezone(zone), (end - timedelta.resolution).astimezone(zone)
     # Differences within one zone are by the wall clock, so a day is a day across summer time.
@@ -50,8 +52,9 @@ def topic_chart(
     for each in shown:
         counts = Counter(map(bar_of, each.messages))
         people = len({message.author for message in each.messages})
-        note = dotted(percent(len(each.messages) / len(spoken)), people_count(people))
-        rows.append(Series(one_line(each.name), note, [counts[n] for n in places]))
+        share = percent(len(each.messages) / len(spoken))
+        note = dotted(share, people_count(people)) if scale == 1 else f"~{share}"
+        rows.append(Series(one_line(each.name), note, [round(scale * counts[n]) for n in places]))
     ticks = _ticks([first + n * step for n in places], step)
     dates = _("{start} to {end}", start=day(first, last), end=day(last, last))
     png = draw_chart(title, dates, ticks, rows)

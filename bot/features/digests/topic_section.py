@@ -33,6 +33,8 @@ LEAST_STATED = 0.02  # the share from which a stated topic is named
 LEAST_DISCOVERED, LEAST_COVERED = 2, 0.4
 # Newly encoded messages. Reading a long period takes seconds by itself, which leaves less time.
 MOST_ENCODED, LEAST_ENCODED = 300, 100
+# Stated topics' shares of a longer period come from this many stretches, of so many messages.
+STRETCHES, STRETCH_MESSAGES = 60, 40
 
 
 class TopicSection(NamedTuple):
@@ -50,18 +52,20 @@ async def topic_section(
 ) -> TopicSection:
     """Empty when there is nothing worth saying."""
     session, room, settings = reader.session, reader.room, core.policy.settings(reader.room)
-    spoken = [each.message for each in chat if each.message.kind is Kind.MESSAGE]
-    if len(spoken) < LEAST_MESSAGES:
+    talk = [each for each in chat if each.message.kind is Kind.MESSAGE]
+    if len(talk) < LEAST_MESSAGES:
         return TopicSection()
     stated = await topics.of_room(session, room)
+    read = _sample(talk) if stated else talk
+    spoken = [each.message for each in read]
     judged = await learn_topics(core, session, room, stated, urgency)
     learnt = {name: each.learnt for name, each in judged.items() if each.learnt}
 
     def work(meanings: Meanings) -> tuple[TopicSection, set[str]]:
-        placed = as_placed(chat, settings.link_threshold)
+        placed = as_placed(read if stated else chat, settings.link_threshold)
         if stated:
             assigned = assign_topics(placed, stated, meanings, settings.topic_threshold, learnt)
-            found = _gathered([each.message for each in placed], assigned)
+            found = _gathered(spoken, assigned)
             shown = [each for each in found if len(each.messages) >= LEAST_STATED * len(spoken)]
             shown = shown[:SHOWN_TOPICS]
             told = _stated_line(shown, _size(found), len(spoken))
@@ -70,22 +74,30 @@ async def topic_section(
             if len(shown) < LEAST_DISCOVERED or _size(shown) < LEAST_COVERED * len(spoken):
                 return TopicSection(), set()
             told = _discovered_line(shown, len(spoken))
-        image = topic_chart(shown, spoken, start, end, reader.now.tzinfo)
+        image = topic_chart(shown, spoken, start, end, reader.now.tzinfo, len(talk) / len(read))
         return TopicSection((told,), image), {m.id for each in shown for m in each.sources}
 
     limit = max(LEAST_ENCODED, MOST_ENCODED - len(chat) // 40)
-    read = chat if stated else []
-    section, sources = await analyse(core, session, room, read, work, urgency, limit)
+    encoded = read if stated else []
+    section, sources = await analyse(core, session, room, encoded, work, urgency, limit)
     # A discovered name is members' words, so the post follows the messages that it came from.
     await reader.numbered([each.number for each in chat if each.message.id in sources])
     return section
+
+
+def _sample(talk: Sequence[Stored]) -> Sequence[Stored]:
+    """Evenly spaced stretches, since a message is judged with those around it."""
+    if len(talk) <= STRETCHES * STRETCH_MESSAGES:
+        return talk
+    starts = (n * len(talk) // STRETCHES for n in range(STRETCHES))
+    return [each for start in starts for each in talk[start : start + STRETCH_MESSAGES]]
 
 
 def _gathered(messages: Sequence[Message], assigned: Sequence[Assigned]) -> list[TopicShare]:
     """Largest first."""
     groups = defaultdict(list)
     for message, (name, _score) in zip(messages, assigned, strict=True):
-        if name and message.kind is Kind.MESSAGE:
+        if name:
             groups[name].append(message)
     return sorted(map(TopicShare, groups, groups.values()), key=lambda each: -len(each.messages))
 
