@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator, Sequence
 from typing import Any
 
-from sqlalchemy import Table, func, insert, select, text
+from sqlalchemy import Table, func, insert, select, text, tuple_
 
 from engine.errors import UserError
 from storage import erasure_table, rooms, schema
@@ -59,7 +59,8 @@ def _differs(table: Table) -> UserError:
 
 async def _batches(session: Session, table: Table) -> AsyncIterator[Sequence[Any]]:
     """Both databases order text byte by byte."""
-    query = select(table).order_by(*table.primary_key)
-    async with session.connection.stream(query) as result:
-        async for rows in result.partitions(_ROWS_AT_ONCE):
-            yield rows
+    key = list(table.primary_key)
+    query = first = select(table).order_by(*key).limit(_ROWS_AT_ONCE)
+    while rows := await session.rows(query):
+        yield rows
+        query = first.where(tuple_(*key) > tuple(rows[-1]._mapping[column] for column in key))

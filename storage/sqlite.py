@@ -11,9 +11,10 @@ from typing import Any
 from sqlalchemy import URL, event, text
 from sqlalchemy.exc import DatabaseError, OperationalError
 from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
+from sqlalchemy.pool import ConnectionPoolEntry
 
 from engine.errors import UserError
-from storage import installations
+from storage import installations, sqlite_driver
 from storage.database import (
     HOW_TO_RESTORE,
     READERS,
@@ -58,13 +59,17 @@ class Sqlite(Database):
             yield
 
     def _transaction(self, writes: bool) -> AbstractAsyncContextManager[Session]:
-        return self._opened_by("BEGIN IMMEDIATE" if writes else "BEGIN")
+        return self._opened_by("BEGIN IMMEDIATE" if writes else None)
 
     @asynccontextmanager
-    async def _opened_by(self, opening: str) -> AsyncIterator[Session]:
+    async def _opened_by(self, opening: str | None) -> AsyncIterator[Session]:
+        """Without an opening statement, it is a snapshot."""
         try:
             async with self.engine.begin() as connection:
-                await connection.exec_driver_sql(opening)
+                if opening:
+                    await connection.exec_driver_sql(opening)
+                else:
+                    connection.info["sqlite3"].begin_reading()
                 yield Session(connection, self.cipher)
         except DatabaseError as error:
             if is_damage(error.orig):
@@ -123,8 +128,11 @@ async def open_sqlite(data_dir: Path, key_file: Path) -> AsyncIterator[Database]
 def _engine(path: Path) -> AsyncEngine:
     engine = create_async_engine(
         URL.create("sqlite+aiosqlite", database=str(path)),
-        # Without an isolation level the driver leaves BEGIN to us.
-        connect_args={"isolation_level": None, "timeout": LOCK_WAIT_SECONDS},
+        connect_args={
+            "isolation_level": None,  # so that the driver leaves BEGIN to us
+            "timeout": LOCK_WAIT_SECONDS,
+            "factory": sqlite_driver.Connection,
+        },
         hide_parameters=True,
         pool_size=READERS + 1,
     )
@@ -132,7 +140,8 @@ def _engine(path: Path) -> AsyncEngine:
     return engine
 
 
-def _configure(connection: Any, _: object) -> None:
+def _configure(connection: Any, entry: ConnectionPoolEntry) -> None:
+    entry.info["sqlite3"] = connection.run_async(sqlite_driver.save_trips)
     cursor = connection.cursor()
     cursor.execute("PRAGMA synchronous = FULL")  # an acknowledged event survives a power cut
     cursor.execute("PRAGMA secure_delete = ON")
