@@ -5,7 +5,8 @@ ELEMENT := tests/adapters/matrix/element
 # Put before a quiet command. Ends the line of text, after a dot for every two seconds of waiting.
 DOTS = (while sleep 2 && kill -0 $$$$ 2>/dev/null; do printf .; done) & trap "kill $$!; echo" EXIT;
 
-.PHONY: demo run test element cluster-test lint translations prepared
+.PHONY: demo run test test-all element cluster-test lint translations prepared
+.NOTPARALLEL:
 
 demo: .venv/installed
 	@$(BIN)/unbraid demo
@@ -13,11 +14,14 @@ demo: .venv/installed
 run: .venv/installed
 	@$(BIN)/unbraid run
 
-test: .venv/installed-dev .venv-synapse/installed prepared element
+test: .venv/installed-test .venv-synapse/installed prepared element
 	$(BIN)/pytest -q
 
+# Also installs torch, without which the tests of training are skipped.
+test-all: .venv/installed-dev test
+
 # The two halves run side by side, and start and stop their own PostgreSQL and RabbitMQ.
-cluster-test: .venv/installed-dev .venv-synapse/installed prepared
+cluster-test: .venv/installed-test .venv-synapse/installed prepared
 	$(BIN)/pytest -q --postgres tests/storage tests/bot & \
 	$(BIN)/pytest -q --postgres tests/cluster; \
 	status=$$?; wait $$! && exit $$status
@@ -47,8 +51,13 @@ translations: .venv/installed
 	@$(DOTS) $(BIN)/pip install -q --disable-pip-version-check -c constraints.txt -e .
 	@touch $@
 
-.venv/installed-dev: .venv/installed
-	@printf 'Installing the test tools and torch, which can be several GB '
+.venv/installed-test: .venv/installed
+	@printf 'Installing the test tools '
+	@$(DOTS) $(BIN)/pip install -q --disable-pip-version-check -c constraints.txt -e '.[test]'
+	@touch $@
+
+.venv/installed-dev: .venv/installed-test
+	@printf 'Installing the linters and torch, which can be several GB '
 	@$(DOTS) $(BIN)/pip install -q --disable-pip-version-check -c constraints.txt -e '.[dev]'
 	@touch $@
 

@@ -78,6 +78,7 @@ def test_reads_both_corpora(tmp_path):
 
 
 def test_serving_reads_what_training_learnt(model, tmp_path):
+    pytest.importorskip("torch", reason="needs torch, which `make test-all` installs")
     from engine.training.acts import train_acts
 
     taught = {"green apples": Act.REQUEST, "heavy trains": Act.QUESTION, "cold": Act.DISAGREEMENT}

@@ -13,7 +13,6 @@ from engine.links.linker import Linker, link_lanes
 from engine.links.model import LinkModel
 from engine.links.settings import WINDOW
 from engine.messages import Kind, Link, Source
-from engine.training.network import Network
 from tests.engine.chats import chat, random_chat
 
 SIZE = 2 * WINDOW + 50
@@ -158,6 +157,9 @@ def test_pruning_keeps_the_author_and_the_addressee_however_long_the_lull(model)
 
 
 def test_a_lane_goes_on_from_links_that_other_weights_made(model):
+    pytest.importorskip("torch", reason="needs torch, which `make test-all` installs")
+    from engine.training.network import Network
+
     other = LinkModel(model.tokens, model.poslan, Network().export())
     asked = chat("Mira: how do I mount the usb disk?", "Kofi: lunch?", "Ines: Mira: try sudo mount")
     history = list(zip(asked, Linker(other).link(asked[:2]), strict=False))

@@ -2,6 +2,8 @@ from random import Random
 
 import pytest
 
+pytest.importorskip("torch", reason="needs torch, which `make test-all` installs")
+
 from engine.answers.questions import QuestionFinder
 from engine.links.stretches import Conversation, Stretch
 from engine.training.made_up_questions import read_lines

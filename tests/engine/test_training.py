@@ -2,6 +2,9 @@ from random import Random
 
 import numpy as np
 import pytest
+
+pytest.importorskip("torch", reason="needs torch, which `make test-all` installs")
+
 import torch
 
 from engine.links.chat import link_chat

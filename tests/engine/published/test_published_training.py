@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 from sklearn.ensemble import RandomForestClassifier
 
+pytest.importorskip("torch", reason="needs torch, which `make test-all` installs")
+
 from engine.errors import UserError
 from engine.links.published.catalog import linker_of, load_method
 from engine.links.published.linker import start_linker
