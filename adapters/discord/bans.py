@@ -2,7 +2,6 @@
 
 import logging
 from functools import partial
-from typing import Any, Final
 
 import discord
 
@@ -15,10 +14,9 @@ from engine.events import MemberBanned
 log = logging.getLogger(__name__)
 
 PAGE = 100
-MEMBER_BAN_ADD: Final = 22  # the kind of entry
 
 
-async def catch_up_on_bans(client: discord.Client, guild: discord.Guild, host: Host) -> None:
+async def catch_up_on_bans(guild: discord.Guild, host: Host) -> None:
     """The log reaches back 45 days. A ban that is reported twice erases nothing more."""
     group = ids.group_id(guild.id)
     rooms = await retry("listing rooms", partial(host.rooms, ids.NAME))
@@ -30,16 +28,14 @@ async def catch_up_on_bans(client: discord.Client, guild: discord.Guild, host: H
     key = f"{group}:last-ban"
     after = int(await retry("finding the last ban", partial(host.recall, key)) or 0)
     try:
-        while page := await retry(
-            "reading bans", partial(_page, client, guild.id, after), on=RetryLater
-        ):
+        while page := await retry("reading bans", partial(_page, guild, after), on=RetryLater):
             bans = [
-                MemberBanned(group, ban["target_id"], discord.utils.snowflake_time(int(ban["id"])))
+                MemberBanned(group, str(ban.target.id), ban.created_at)
                 for ban in page
-                if ban["target_id"]
+                if ban.target
             ]
             await retry("storing bans", partial(host.submit, bans))
-            after = max(int(ban["id"]) for ban in page)
+            after = max(ban.id for ban in page)
             await retry("noting the last ban", partial(host.keep, key, str(after)))
             if len(page) < PAGE:
                 return
@@ -47,10 +43,13 @@ async def catch_up_on_bans(client: discord.Client, guild: discord.Guild, host: H
         log.warning("Discord: cannot read the bans of %s: %s", group, error)
 
 
-async def _page(client: discord.Client, guild: int, after: int) -> list[Any]:
+async def _page(guild: discord.Guild, after: int) -> list[discord.AuditLogEntry]:
     """The oldest entries that follow `after`."""
     with send_errors():
-        page = await client.http.get_audit_logs(
-            guild, PAGE, after=after, action_type=MEMBER_BAN_ADD
+        bans = guild.audit_logs(
+            limit=PAGE,
+            after=discord.Object(after),
+            action=discord.AuditLogAction.ban,
+            oldest_first=True,
         )
-    return page["audit_log_entries"]
+        return [ban async for ban in bans]

@@ -158,14 +158,15 @@ class Calls:
     async def _find(self, call: Call, part: Part, channel: int) -> Any:
         try:
             async with self._rest.client() as client:
-                messages: list[Any] = await client.http.logs_from(channel, 100)
+                history = client.get_partial_messageable(channel).history(limit=100)
+                messages = [message async for message in history]
         except SendError as error:
             raise MaybeSent(str(error)) from None
         if not messages:  # the bot may not read this channel's history
             raise MaybeSent("Discord did not confirm the answer")
         for message in messages:
-            answers = message.get("interaction_metadata", {}).get("id") == str(call.id)
-            is_new = message["id"] not in self._writers
-            if answers and is_new and message["content"] == part.content.strip():
-                return message
+            answers = message.interaction_metadata and message.interaction_metadata.id == call.id
+            is_new = str(message.id) not in self._writers
+            if answers and is_new and message.content == part.content.strip():
+                return {"id": message.id}
         raise RetryLater("the answer did not reach Discord")

@@ -128,14 +128,14 @@ class Client(discord.AutoShardedClient):
     async def _review_gap(self, guild: discord.Guild) -> None:
         """Look for missed bans, edits and deletions, since history shows only the new messages."""
         rooms = await self.intake.admitted_rooms()
-        await catch_up_on_bans(self, guild, self._host)
+        await catch_up_on_bans(guild, self._host)
         for room in rooms:
             if ids.guild_of(room) == guild.id:
                 await self.deletions.review(room)
 
     def _read_bans_if_newly_allowed(self, old: discord.Permissions, guild: discord.Guild) -> None:
         if guild.me.guild_permissions.view_audit_log and not old.view_audit_log:
-            self.tasks.start(catch_up_on_bans(self, guild, self._host))
+            self.tasks.start(catch_up_on_bans(guild, self._host))
 
     # Channels and threads
 

@@ -64,6 +64,7 @@ async def _examine(client: discord.Client) -> AsyncIterator[Finding]:
 
     rights = discord.Permissions(**dict.fromkeys([*NEEDED, FOR_PROMOTE], True))
     invite = discord.utils.oauth_url(application.id, permissions=rights)
+    # `fetch_guilds` would drop the permissions that Discord lists with each server.
     servers = await client.http.get_guilds(200)
     if not servers:
         yield Finding(False, "The bot is in no Discord server", f"invite it with {invite}")

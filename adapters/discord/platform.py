@@ -47,6 +47,7 @@ class DiscordPlatform:
                 await log_in(client, self._settings)
                 with send_errors():
                     application = client.application_id or 0
+                    # A `CommandTree` could publish these too, but would also take over their calls.
                     await client.http.bulk_upsert_global_commands(application, menus(host))
                 async with self._rest.through(client):
                     self._client = client

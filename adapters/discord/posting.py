@@ -1,4 +1,8 @@
-"""Sends, edits and removes the bot's posts, by whichever route suits their audience."""
+"""Sends, edits and removes the bot's posts, by whichever route suits their audience.
+
+Sending and editing use discord.py's undocumented `client.http`. Its public `send` and `create_dm`
+write ids as numbers, against Discord's schema, and its public `edit` cannot turn off link previews.
+"""
 
 import hashlib
 import secrets
@@ -6,7 +10,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
-from typing import Any
+from typing import Any, cast
 
 import discord
 from cachetools import FIFOCache
@@ -28,7 +32,7 @@ from adapters.platform import MaybeSent, NoPrivateChannel, Refused, SendError
 from engine.views import Post
 
 _CALL_IS_OVER = (UNKNOWN_WEBHOOK, INVALID_WEBHOOK_TOKEN)
-_PAGE, _MOST_PAGES = 100, 10  # of a channel's history, searched for a lost post
+_SEARCHED = 1000  # messages of a channel's history, for a lost post
 _CLOCK_ERROR = timedelta(seconds=5)
 
 
@@ -110,14 +114,10 @@ class Poster:
                 direct, channel = None, ids.address(post.room, post.lane)[1]
                 if reader:
                     direct = channel = int((await client.http.start_private_message(reader))["id"])
-                after = discord.utils.time_snowflake(since - _CLOCK_ERROR)
-                for _ in range(_MOST_PAGES):
-                    page: list[Any] = await client.http.logs_from(channel, _PAGE, after=after)
-                    own = sorted(int(m["id"]) for m in page if _may_show(m, post, client.user))
-                    found += [ids.part_id(each, direct_channel=direct) for each in own]
-                    if len(page) < _PAGE:
-                        break
-                    after = max(int(message["id"]) for message in page)
+                history = client.get_partial_messageable(channel).history
+                async for message in history(limit=_SEARCHED, after=since - _CLOCK_ERROR):
+                    if _may_show(message, post, client.user):
+                        found.append(ids.part_id(message.id, direct_channel=direct))
         return list(dict.fromkeys(found))
 
     async def _add(self, part: Part, post: Post, nonce: str, reply_to: str | None = None) -> str:
@@ -197,27 +197,27 @@ class Poster:
             if error.code != THREAD_ARCHIVED:
                 raise
             async with self._rest.client() as client:
-                await client.http.edit_channel(channel, archived=False)
+                thread = await client.fetch_channel(channel)
+                await cast(discord.Thread, thread).edit(archived=False)
             await self._change_in(channel, ids.message_of(posted), part)
         return True
 
     async def _change_in(self, channel: int, message: int, part: Part | None) -> None:
         async with self._rest.client() as client:
             if part is None:
-                await client.http.delete_message(channel, message)
+                await client.get_partial_messageable(channel).get_partial_message(message).delete()
             else:
                 await client.http.edit_message(channel, message, params=part.body())
 
 
-def _may_show(message: Any, post: Post, bot: discord.ClientUser | None) -> bool:
-    if bot is None or message["author"]["id"] != str(bot.id):
+def _may_show(message: discord.Message, post: Post, bot: discord.ClientUser | None) -> bool:
+    if bot is None or message.author.id != bot.id:
         return False
-    call = Call.from_handle(post.handle) if post.handle else None
-    interaction = message.get("interaction_metadata", {}).get("id")
-    parent = message.get("message_reference", {}).get("message_id")
-    if interaction:
-        return call is not None and interaction == str(call.id)
-    return parent in (None, post.in_reply_to)
+    if interaction := message.interaction_metadata:
+        call = Call.from_handle(post.handle) if post.handle else None
+        return call is not None and interaction.id == call.id
+    parent = message.reference.message_id if message.reference else None
+    return parent is None or str(parent) == post.in_reply_to
 
 
 def _call(post: Post) -> Call | None:

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from datetime import datetime, timedelta
-from typing import Any
+from typing import Final
 
 import discord
 
@@ -15,7 +15,7 @@ from adapters.threads import LaneName, NewLane, Obstacle
 _ALREADY_STARTED = 160004
 _OBSTACLES = {UNKNOWN_MESSAGE: Obstacle.ROOT_IS_GONE, 160006: Obstacle.TOO_MANY_THREADS}
 _NAME_LENGTH = 100
-_ARCHIVE_MINUTES: Any = 4320
+_ARCHIVE_MINUTES: Final = 4320
 _CLOCK_ERROR = timedelta(seconds=5)
 
 
@@ -30,8 +30,9 @@ async def start(rest: Rest, channels: Channels, new: NewLane) -> str | Obstacle:
         if obstacle := await _obstacle(channels, guild, parent, new):
             return obstacle
         async with rest.client() as client:
-            await client.http.start_thread_with_message(
-                parent, root, name=_inert(new.name), auto_archive_duration=_ARCHIVE_MINUTES
+            channel = client.get_partial_messageable(parent, guild_id=guild)
+            await channel.get_partial_message(root).create_thread(
+                name=_inert(new.name), auto_archive_duration=_ARCHIVE_MINUTES
             )
     except Rejected as error:
         if error.code != _ALREADY_STARTED:
@@ -45,18 +46,20 @@ async def rename(rest: Rest, wanted: LaneName) -> bool:
     """A thread that a member had started on the same message keeps its name."""
     _, thread = ids.address(wanted.room, wanted.lane)
     if found := await _own_thread(rest, thread):
-        if found["name"] != (name := _inert(wanted.name)):
-            async with rest.client() as client:
-                await client.http.edit_channel(thread, name=name, archived=False)
+        if found.name != (name := _inert(wanted.name)):
+            async with rest.client():
+                await found.edit(name=name, archived=False)
         await _remove_notice(rest, found, wanted.since)
     return True  # Discord announces the deletion of a thread
 
 
-async def _own_thread(rest: Rest, thread: int) -> Any:
+async def _own_thread(rest: Rest, thread: int) -> discord.Thread | None:
     try:
         async with rest.client() as client:
-            found: Any = await client.http.get_channel(thread)
-            return found if client.user and found["owner_id"] == str(client.user.id) else None
+            found = await client.fetch_channel(thread)
+            if not isinstance(found, discord.Thread) or client.user is None:
+                return None
+            return found if found.owner_id == client.user.id else None
     except Rejected as error:
         if error.code != UNKNOWN_CHANNEL:
             raise
@@ -77,18 +80,16 @@ async def _obstacle(channels: Channels, guild: int, parent: int, new: NewLane) -
     return None if own.send_messages_in_threads else Obstacle.BOT_LACKS_SEND_IN_THREADS
 
 
-async def _remove_notice(rest: Rest, thread: Any, since: datetime) -> None:
+async def _remove_notice(rest: Rest, thread: discord.Thread, since: datetime) -> None:
     """Discord announces a thread on an older message in the channel, with the name it had then."""
-    made = discord.utils.parse_time(thread["thread_metadata"].get("create_timestamp")) or since
-    after, parent = discord.utils.time_snowflake(made - _CLOCK_ERROR), thread["parent_id"]
+    after = (thread.created_at or since) - _CLOCK_ERROR
     with suppress(Rejected):
         async with rest.client() as client:
-            messages: list[Any] = await client.http.logs_from(parent, 100, after=after)
-            for message in messages:
-                about = message.get("message_reference", {}).get("channel_id")
-                announces = message["type"] == discord.MessageType.thread_created.value
-                if announces and about == thread["id"]:
-                    await client.http.delete_message(parent, message["id"])
+            channel = client.get_partial_messageable(thread.parent_id)
+            async for message in channel.history(limit=100, after=after):
+                announces = message.type is discord.MessageType.thread_created
+                if announces and message.reference and message.reference.channel_id == thread.id:
+                    await message.delete()
 
 
 def _inert(name: str) -> str:

@@ -109,6 +109,7 @@ async def log_in(client: discord.Client, settings: DiscordSettings) -> None:
 async def listen(client: discord.Client, settings: DiscordSettings) -> None:
     """Stay on the gateway; the library resumes by itself after ordinary interruptions."""
     with send_errors():
+        # `fetch_session_start_limits` would drop the address and the number of shards.
         shards, url, sessions = await client.http.get_bot_gateway()
     if settings.api_url:
         # The library dials this address when it has to start a session afresh.
