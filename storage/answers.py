@@ -13,7 +13,7 @@ from sqlalchemy import (
     select,
 )
 
-from storage.messages import Stored, kept_in, load, numbered
+from storage.messages import Stored, kept, load, numbered
 from storage.rooms import Room
 from storage.schema import messages, solutions, unhelpful
 from storage.session import Session, in_lists
@@ -45,6 +45,15 @@ _REPLIED = select(_first.c.number).where(
     exists().where(_IN_SEQUEL, _later.c.parent == _first.c.number)
     | exists().where(solutions.c.room == _first.c.room, solutions.c.number == _first.c.number),
 )
+_STRETCH = (
+    kept()
+    .where(messages.c.room == bindparam("room"))
+    .where(messages.c.number.between(bindparam("first"), bindparam("last")))
+    .order_by(messages.c.number)
+)
+_SOLVED = select(solutions.c.number, solutions.c.answer).where(
+    solutions.c.room == bindparam("room"), solutions.c.number.in_(bindparam("numbers"))
+)
 
 
 async def solve(session: Session, room: Room, question: int, answer: int | None) -> None:
@@ -60,8 +69,7 @@ async def reopen(session: Session, room: Room, question: int) -> None:
 
 async def solved(session: Session, room: Room, numbers: Collection[int]) -> dict[int, int | None]:
     """Each solved question's answer, which may since have been erased."""
-    query = select(solutions.c.number, solutions.c.answer).filter_by(room=room.key)
-    return dict(map(tuple, await session.rows(query.where(solutions.c.number.in_(numbers)))))
+    return dict(map(tuple, await session.rows(_SOLVED, room=room.key, numbers=list(numbers))))
 
 
 async def mark_unhelpful(session: Session, room: Room, answer: int) -> None:
@@ -79,7 +87,7 @@ async def replied_to(
 ) -> set[int]:
     """Those of these messages that are solved, or have a reply in their thread."""
     parameters = {"room": room.key, "numbers": list(numbers), "before": before}
-    return set(await session.connection.scalars(_REPLIED, parameters))
+    return set(await session.column(_REPLIED, **parameters))
 
 
 async def around(
@@ -94,7 +102,7 @@ async def surroundings(
 ) -> list[Stored]:
     """The same, and what follows each in its thread, all up to a number."""
     parameters = {"room": room.key, "numbers": list(numbers), "before": before}
-    wanted = {*await session.connection.scalars(_SEQUELS, parameters)}
+    wanted = {*await session.column(_SEQUELS, **parameters)}
     wanted |= _neighbours(numbers, earlier, later)
     return await _in_parts(session, room, {number for number in wanted if number < before})
 
@@ -109,8 +117,7 @@ async def _in_parts(session: Session, room: Room, numbers: set[int]) -> list[Sto
 
 
 async def stretch(session: Session, room: Room, after: int, through: int) -> list[Stored]:
-    query = kept_in(room).where(messages.c.number.between(after + 1, through))
-    return await load(session, room, query.order_by(messages.c.number))
+    return await load(session, room, _STRETCH, room=room.key, first=after + 1, last=through)
 
 
 async def spoke_before(session: Session, room: Room, stored: Stored) -> bool:

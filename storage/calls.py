@@ -2,20 +2,21 @@
 
 from datetime import datetime
 
-from sqlalchemy import delete, select
+from sqlalchemy import bindparam, delete, select
 
 from storage.schema import calls
-from storage.session import Session
+from storage.session import Session, insert_if_new
+
+_KNOWN = select(calls.c.key).where(calls.c.key == bindparam("key"))
 
 
 async def is_known(session: Session, key: str) -> bool:
-    return await session.value(select(calls.c.key).filter_by(key=key)) is not None
+    return await session.value(_KNOWN, key=key) is not None
 
 
 async def claim(session: Session, key: str, now: datetime) -> bool:
     """True only the first time."""
-    insert = session.upsert(calls).values(key=key, time=now).on_conflict_do_nothing()
-    return await session.run(insert) == 1
+    return await session.run(insert_if_new(session.upsert, calls), key=key, time=now) == 1
 
 
 async def prune(session: Session, before: datetime) -> None:

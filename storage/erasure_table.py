@@ -10,9 +10,10 @@ from sqlalchemy import Select, delete, select
 from storage.columns import TICK
 from storage.erasure_log import ENTRY, OLD_ENTRY, Change, Entry
 from storage.schema import erasures
-from storage.session import Session, in_lists
+from storage.session import Session, in_lists, insert_if_new
 
 Row = tuple[int, Entry]  # with its serial
+_LAST = select(erasures).order_by(erasures.c.serial.desc()).limit(1)
 
 
 async def take_turn(session: Session) -> None:
@@ -33,7 +34,7 @@ async def add(session: Session, entries: Sequence[Entry]) -> None:
         {"id": entry.id, "entry": ENTRY.dump_json(entry, exclude_defaults=True).decode()}
         for entry in entries
     ]
-    await session.run_many(session.upsert(erasures).on_conflict_do_nothing(), rows)
+    await session.run_many(insert_if_new(session.upsert, erasures), rows)
 
 
 async def remove(session: Session, entries: Iterable[Entry]) -> None:
@@ -48,7 +49,7 @@ async def starting_at(session: Session, serial: int) -> list[Row]:
 
 async def last(session: Session) -> list[Row]:
     """One row, or none."""
-    return await _load(session, select(erasures).order_by(erasures.c.serial.desc()).limit(1))
+    return await _load(session, _LAST)
 
 
 async def every(session: Session) -> list[Entry]:

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from datetime import datetime
 from uuid import uuid4
 
-from sqlalchemy import delete, func, insert, select
+from sqlalchemy import bindparam, delete, func, insert, select
 
 from engine.faq import FaqEntry
 from engine.redaction import Quote
@@ -14,6 +14,12 @@ from storage.rooms import FOREVER, Room
 from storage.schema import faq, quotes
 from storage.session import Session
 
+_ENTRIES = (
+    select(*faq.c["room", "number", "id", "body"])
+    .where(faq.c.room.in_(bindparam("rooms")))
+    .order_by(faq.c.number)
+)
+
 
 def as_quote(room_key: int, number: int) -> Quote:
     """A post's quotes are recorded by number. The negative ones are entries, not messages."""
@@ -21,11 +27,15 @@ def as_quote(room_key: int, number: int) -> Quote:
 
 
 async def of_room(session: Session, room: Room) -> list[FaqEntry]:
-    query = select(*faq.c["number", "id", "body"]).filter_by(room=room.key).order_by(faq.c.number)
-    entries = []
-    for number, entry_id, body in await session.rows(query):
+    return (await of_rooms(session, [room.key]))[room.key]
+
+
+async def of_rooms(session: Session, room_keys: Collection[int]) -> dict[int, list[FaqEntry]]:
+    entries: dict[int, list[FaqEntry]] = {key: [] for key in room_keys}
+    for key, number, entry_id, body in await session.rows(_ENTRIES, rooms=list(entries)):
         question, answer, *packed = session.cipher.open(body, entry_id)
-        entries.append(FaqEntry(number, entry_id, question, answer, [*map(b64decode, packed)]))
+        vectors = [*map(b64decode, packed)]
+        entries[key].append(FaqEntry(number, entry_id, question, answer, vectors))
     return entries
 
 
@@ -38,8 +48,10 @@ async def ids(session: Session, room: Room, through: datetime = FOREVER) -> list
 async def ids_quoted(session: Session, room_key: int, quoted: Collection[int]) -> list[str]:
     """Of the entries among a post's quotes."""
     numbers = [-number for number in quoted if number < 0]
+    if not numbers:
+        return []
     query = select(faq.c.id).where(faq.c.room == room_key, faq.c.number.in_(numbers))
-    return await session.column(query) if numbers else []
+    return await session.column(query)
 
 
 async def add(

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import get_args
 
-from sqlalchemy import delete, insert, select
+from sqlalchemy import bindparam, delete, insert, select
 
 from engine.events import Event
 from storage.codec import Codec
@@ -12,6 +12,7 @@ from storage.sequences import scope_of
 from storage.session import Session
 
 _EVENTS = Codec(get_args(Event), "inbox")
+_FAILED = select(inbox.c.serial).filter_by(failed=True, scope=bindparam("scope")).limit(1)
 
 
 async def add(session: Session, events: Sequence[Event], failed: bool = False) -> list[int]:
@@ -43,5 +44,4 @@ async def waiting(session: Session, failed: bool = False) -> list[tuple[int, Eve
 
 async def has_failed(session: Session, room_id: str) -> bool:
     """Whether an erasure that may concern this room could not be carried out yet."""
-    query = select(inbox.c.serial).filter_by(failed=True, scope=scope_of(room_id))
-    return await session.value(query.limit(1)) is not None
+    return await session.value(_FAILED, scope=scope_of(room_id)) is not None

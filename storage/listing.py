@@ -4,10 +4,10 @@ from collections.abc import Collection
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import and_, bindparam, func, select
+from sqlalchemy import Integer, and_, bindparam, func, select
 
 from storage import promotions
-from storage.messages import KEPT, NEWEST_FIRST, Stored, address, kept_in, load
+from storage.messages import KEPT, NEWEST_FIRST, Stored, address, kept, load
 from storage.rooms import Room
 from storage.schema import messages, threads
 from storage.session import Session
@@ -19,6 +19,26 @@ _IN_THREADS = and_(
     KEPT,
     # The bare column would have SQLite walk the whole room by time, instead of the thread.
     func.coalesce(messages.c.time, messages.c.time) >= bindparam("since"),
+)
+_IN_ORDER = select(messages.c.number).where(_IN_THREADS).order_by(*_OLDEST_FIRST)
+_PAGE = (
+    kept()
+    .where(_IN_THREADS)
+    .order_by(*_OLDEST_FIRST)
+    .offset(bindparam("start", type_=Integer))
+    .limit(bindparam("count", type_=Integer))
+)
+_VOICES = (
+    select(messages.c.thread, func.count(), func.min(messages.c.number))
+    .where(_IN_THREADS)
+    # As in `_IN_THREADS`: by the bare column, SQLite would walk the room in the authors' order.
+    .group_by(messages.c.thread, func.coalesce(messages.c.author, ""))
+    .order_by(func.min(messages.c.number))
+)
+_SIZES = (
+    select(messages.c.thread, func.count().filter(messages.c.number > bindparam("after")))
+    .where(_IN_THREADS)
+    .group_by(messages.c.thread)
 )
 
 
@@ -68,29 +88,19 @@ def _of(room: Room, numbers: Collection[int], since: datetime) -> dict[str, Any]
 async def page(
     session: Session, room: Room, thread: int, since: datetime, start: int, count: int
 ) -> list[Stored]:
-    query = kept_in(room).where(_IN_THREADS).order_by(*_OLDEST_FIRST)
-    return await load(session, room, query.offset(start).limit(count), **_of(room, [thread], since))
+    return await load(session, room, _PAGE, start=start, count=count, **_of(room, [thread], since))
 
 
 async def numbers_in(session: Session, room: Room, thread: int, since: datetime) -> list[int]:
     """A thread's messages, in the order of its pages."""
-    query = select(messages.c.number).where(_IN_THREADS)
-    return await session.column(query.order_by(*_OLDEST_FIRST), **_of(room, [thread], since))
+    return await session.column(_IN_ORDER, **_of(room, [thread], since))
 
 
 async def voices(
     session: Session, room: Room, numbers: Collection[int], since: datetime
 ) -> list[Voice]:
     """In the order in which they first spoke."""
-    first = func.min(messages.c.number)
-    # As in `_IN_THREADS`: by the bare column, SQLite would walk the room in the authors' order.
-    query = (
-        select(messages.c.thread, func.count(), first)
-        .where(_IN_THREADS)
-        .group_by(messages.c.thread, func.coalesce(messages.c.author, ""))
-        .order_by(first)
-    )
-    return [Voice(*row) for row in await session.rows(query, **_of(room, numbers, since))]
+    return [Voice(*row) for row in await session.rows(_VOICES, **_of(room, numbers, since))]
 
 
 async def openings(
@@ -121,6 +131,4 @@ async def sizes(
     session: Session, room: Room, numbers: Collection[int], since: datetime, after: int
 ) -> dict[int, int]:
     """How many messages each thread has past the number `after`."""
-    query = select(messages.c.thread, func.count().filter(messages.c.number > after))
-    query = query.where(_IN_THREADS).group_by(messages.c.thread)
-    return dict(await session.rows(query, **_of(room, numbers, since)))
+    return dict(await session.rows(_SIZES, after=after, **_of(room, numbers, since)))

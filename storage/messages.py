@@ -27,6 +27,9 @@ NEWEST_FIRST = (messages.c.live.desc(), messages.c.number.desc())
 _PLACES = select(*messages.c["address", "number", "thread", "lane"]).where(
     messages.c.address.in_(bindparam("addresses"))
 )
+_PLACE = select(*messages.c["number", "thread", "lane"]).filter_by(
+    room=bindparam("room"), number=bindparam("number")
+)
 _ADDITION = insert(messages)
 # It never goes back, although a batch may be added in several groups.
 _BEHIND = (rooms.c.key == bindparam("room")) & (rooms.c.last_number < bindparam("last"))
@@ -80,8 +83,7 @@ async def place_of(session: Session, room: Room, which: int | str) -> Place | No
     """Look a message up by its number, or by the platform's id."""
     if isinstance(which, str):
         return (await places(session, [address(room, which)])).get(address(room, which))
-    columns = select(messages.c.number, messages.c.thread, messages.c.lane)
-    rows = await session.rows(columns.where(_at(room, which)))
+    rows = await session.rows(_PLACE, room=room.key, number=which)
     return Place(*rows[0]) if rows else None
 
 
@@ -102,7 +104,7 @@ async def add(
 
 
 def _row(cipher: Cipher, arrival: Arrival, model: str) -> dict[str, Any]:
-    message, link, kept = arrival.message, arrival.link, arrival.kept
+    message, link = arrival.message, arrival.link
     name = address(arrival.room, message.id)
     return {
         "room": arrival.room.key,
@@ -111,14 +113,14 @@ def _row(cipher: Cipher, arrival: Arrival, model: str) -> dict[str, Any]:
         "lane": message.lane,
         "time": message.time,
         "kind": message.kind.value,
-        "author": cipher.hash(message.author) if kept else None,
+        "author": cipher.hash(message.author) if arrival.kept else None,
         "thread": arrival.place.thread,
         "parent": arrival.parent,
         "source": link.source.value,
         "confidence": link.confidence,
-        "model": model if kept else None,
-        "link": _link_text(link) if kept else None,
-        "body": _body(cipher, message, name) if kept else None,
+        "model": model if arrival.kept else None,
+        "link": _link_text(link) if arrival.kept else None,
+        "body": _body(cipher, message, name) if arrival.kept else None,
     }
 
 
@@ -146,30 +148,32 @@ def link_columns(link: Link) -> dict[str, Any]:
 
 
 def kept_in(room: Room, on_arrival: bool = False) -> Select[Any]:
-    """The start of any query for `load`. The linker needs the candidates it gave `on_arrival`."""
-    return _kept(on_arrival).where(messages.c.room == room.key)
+    return kept(on_arrival).where(messages.c.room == room.key)
 
 
 @cache
-def _kept(on_arrival: bool) -> Select[Any]:
+def kept(on_arrival: bool = False) -> Select[Any]:
+    """The start of any query for `load`. The linker needs the candidates it gave `on_arrival`."""
     names = "number thread parent address lane time kind source confidence body live"
     link = func.coalesce(messages.c.first_link, messages.c.link) if on_arrival else messages.c.link
     return select(*messages.c[tuple(names.split())], link).where(KEPT)
 
 
 _NUMBERED = (
-    _kept(False)
+    kept()
     .where(messages.c.room == bindparam("room"), messages.c.number.in_(bindparam("numbers")))
     .order_by(messages.c.number)
 )
-_ADDRESSED = _kept(False).where(messages.c.address == bindparam("address"))
+_ADDRESSED = kept().where(messages.c.address == bindparam("address"))
 
 
 async def load(
     session: Session, room: Room, query: Select[Any], /, **parameters: Any
 ) -> list[Stored]:
-    rows = await session.rows(query, **parameters)
+    return await unseal(session, room, await session.rows(query, **parameters))
 
+
+async def unseal(session: Session, room: Room, rows: Sequence[Sequence[Any]]) -> list[Stored]:
     def decrypt() -> list[Stored]:
         return [_stored(session.cipher, room, row) for row in rows]
 
@@ -238,7 +242,7 @@ def _latest(on_arrival: bool, *filters: str) -> Select[Any]:
         "before": messages.c.number < bindparam("before"),
     }
     query = (
-        _kept(on_arrival)
+        kept(on_arrival)
         .where(messages.c.room == bindparam("room"), *(conditions[name] for name in filters))
         .limit(bindparam("count", type_=Integer))
     )

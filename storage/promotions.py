@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Select, delete, exists, insert, select, update
+from sqlalchemy import ColumnElement, Select, bindparam, delete, exists, insert, select, update
 
 from storage import rooms
 from storage.columns import EPOCH
@@ -18,6 +18,10 @@ from storage.session import Session
 
 _PLACE = "promotion"
 _ITS_ROOT = messages.c.address == promotions.c.root
+_IN_THREAD = (promotions.c.room == bindparam("in_room")) & exists().where(
+    _ITS_ROOT, messages.c.thread == bindparam("thread")
+)
+_OF_THREAD = select(promotions).where(_IN_THREAD).order_by(promotions.c.time).limit(1)
 _AT_ONCE = {"due": EPOCH, "attempts": 0}
 
 
@@ -75,15 +79,16 @@ async def add(
 
 async def of_thread(session: Session, room: Room, thread: int) -> Promotion | None:
     """The first, if promoted threads have merged."""
-    return await _first(session, _in_thread(room, thread), promotions.c.time)
+    return await _first(session, _OF_THREAD, in_room=room.key, thread=thread)
 
 
 async def find(session: Session, room: Room, key: str) -> Promotion | None:
-    return await _first(session, _is(room, key), promotions.c.key)
+    return await _first(session, select(promotions).where(_is(room, key)))
 
 
 async def next_due(session: Session, room: Room, due: ColumnElement[bool]) -> Promotion | None:
-    return await _first(session, (promotions.c.room == room.key) & due, promotions.c.due)
+    query = select(promotions).where(promotions.c.room == room.key, due)
+    return await _first(session, query.order_by(promotions.c.due).limit(1))
 
 
 def due_by(now: datetime, horizon: datetime) -> ColumnElement[bool]:
@@ -151,7 +156,7 @@ async def prune(session: Session, room: Room) -> None:
 
 
 async def rename(session: Session, room: Room, thread: int, name: Name | None) -> None:
-    await _rename(session, _in_thread(room, thread), name)
+    await _rename(session, _IN_THREAD, name, in_room=room.key, thread=thread)
 
 
 async def clear_names(session: Session, room_key: int, erased: Select[Any]) -> None:
@@ -177,9 +182,11 @@ async def repeat(session: Session, promoted: Promoted) -> None:
         await session.run(addition.on_conflict_do_update(promotions.primary_key, set_=state))
 
 
-async def _rename(session: Session, chosen: ColumnElement[bool], name: Name | None) -> None:
+async def _rename(
+    session: Session, chosen: ColumnElement[bool], name: Name | None, **parameters: Any
+) -> None:
     columns = _columns(session, name) | _AT_ONCE | {"revision": promotions.c.revision + 1}
-    await session.run(update(promotions).where(chosen).values(columns))
+    await session.run(update(promotions).where(chosen).values(columns), **parameters)
 
 
 def _columns(session: Session, name: Name | None) -> dict[str, Any]:
@@ -190,16 +197,12 @@ def _is(room: Room, key: str) -> ColumnElement[bool]:
     return (promotions.c.room == room.key) & (promotions.c.key == key)
 
 
-def _in_thread(room: Room, thread: int) -> ColumnElement[bool]:
-    return (promotions.c.room == room.key) & exists().where(_ITS_ROOT, messages.c.thread == thread)
-
-
 def _id_in(root: str) -> str:
     return root.partition(":")[2]
 
 
-async def _first(session: Session, chosen: ColumnElement[bool], order: Any) -> Promotion | None:
-    for row in await session.rows(select(promotions).where(chosen).order_by(order).limit(1)):
+async def _first(session: Session, query: Select[Any], **parameters: Any) -> Promotion | None:
+    for row in await session.rows(query, **parameters):
         request = row.request and Request(*session.cipher.open(row.request, _PLACE))
         name = row.name and session.cipher.open(row.name, _PLACE)
         return Promotion(

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
-from sqlalchemy import Executable, bindparam, func, select, update
+from sqlalchemy import Executable, Integer, bindparam, func, select, update
 
 from engine.messages import Link, Source
 from storage import messages
@@ -25,6 +25,16 @@ _BEHIND = (
     .join(rooms, lanes.c.room == rooms.c.key)
     .where(rooms.c.id == bindparam("room"), lanes.c.reviewed < lanes.c.length)
 )
+_WINDOW = (
+    messages.kept(on_arrival=True)
+    .add_columns(table.c.position)
+    .filter_by(room=bindparam("room"), lane=bindparam("lane"), live=bindparam("live"))
+    .where(table.c.number >= bindparam("first_number"), table.c.position >= bindparam("start"))
+    .order_by(table.c.number)
+    .limit(bindparam("count", type_=Integer))
+)
+_SAME = ("room", "lane", "live", "reviewed")
+_ADVANCE = update(lanes).where(*(lanes.c[name] == bindparam(f"old_{name}") for name in _SAME))
 _parents = table.alias()
 _PARENT = select(_parents.c.number).where(_parents.c.address == bindparam("parent_address"))
 _INFERRED = (table.c.source == Source.INFERRED.value) | (table.c.source == Source.NONE.value)
@@ -87,24 +97,18 @@ async def window(
     session: Session, room: Room, lane: Lane, positions: range
 ) -> list[tuple[int, Stored]]:
     """The messages at these positions, each with its position, and with its link on arrival."""
-    query = (
-        messages.kept_in(room, on_arrival=True)
-        .where(table.c.lane == lane.lane, table.c.live == lane.live)
-        .where(table.c.number >= lane.first_number, table.c.position >= positions.start)
-        .order_by(table.c.number)
-        .limit(len(positions))
+    rows = await session.rows(
+        _WINDOW, **lane._asdict(), start=positions.start, count=len(positions)
     )
-    found = await session.column(query.with_only_columns(table.c.position))
-    pairs = zip(found, await messages.load(session, room, query), strict=True)
+    found = await messages.unseal(session, room, [row[:-1] for row in rows])
+    pairs = zip((row[-1] for row in rows), found, strict=True)
     return [(position, stored) for position, stored in pairs if position in positions]
 
 
 async def advance(session: Session, before: Lane, reviewed: int, first_number: int) -> bool:
     """False if someone else has reviewed the lane since `before` was read."""
-    same = update(lanes).filter_by(
-        room=before.room, lane=before.lane, live=before.live, reviewed=before.reviewed
-    )
-    return await session.run(same.values(reviewed=reviewed, first_number=first_number)) == 1
+    same = {f"old_{name}": getattr(before, name) for name in _SAME}
+    return await session.run(_ADVANCE, **same, reviewed=reviewed, first_number=first_number) == 1
 
 
 async def revise(session: Session, room: Room, links: Sequence[Link], model: str) -> None:

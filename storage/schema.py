@@ -190,7 +190,7 @@ posts = Table(
     Column("command", Id),
     Column("failed", Time),  # when its sending was given up
     Column("failure", Text),  # why, in the bot's own words
-    Column("feed", Text),  # set on a post to a subscriber; see `outbox.Queue`
+    Column("feed", Text),  # set on a post to a subscriber; see `delivery.Queue`
     Index("posts_by_action", "action", "room_id", "feed", "due", "attempts"),
     Index("posts_by_caller", "room_id", "caller"),
     sqlite_autoincrement=True,

@@ -6,25 +6,30 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 
-from sqlalchemy import delete, select
+from sqlalchemy import bindparam, delete, select
 
-from storage import erasure_table, faq, outbox, rooms, titles
+from storage import delivery, erasure_table, faq, outbox, rooms, titles
 from storage.erasure_log import Posted
 from storage.messages import KEPT
 from storage.outbox import Action, Entry
 from storage.schema import messages, posts, quotes
 from storage.session import Session, in_lists
 
+_ROW = select(posts).where(posts.c.serial == bindparam("entry"))
+_QUOTES = select(quotes.c.room, quotes.c.number).where(quotes.c.post == bindparam("entry"))
+_VERSIONS = select(*messages.c["address", "time", "edited"]).where(
+    KEPT, messages.c.room == bindparam("room"), messages.c.number.in_(bindparam("numbers"))
+)
+
 
 async def finish(
     session: Session, entry: Entry, parts: Sequence[str], now: datetime, lost: bool = False
 ) -> None:
-    """`outbox.finish`, with its entry in the erasure log."""
-    await outbox.finish(session, entry, parts, lost)
-    for row in await session.rows(select(posts).filter_by(serial=entry.serial)):
+    """`delivery.finish`, with its entry in the erasure log."""
+    await delivery.finish(session, entry, parts, lost)
+    for row in await session.rows(_ROW, entry=entry.serial):
         quoted = defaultdict(list)
-        query = select(quotes.c.room, quotes.c.number).filter_by(post=entry.serial)
-        for room_key, number in await session.rows(query):
+        for room_key, number in await session.rows(_QUOTES, entry=entry.serial):
             quoted[room_key].append(number)
         outdated = row.action is not None
         if (parts or lost) and (quoted or row.caller or outdated):
@@ -80,12 +85,11 @@ async def repeat(session: Session, posted: Posted) -> None:
 
 async def _checksum(session: Session, quoted: Mapping[int, Sequence[int]]) -> str:
     """Tells which messages, FAQ entries and titles have these numbers, and of their last edits."""
-    query = select(*messages.c["address", "time", "edited"]).where(KEPT)
     found = []
     for room_key, numbers in quoted.items():
         for some in in_lists(numbers):
-            chosen = query.where(messages.c.room == room_key, messages.c.number.in_(some))
-            found += [" ".join(map(str, row)) for row in await session.rows(chosen)]
+            rows = await session.rows(_VERSIONS, room=room_key, numbers=some)
+            found += [" ".join(map(str, row)) for row in rows]
         found += await faq.ids_quoted(session, room_key, numbers)
         found += await titles.commands(session, room_key, numbers)
     return hashlib.sha256("\n".join(sorted(found)).encode()).hexdigest()[:16]

@@ -1,6 +1,7 @@
 """One transaction, as every query function receives it."""
 
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -43,9 +44,9 @@ class Session:
     async def column(self, statement: Executable, **parameters: Any) -> list[Any]:
         return list(await self.connection.scalars(statement, parameters))
 
-    async def value(self, statement: Executable) -> Any:
+    async def value(self, statement: Executable, **parameters: Any) -> Any:
         """The first column of the first row, or None."""
-        return await self.connection.scalar(statement)
+        return await self.connection.scalar(statement, parameters)
 
     @staticmethod
     def upsert(table: Table) -> "sqlite.Insert | postgresql.Insert":
@@ -61,6 +62,12 @@ class Session:
 
     async def take_turn(self, subject: str) -> None:
         """Take an advisory lock, until the end of the transaction, on something that is no room."""
+
+
+@cache
+def insert_if_new(upsert: Upsert, table: Table) -> "sqlite.Insert | postgresql.Insert":
+    """An insert that skips a row whose key is taken."""
+    return upsert(table).on_conflict_do_nothing()
 
 
 def in_lists(values: Iterable[T], size: int = _LIST_LIMIT) -> Iterator[list[T]]:

@@ -6,7 +6,7 @@ A suggestion holds only numbers. It outlives an erasure, so that erasing cannot 
 from dataclasses import asdict, dataclass
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, func, insert, select
+from sqlalchemy import ColumnElement, bindparam, func, insert, select
 
 from engine.messages import Source
 from engine.views import PostKind
@@ -42,6 +42,11 @@ def _in(room: Room) -> ColumnElement[bool]:
 
 
 _CAUSE = (messages.c.room == suggestions.c.room) & (messages.c.number == suggestions.c.number)
+_TIMES = (
+    select(suggestions.c.time)
+    .where(suggestions.c.room == bindparam("room"), suggestions.c.time > bindparam("since"))
+    .order_by(suggestions.c.time)
+)
 
 
 async def add(session: Session, room: Room, suggestion: Suggestion) -> None:
@@ -56,8 +61,7 @@ async def find(session: Session, room: Room, number: int) -> Suggestion | None:
 
 
 async def times(session: Session, room: Room, since: datetime) -> list[datetime]:
-    query = select(suggestions.c.time).where(_in(room), suggestions.c.time > since)
-    return await session.column(query.order_by(suggestions.c.time))
+    return await session.column(_TIMES, room=room.key, since=since)
 
 
 async def was_offered(

@@ -11,9 +11,9 @@ from typing import Any
 
 from sqlalchemy import (
     BigInteger,
-    ColumnElement,
     Executable,
     Integer,
+    Select,
     bindparam,
     case,
     delete,
@@ -54,6 +54,10 @@ _LINKS = (
     select(messages.c.number, messages.c.thread, _HOLDS, messages.c.parent, _parents.c.thread)
     .outerjoin_from(messages, _parents, _IS_PARENT)
     .where(messages.c.room == _ROOM)
+)
+_ITS_LANE = func.coalesce(messages.c.lane, "")  # or SQLite would pick that column's index
+_STRETCH = _LINKS.where(
+    messages.c.number.between(bindparam("first"), bindparam("last")), bindparam("lane") == _ITS_LANE
 )
 _MOVE = update(messages).where(messages.c.room == _ROOM, messages.c.number == bindparam("n"))
 
@@ -114,7 +118,8 @@ async def regroup_further(session: Session, room: Room, threshold: float) -> boo
     done = await session.value(select(rooms.c.regrouped).filter_by(key=room.key))
     if done is None:
         return False
-    await _regroup(session, room, messages.c.number.between(done + 1, done + STEP), threshold)
+    links = _LINKS.where(messages.c.number.between(done + 1, done + STEP))
+    await _regroup(session, room, links, threshold)
     reached = done + STEP if done + STEP < room.last_number else None
     await session.run(update(rooms).filter_by(key=room.key).values(regrouped=reached))
     return reached is not None
@@ -122,18 +127,18 @@ async def regroup_further(session: Session, room: Room, threshold: float) -> boo
 
 async def regroup(session: Session, room: Room, thread: int, threshold: float) -> None:
     """Work out anew where the messages of this thread belong."""
-    await _regroup(session, room, messages.c.thread == thread, threshold)
+    await _regroup(session, room, _LINKS.where(messages.c.thread == thread), threshold)
 
 
 async def regroup_lane(
     session: Session, room: Room, lane: str, numbers: range, threshold: float
 ) -> None:
     """After a review has revised the links of these messages."""
-    among = messages.c.number.between(numbers.start, numbers.stop - 1)
-    its_lane = func.coalesce(messages.c.lane, "")  # or SQLite would pick that column's index
-    left = await _regroup(session, room, among & (its_lane == lane), threshold)
+    stretch = {"lane": lane, "first": numbers.start, "last": numbers.stop - 1}
+    left = await _regroup(session, room, _STRETCH, threshold, **stretch)
     for part in in_lists(left):  # the lanes that were started on these messages follow their roots
-        await _move(session, room, messages.c.thread.in_(part) & (its_lane != lane), threshold)
+        links = _LINKS.where(messages.c.thread.in_(part), lane != _ITS_LANE)
+        await _move(session, room, links, threshold)
 
 
 async def join_lane(session: Session, room: Room, lane: str, root: str, threshold: float) -> None:
@@ -147,24 +152,24 @@ async def join_lane(session: Session, room: Room, lane: str, root: str, threshol
 
 
 async def _regroup(
-    session: Session, room: Room, chosen: ColumnElement[bool], threshold: float
+    session: Session, room: Room, links: Select[Any], threshold: float, **parameters: Any
 ) -> set[int]:
-    left = await _move(session, room, chosen, threshold)
+    left = await _move(session, room, links, threshold, **parameters)
     # A parent has the lower number, except where `/link` names an imported one. Such an answer
-    # may lie outside `chosen`, and must follow its parent all the same.
+    # may lie outside `links`, and must follow its parent all the same.
     for part in in_lists(left):
         inverted = (messages.c.room == room.key) & (messages.c.parent > messages.c.number)
         strays = select(messages.c.thread).where(inverted, messages.c.thread.in_(part)).distinct()
         if found := await session.column(strays):
-            await _move(session, room, messages.c.thread.in_(found), threshold)
+            await _move(session, room, _LINKS.where(messages.c.thread.in_(found)), threshold)
     return left
 
 
 async def _move(
-    session: Session, room: Room, chosen: ColumnElement[bool], threshold: float
+    session: Session, room: Room, links: Select[Any], threshold: float, **parameters: Any
 ) -> set[int]:
-    """Put the chosen messages in their parents' threads, and return the threads that they left."""
-    rows = await session.rows(_LINKS.where(chosen), in_room=room.key, threshold=threshold)
+    """Put the messages of `links` in their parents' threads, and return those that they left."""
+    rows = await session.rows(links, in_room=room.key, threshold=threshold, **parameters)
     old = {row[0]: row[1] for row in rows}
     above = {number: parent for number, _, holds, parent, _ in rows if holds and parent in old}
     new = {

@@ -8,7 +8,7 @@ from collections.abc import Collection
 from datetime import datetime
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, delete, func, insert, select, update
+from sqlalchemy import ColumnElement, bindparam, delete, func, insert, select, update
 
 from engine.events import Command, Edited
 from storage import redacting
@@ -21,6 +21,15 @@ from storage.session import Session, in_lists
 # A post's quotes are recorded by number. Titles count down from here, far below the FAQ's entries.
 _FIRST_NUMBER = -(2**40)
 _ITS_MESSAGE = (messages.c.room == titles.c.room) & (messages.c.number == titles.c.message)
+# The bare column would have SQLite walk the threads' messages, instead of the few titles.
+_ITS_THREAD = func.coalesce(messages.c.thread, 0)
+_OF_THREADS = (
+    select(_ITS_THREAD, *titles.c["number", "command", "body"])
+    .join_from(titles, messages, _ITS_MESSAGE)
+    .where(titles.c.room == bindparam("room"), _ITS_THREAD.in_(bindparam("threads")))
+    .where(titles.c.body.is_not(None), titles.c.time >= bindparam("since"))
+    .order_by(titles.c.message.desc())
+)
 
 
 class GivenTitle(NamedTuple):
@@ -33,18 +42,12 @@ async def of_threads(
     session: Session, room: Room, threads: Collection[int], since: datetime
 ) -> dict[int, GivenTitle]:
     """By thread. Titles that were given before `since` are left out."""
-    # The bare column would have SQLite walk the threads' messages, instead of the few titles.
-    its_thread = func.coalesce(messages.c.thread, 0)
-    query = (
-        select(its_thread, *titles.c["number", "command", "body"])
-        .join_from(titles, messages, _ITS_MESSAGE)
-        .where(titles.c.room == room.key, titles.c.body.is_not(None), titles.c.time >= since)
-        .order_by(titles.c.message.desc())
-    )
     return {
         thread: GivenTitle(number, command, session.cipher.open(body, _place(room, number)))
         for some in in_lists(threads)
-        for thread, number, command, body in await session.rows(query.where(its_thread.in_(some)))
+        for thread, number, command, body in await session.rows(
+            _OF_THREADS, room=room.key, since=since, threads=some
+        )
     }
 
 
@@ -79,8 +82,10 @@ async def take_away(session: Session, room: Room, thread: int) -> None:
 async def commands(session: Session, room_key: int, quoted: Collection[int]) -> list[str]:
     """Of the titles among a post's quotes that are not erased."""
     numbers = [number for number in quoted if number < _FIRST_NUMBER]
+    if not numbers:
+        return []
     query = select(titles.c.command).where(titles.c.room == room_key, titles.c.number.in_(numbers))
-    return await session.column(query) if numbers else []
+    return await session.column(query)
 
 
 async def is_withdrawn_by(session: Session, room: Room, edit: Edited) -> bool:

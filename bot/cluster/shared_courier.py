@@ -8,9 +8,10 @@ from adapters.clock import clock
 from adapters.platform import LivePlatform
 from bot.core.courier import Courier
 from bot.core.platforms import ByPrefix
-from storage import outbox
+from storage import delivery
 from storage.database import Database
-from storage.outbox import Entry, Queue
+from storage.delivery import Queue
+from storage.outbox import Entry
 
 
 class Served(ByPrefix[LivePlatform]):
@@ -39,4 +40,4 @@ class SharedCourier(Courier):
             return None
         async with self._database.write() as session:
             now = self._clock()
-            return await outbox.lease_next(session, queue, self._name, now, now + self._lease)
+            return await delivery.lease_next(session, queue, self._name, now, now + self._lease)

@@ -16,9 +16,10 @@ from bot.core.schedule import Clock, at_latest
 from engine.backoff import Backoff
 from engine.tasks import Tasks
 from engine.views import Post, PostKind
-from storage import outbox, sent_posts, subscriptions
+from storage import delivery, outbox, sent_posts, subscriptions
 from storage.database import Database, StorageUnavailable
-from storage.outbox import LONGEST_BACKOFF, Action, Entry, Failure, Queue
+from storage.delivery import LONGEST_BACKOFF, Failure, Queue
+from storage.outbox import Action, Entry
 from storage.session import Session
 
 log = logging.getLogger(__name__)
@@ -61,11 +62,11 @@ class Courier:
     async def resume(self) -> None:
         """Call at start-up when there is no other sender: the last run may have died mid-send."""
         async with self._database.write() as session:
-            await outbox.mark_unsent_unconfirmed(session)
+            await delivery.mark_unsent_unconfirmed(session)
 
     async def wake_all(self) -> None:
         async with self._database.read() as session:
-            waiting = await outbox.rooms_with_work(session)
+            waiting = await delivery.rooms_with_work(session)
         for room_id in waiting:
             if room_id in self._platforms:
                 self.wake(room_id)
@@ -117,19 +118,21 @@ class Courier:
 
     async def _has_work(self, queue: Queue) -> bool:
         async with self._database.read() as session:
-            return await outbox.has_work(session, queue, self._clock())
+            return await delivery.has_work(session, queue, self._clock())
 
     async def _next(self, queue: Queue) -> Entry | None:
         async with self._database.read() as session:
-            return await outbox.next_for(session, queue, self._clock())
+            return await delivery.next_for(session, queue, self._clock())
 
     async def _plan_ahead(self, queue: Queue) -> None:
         """Once a room's own posts are out, turn to its subscribers. Set a timer for any retry."""
         room_id = queue.room_id
         subscribers = Queue(room_id, to_subscribers=True)
         async with self._database.read() as session:
-            due = await outbox.next_retry(session, room_id)
-            if queue != subscribers and await outbox.has_work(session, subscribers, self._clock()):
+            due = await delivery.next_retry(session, room_id)
+            if queue != subscribers and await delivery.has_work(
+                session, subscribers, self._clock()
+            ):
                 self._wake(subscribers)
         if due is not None and room_id in self._platforms:
             seconds = max(FIRST_PAUSE, (due - self._clock()).total_seconds())
@@ -147,7 +150,7 @@ class Courier:
             # Only a rate limit, which names its wait, proves that nothing was posted.
             unclear = isinstance(error, RetryLater) and not error.seconds
             if unclear and entry.action is not Action.WITHDRAW and not entry.unconfirmed:
-                await self._record(partial(outbox.mark_unconfirmed, entry=entry))
+                await self._record(partial(delivery.mark_unconfirmed, entry=entry))
             await (self._not_sent if entry.action is Action.SEND else self._retry)(entry, error)
         else:
             await self._finish(entry, parts)
@@ -208,18 +211,18 @@ class Courier:
     async def _not_sent(self, entry: Entry, error: Exception) -> None:
         post = entry.content.post
         if entry.content.hint and self._is_out_of_reach(entry, error):
-            return await self._record(partial(outbox.give_hint, entry=entry))
+            return await self._record(partial(delivery.give_hint, entry=entry))
         if isinstance(error, RetryLater):
             if post.private_to and not entry.feed:  # the room need not wait for one member's chat
                 pause = timedelta(seconds=error.seconds or PRIVATE_PAUSE)
                 until = self._clock() + min(pause, LONGEST_BACKOFF)
-                return await self._record(partial(outbox.defer, entry=entry, until=until))
+                return await self._record(partial(delivery.defer, entry=entry, until=until))
             if entry.feed:  # the trouble may lie with this one subscriber
-                await self._record(partial(outbox.move_back, entry=entry))
+                await self._record(partial(delivery.move_back, entry=entry))
             raise error  # the room's posts keep their order, so they all wait
         if isinstance(error, Refused) and post.lane and post.kind in _FOR_THE_WHOLE_ROOM:
             log.warning("A post in %s goes to the main chat instead: %s", post.room, error)
-            await self._record(partial(outbox.leave_lane, entry=entry))
+            await self._record(partial(delivery.leave_lane, entry=entry))
             return
         await self._give_up(entry, str(error) if isinstance(error, SendError) else "an error")
         lost = entry.unconfirmed or not isinstance(error, Refused)
@@ -240,7 +243,7 @@ class Courier:
         log.warning("Gave up on a post in %s: %s", post.room, reason)
         if not post.private_to:  # the room's admins can do nothing about a member's direct chat
             failure = Failure(self._clock(), reason)
-            await self._record(partial(outbox.mark_failed, entry=entry, failure=failure))
+            await self._record(partial(delivery.mark_failed, entry=entry, failure=failure))
 
     async def _retry(self, entry: Entry, error: Exception) -> None:
         """Any refusal may be temporary: a right can be given back, and a bot added again."""
@@ -260,7 +263,7 @@ class Courier:
         now = self._clock()
         until = now + min(timedelta(seconds=pause), LONGEST_BACKOFF)
         await self._record(
-            partial(outbox.postpone, entry=entry, now=now, until=until, whole_room=away)
+            partial(delivery.postpone, entry=entry, now=now, until=until, whole_room=away)
         )
 
     async def _finish(self, entry: Entry, parts: Sequence[str], lost: bool = False) -> None:

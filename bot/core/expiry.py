@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 from bot.core.core import Core
 from bot.core.feature import Component
-from storage import calls, erasing, outbox, rooms
+from storage import calls, delivery, erasing, rooms
 from storage.rooms import Room
 
 # How long idempotency keys are kept. Platforms redeliver for a day at most, and a repeat that comes
@@ -36,7 +36,7 @@ async def _expire(core: Core, now: datetime) -> None:
     async with database.write() as session:
         await session.take_turn("pruning")
         await calls.prune(session, now - _MEMORY)
-        await outbox.prune(session, now - _MEMORY)
+        await delivery.prune(session, now - _MEMORY)
     await core.eraser.compact(_cutoffs(core, own, now))
     await database.scrub()
     await core.courier.wake_all()

@@ -2,7 +2,7 @@
 
 from adapters.platform import Refused, RetryLater
 from engine.views import Post, View
-from storage import outbox
+from storage import delivery, outbox
 from storage.outbox import Content
 from tests.bot.rig import ROOM, text
 from tests.bot.test_digests import converse, daily, digests
@@ -28,7 +28,7 @@ async def test_status_counts_failed_posts_for_two_weeks(bot):
         raise Refused("the bot lacks the right to post it")
 
     async def outlast(post):
-        bot.clock.now += outbox.LONGEST_BACKOFF
+        bot.clock.now += delivery.LONGEST_BACKOFF
         raise RetryLater("away", 0.01)
 
     bot.platform.before_send = outlast

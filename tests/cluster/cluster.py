@@ -11,7 +11,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from adapters.catalog import platform_name
 from bot.cluster import pairing
 from bot.cluster.broker import DEAD_LETTERS, Broker, declare, partition_queues
-from storage import outbox
+from storage import delivery
 from storage.database import Server, StorageUnavailable
 from storage.keys import create_key
 from storage.opening import open_database
@@ -118,7 +118,7 @@ class Cluster:
     async def has_delivered_to_telegram(self):
         """An earlier test may have left posts for a platform whose gateways have stopped."""
         async with self.database.read() as session:
-            return "telegram" not in map(platform_name, await outbox.rooms_with_work(session))
+            return "telegram" not in map(platform_name, await delivery.rooms_with_work(session))
 
     @asynccontextmanager
     async def channel(self):

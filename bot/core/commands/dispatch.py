@@ -18,7 +18,7 @@ from bot.core.platforms import has_access
 from bot.core.schedule import at_latest
 from engine.events import ButtonPressed, Command, Event
 from engine.i18n import _, speaking
-from storage import calls, outbox, rooms
+from storage import calls, delivery, outbox, rooms
 from storage.outbox import Action, Entry
 from storage.rooms import Room
 
@@ -117,7 +117,7 @@ class Dispatcher(Component):
         for _look in range(_LOOKS):
             async with self.core.database.read() as session:
                 post = await outbox.holding(session, press.room, press.post)
-                if post or not await outbox.is_sending(session, press.room):
+                if post or not await delivery.is_sending(session, press.room):
                     return post
             await asyncio.sleep(_RECORDING_SECONDS / _LOOKS)
         return None

@@ -11,7 +11,7 @@ from bot.settings.room import RoomSettings
 from engine.errors import UserError
 from engine.i18n import N_, _, amount, moment, ngettext, styled
 from engine.views import Paragraph, View
-from storage import listing, outbox, rooms, values
+from storage import delivery, listing, rooms, values
 
 
 async def _status(call: Call) -> View:
@@ -61,7 +61,7 @@ def _reading(settings: RoomSettings) -> str:
 
 async def _failed_posts(call: Call) -> list[Paragraph]:
     now = call.core.clock().astimezone(call.settings.zone)
-    failures = await outbox.failures(call.session, call.room.id, now)
+    failures = await delivery.failures(call.session, call.room.id, now)
     if not failures:
         return []
     failed = ngettext(
@@ -69,7 +69,7 @@ async def _failed_posts(call: Call) -> list[Paragraph]:
         "Failed: {count} post of mine in the last {period}. The latest ({time}): {reason}.",
         "Failed: {count} posts of mine in the last {period}. The latest ({time}): {reason}.",
         len(failures),
-        period=amount(outbox.FAILURES_KEPT.days, "day"),
+        period=amount(delivery.FAILURES_KEPT.days, "day"),
         time=moment(failures[-1].time, now),
         reason=failures[-1].reason,
     )

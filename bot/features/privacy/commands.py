@@ -12,7 +12,7 @@ from bot.features.privacy.view import privacy_view
 from engine.errors import UserError
 from engine.i18n import N_, _, ngettext, nstyled
 from engine.views import Span, View
-from storage import faq, members, messages, outbox, rooms, tombstones
+from storage import delivery, faq, members, messages, rooms, tombstones
 from storage.erasure_log import Erasure
 from storage.members import Consent
 from storage.messages import Stored
@@ -51,7 +51,7 @@ async def _erase_from_shared_account(call: Call) -> int:
 async def _report(call: Call, erased: str | list[Span]) -> View:
     """What is erased from storage is gone. What is to become of the posts has yet to happen."""
     group = await rooms.within(call.session, call.room.group)
-    known, lost = await outbox.count_changes(call.session, [room.id for room in group])
+    known, lost = await delivery.count_changes(call.session, [room.id for room in group])
     lines = [line(erased)]
     if known:
         lines.append(

@@ -23,8 +23,8 @@ from engine.i18n import speaking
 from engine.tasks import log_failure
 from engine.views import Post
 from storage import messages, promotions, rooms, threads
+from storage.delivery import LONGEST_BACKOFF
 from storage.erasure_log import Promoted
-from storage.outbox import LONGEST_BACKOFF
 from storage.promotions import Promotion
 from storage.rooms import Room
 from storage.session import Session
