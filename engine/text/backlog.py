@@ -51,14 +51,12 @@ class Backlog:
         ahead = sum(len(job.texts) for job in self._jobs if job.urgency <= urgency)
         if ahead + len(texts) > self._limit:
             return None
-        # The encoder takes texts of one length together, so a slice should hold similar ones.
-        order = np.argsort([len(text) for text in texts], kind="stable")
         result = asyncio.get_running_loop().create_future()
-        job = _Job(urgency, next(self._serials), [texts[row] for row in order], result)
+        job = _Job(urgency, next(self._serials), texts, result)
         heapq.heappush(self._jobs, job)
         if self._worker is None or self._worker.done():
             self._worker = asyncio.create_task(self._work())
-        return (await job.result)[np.argsort(order)]
+        return await job.result
 
     async def _work(self) -> None:
         while self._jobs:

@@ -2,7 +2,6 @@
 
 import os
 import threading
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING
@@ -47,7 +46,7 @@ class SentenceEncoder:
 
         def encode_batch(batch: list[int]) -> None:
             slots = [tokens.slots[tokens.bounds[row] : tokens.bounds[row + 1]] for row in batch]
-            vectors[batch] = transformer.run(tokens.table[np.stack(slots)])
+            vectors[batch] = transformer.run([tokens.table[each] for each in slots])
 
         with ThreadPoolExecutor(self.threads) as pool:
             list(pool.map(encode_batch, _batches(lists)))
@@ -65,11 +64,13 @@ class SentenceEncoder:
 
 
 def _batches(lists: Sequence[Sequence[int]]) -> Iterator[list[int]]:
-    """Rows of one length at a time, so that nothing is padded or masked."""
-    by_length = defaultdict(list)
-    for row, ids in enumerate(lists):
-        by_length[len(ids) + 2].append(row)
-    for length, rows in by_length.items():
-        size = _BATCH_TOKENS // length
-        for start in range(0, len(rows), size):
-            yield rows[start : start + size]
+    """Rows, the shortest first, in batches of at most `_BATCH_TOKENS`."""
+    batch: list[int] = []
+    size = 0
+    for length, row in sorted((len(ids) + 2, row) for row, ids in enumerate(lists)):
+        if size + length > _BATCH_TOKENS:
+            yield batch
+            batch, size = [], 0
+        batch.append(row)
+        size += length
+    yield batch

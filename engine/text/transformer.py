@@ -1,7 +1,9 @@
 """Runs the encoder's layers in ONNX Runtime, which starts far sooner than torch."""
 
 import os
+from collections.abc import Sequence
 from functools import partial
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +12,7 @@ from numpy.typing import NDArray
 from safetensors import safe_open
 
 from engine.text.derived_files import derived_path, load_derived
+from engine.text.encoder import WIDTH
 
 
 class Transformer:
@@ -22,11 +25,17 @@ class Transformer:
         graph = derived_path("encoder", weights, "transformer_graph.py")
         self._session = load_derived(graph, partial(_build, weights), _session)
 
-    def run(self, tokens: NDArray[np.float32]) -> NDArray[np.float32]:
-        """From token embeddings [texts, length, WIDTH], each text's mean output."""
-        placed = tokens + self._positions[: tokens.shape[1]]
-        states: NDArray[np.float32] = self._session.run(None, {"tokens": placed})[0]
-        return np.asarray(states.mean(axis=1))
+    def run(self, texts: Sequence[NDArray[np.float32]]) -> NDArray[np.float32]:
+        """From each text's token embeddings, its mean output. Sorted by length, it is quicker."""
+        lengths = [len(text) for text in texts]
+        shapes = [np.array([len(list(same)), length, WIDTH]) for length, same in groupby(lengths)]
+        inputs = {
+            "tokens": np.concatenate([text + self._positions[: len(text)] for text in texts]),
+            "sizes": np.array([count * length for count, length, _ in shapes]),
+            "shapes": shapes,
+        }
+        [states] = self._session.run(None, inputs)
+        return np.stack([text.mean(axis=0) for text in np.split(states, np.cumsum(lengths)[:-1])])
 
 
 def _build(weights: Path) -> bytes:

@@ -1,4 +1,9 @@
-"""The encoder's twelve layers as an ONNX graph with 8-bit matrix products."""
+"""The encoder's twelve layers as an ONNX graph with 8-bit matrix products.
+
+Reading the weights costs as much as a dozen tokens, so texts of different lengths share a pass.
+Their tokens come end to end, in groups of texts of one length. Only attention takes the groups
+apart, so nothing is padded or masked, and no text's result depends on another.
+"""
 
 from typing import Any
 
@@ -15,6 +20,26 @@ _FUSED = "com.microsoft"  # the runtime's own operators
 _LARGEST_WEIGHT = 63
 
 
+def _floats(name: str) -> Any:
+    return helper.make_tensor_value_info(name, TensorProto.FLOAT, [None, WIDTH])
+
+
+def _attention(bias: Any) -> Any:
+    """The graph for one group."""
+    parts = ("query", "key", "value")
+    shaped = [f"shaped {part}" for part in parts]
+    nodes = [
+        *(helper.make_node("Reshape", [part, "shape"], [f"shaped {part}"]) for part in parts),
+        helper.make_node(
+            "MultiHeadAttention", [*shaped, "bias"], ["attended"], domain=_FUSED, num_heads=_HEADS
+        ),
+        helper.make_node("Flatten", ["attended"], ["flat"], axis=2),
+    ]
+    inputs = [*map(_floats, parts), helper.make_tensor_value_info("shape", TensorProto.INT64, [3])]
+    constants = [numpy_helper.from_array(bias, "bias")]
+    return helper.make_graph(nodes, "attention", inputs, [_floats("flat")], constants)
+
+
 class Graph:
     """Each method adds operators, and returns the name of their result."""
 
@@ -28,11 +53,13 @@ class Graph:
         state = self._add("LayerNormalization", "tokens", *scale, epsilon=_EPSILON)
         for layer in range(_LAYERS):
             state = self._layer(state, f"encoder.layer.{layer}")
-        first, last = (
-            helper.make_tensor_value_info(name, TensorProto.FLOAT, ["texts", "length", WIDTH])
-            for name in ("tokens", state)
-        )
-        graph = helper.make_graph(self._nodes, "encoder", [first], [last], self._constants)
+        inputs = [
+            _floats("tokens"),
+            # Of each group: its number of tokens, and its shape as texts, length and width.
+            helper.make_tensor_value_info("sizes", TensorProto.INT64, ["groups"]),
+            helper.make_tensor_sequence_value_info("shapes", TensorProto.INT64, [3]),
+        ]
+        graph = helper.make_graph(self._nodes, "encoder", inputs, [_floats(state)], self._constants)
         operators = [helper.make_opsetid("", 18), helper.make_opsetid(_FUSED, 1)]
         model = helper.make_model(graph, opset_imports=operators, ir_version=9)
         return bytes(model.SerializeToString())
@@ -41,10 +68,9 @@ class Graph:
         parts = [f"{name}.attention.self.{part}" for part in ("query", "key", "value")]
         bias = np.concatenate([self._stock.get_tensor(f"{part}.bias") for part in parts])
         rounded = self._round(state)
-        projected = [self._multiply(rounded, part) for part in parts]
-        attended = self._add(
-            "MultiHeadAttention", *projected, bias, domain=_FUSED, num_heads=_HEADS
-        )
+        groups = [self._add("SplitToSequence", self._multiply(rounded, p), "sizes") for p in parts]
+        each = self._add("SequenceMap", *groups, "shapes", body=_attention(bias))
+        attended = self._add("ConcatFromSequence", each, axis=0)
         state = self._merge(attended, state, f"{name}.attention.output")
         wide = self._multiply(self._round(state), f"{name}.intermediate.dense")
         bias = self._stock.get_tensor(f"{name}.intermediate.dense.bias")
