@@ -65,12 +65,14 @@ class Sqlite(Database):
     async def _opened_by(self, opening: str | None) -> AsyncIterator[Session]:
         """Without an opening statement, it is a snapshot."""
         try:
-            async with self.engine.begin() as connection:
+            async with self.engine.connect() as connection:
                 if opening:
                     await connection.exec_driver_sql(opening)
                 else:
                     connection.info["sqlite3"].begin_reading()
                 yield Session(connection, self.cipher)
+                if opening:
+                    await connection.commit()
         except DatabaseError as error:
             if is_damage(error.orig):
                 raise self._report_damage(str(error.orig)) from error

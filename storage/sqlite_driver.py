@@ -1,15 +1,19 @@
-"""Makes a statement cost one trip to its connection's thread.
+"""Spares most trips to a connection's thread, since one costs more than a typical query.
 
 aiosqlite runs every call on that thread, and SQLAlchemy makes four for a query: open a cursor,
-execute, fetch and close. A trip costs more than most queries do. So SQLAlchemy gets a cursor that
-does all four in one trip, and calls that cannot wait for the disk make none.
+execute, fetch and close. The cursor here makes one trip for a statement, and none for a short
+query. Whatever writes or takes long still runs on the thread.
 """
 
 import sqlite3
 from collections.abc import Iterable, Sequence
+from time import monotonic
 from typing import Any, Self
 
 import aiosqlite
+
+TIME_SLICE = 0.002  # seconds for which a transaction's queries may hold the event loop
+_STEPS_BETWEEN_CHECKS = 200  # of SQLite's virtual machine; a few rows' worth
 
 
 class Connection(sqlite3.Connection):
@@ -17,6 +21,7 @@ class Connection(sqlite3.Connection):
 
     latest: sqlite3.Cursor  # `execute_fetchall` returns its rows, but not their description
     only_reads = False
+    _deadline = 0.0
 
     def execute(self, statement: str, parameters: Any = (), /) -> sqlite3.Cursor:
         self.latest = super().execute(statement, parameters)
@@ -26,6 +31,28 @@ class Connection(sqlite3.Connection):
         """It takes no lock and reads nothing yet, so the event loop may call it."""
         self.execute("BEGIN")
         self.only_reads = True
+        self.start_time_slice()
+
+    def start_time_slice(self) -> None:
+        self._deadline = monotonic() + TIME_SLICE
+
+    def try_in_time_slice(self, statement: str, parameters: Sequence[Any]) -> list[Any] | None:
+        """A query's rows, or None if it ran out of time."""
+        # Interrupting any other statement would roll the transaction back.
+        if not statement.startswith("SELECT") or self._is_late():
+            return None
+        self.set_progress_handler(self._is_late, _STEPS_BETWEEN_CHECKS)
+        try:
+            return self.execute(statement, parameters).fetchall()
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_INTERRUPT:
+                raise
+            return None
+        finally:
+            self.set_progress_handler(None, 0)
+
+    def _is_late(self) -> bool:
+        return monotonic() >= self._deadline
 
 
 class _Cursor:
@@ -43,13 +70,18 @@ class _Cursor:
         return self
 
     async def execute(self, statement: str, parameters: Sequence[Any] = ()) -> None:
-        self._rows = await self._driver.execute_fetchall(statement, parameters)
+        if (rows := self._connection.try_in_time_slice(statement, parameters)) is not None:
+            self._rows = rows
+        else:
+            self._rows = await self._driver.execute_fetchall(statement, parameters)
+            self._connection.start_time_slice()
         done = self._connection.latest
         self.description, self.rowcount = done.description, done.rowcount
         self.lastrowid = done.lastrowid
 
     async def executemany(self, statement: str, rows: Iterable[Sequence[Any]]) -> None:
         self.rowcount = (await self._driver.executemany(statement, rows)).rowcount
+        self._connection.start_time_slice()
 
     async def fetchall(self) -> Iterable[Any]:
         return self._rows
@@ -59,23 +91,17 @@ class _Cursor:
 
 
 async def save_trips(driver: Any) -> Connection:
-    """Replace three methods of a new `aiosqlite.Connection`, and return what it wraps."""
+    """Replace two methods of a new `aiosqlite.Connection`, and return what it wraps."""
     async with driver.cursor() as cursor:
         connection: Connection = cursor.connection
-    commit_on_thread, rollback_on_thread = driver.commit, driver.rollback
-
-    async def commit() -> None:
-        if connection.only_reads:
-            connection.only_reads = False
-            connection.commit()
-        else:
-            await commit_on_thread()
+    rollback_on_thread = driver.rollback
 
     async def rollback() -> None:
-        connection.only_reads = False
-        if connection.in_transaction:  # the pool also rolls back after every commit
+        if connection.only_reads:
+            connection.only_reads = False
+            connection.rollback()
+        elif connection.in_transaction:  # the pool also rolls back after every commit
             await rollback_on_thread()
 
-    driver.cursor = lambda: _Cursor(driver, connection)
-    driver.commit, driver.rollback = commit, rollback
+    driver.cursor, driver.rollback = lambda: _Cursor(driver, connection), rollback
     return connection
