@@ -11,6 +11,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from time import monotonic
 
+from engine.backoff import Backoff
 from engine.events import Event, rooms_of
 from engine.messages import Message
 
@@ -18,7 +19,6 @@ BATCH_SIZE = 1024
 # A commit costs as much as a dozen messages, so a steady trickle of them is gathered first.
 LINGER = 0.1  # seconds from one batch to the next
 _WORTH_A_COMMIT = 32  # messages
-_LINGER_AGAIN_AFTER = 2.0  # seconds, if it gathered nothing
 ROOM_BACKLOG = 50_000
 
 
@@ -30,7 +30,7 @@ class Closed(Exception):
     """The bot stopped before the event was handled."""
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class _Receipt:
     """One call of `submit`."""
 
@@ -70,15 +70,18 @@ class Stream:
         self._queues: dict[str, deque[_Item]] = {}  # the room served longest ago comes first
         self._busy: set[str] = set()
         self._batching = False
+        self._hurried = False  # until the next batch starts
         self._tasks: set[asyncio.Task[None]] = set()
         self._timer: asyncio.TimerHandle | None = None
         self._last_batch = self._last_call = self._linger_from = -math.inf
+        self._linger_backoff = Backoff(first=2 * LINGER, longest=60)
 
-    async def submit(self, events: Sequence[Event]) -> None:
+    async def submit(self, events: Sequence[Event], at_once: bool = False) -> None:
         """Return when every event is handled, or raise what a handler raised.
 
         After a failure the room's waiting events fail too, since they must not overtake it.
         Either way, none of the call's events is still waiting or under way afterwards.
+        With `at_once`, messages do not wait for others to share their commit.
         """
         if not events:
             return
@@ -90,7 +93,7 @@ class Stream:
             for room in rooms_of(event):
                 self._queues.setdefault(room, deque()).append(item)
         self._last_call = monotonic()
-        self._advance()
+        self._advance(at_once)
         await receipt.done
 
     async def drain(self) -> None:
@@ -98,7 +101,7 @@ class Stream:
             self._advance(at_once=True)
             if self._tasks:
                 await asyncio.wait(self._tasks)
-        self._last_batch = -math.inf
+        self._last_batch, self._hurried = -math.inf, False
 
     async def close(self) -> None:
         """Finish what is being handled, and fail what still waits."""
@@ -106,6 +109,7 @@ class Stream:
         await self.drain()
 
     def _advance(self, at_once: bool = False) -> None:
+        self._hurried |= at_once
         if self._timer:
             self._timer.cancel()
             self._timer = None
@@ -122,10 +126,10 @@ class Stream:
                 self._start([item], batch=False)
         if not talking or self._batching:
             return
-        if not at_once and (wait := self._linger(talking)) > 0:
+        if not self._hurried and (wait := self._linger(talking)) > 0:
             self._timer = asyncio.get_running_loop().call_later(wait, self._end_linger)
         else:
-            self._batching, self._last_batch = True, monotonic()
+            self._batching, self._hurried, self._last_batch = True, False, monotonic()
             self._start(self._gather(talking[:BATCH_SIZE]), batch=True)
 
     def _linger(self, rooms: Sequence[str]) -> float:
@@ -138,8 +142,11 @@ class Stream:
 
     def _end_linger(self) -> None:
         # A sender that waits for each commit brings nothing meanwhile, and is only slowed down.
-        if self._last_call < self._last_batch + LINGER / 2:
-            self._linger_from = monotonic() + _LINGER_AGAIN_AFTER
+        calls = {item.receipt for queue in self._queues.values() for item in queue}
+        if len(calls) == 1 or self._last_call < self._last_batch + LINGER / 2:
+            self._linger_from = monotonic() + self._linger_backoff.next_pause()
+        else:
+            self._linger_backoff.reset()
         self._advance(at_once=True)
 
     def _is_next(self, item: _Item, room: str) -> bool:

@@ -8,7 +8,7 @@ database is what allows the acknowledgement, and is read only after a restart or
 import asyncio
 import logging
 from collections import deque
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
 
@@ -18,7 +18,7 @@ from engine.backoff import Backoff
 from engine.errors import describe
 from engine.events import Deleted, Edited, Event, RoomSeen, rooms_of
 from engine.messages import Message
-from engine.stream import BATCH_SIZE, ROOM_BACKLOG, Closed, Overloaded
+from engine.stream import BATCH_SIZE, ROOM_BACKLOG, Closed, Overloaded, Stream
 from engine.tasks import Tasks
 from storage import inbox
 from storage.sequences import scope_of
@@ -44,8 +44,8 @@ class _Entry:
 
 
 class Inbox:
-    def __init__(self, core: Core, handle: Callable[[Sequence[Event]], Awaitable[None]]) -> None:
-        self._core, self._handle = core, handle
+    def __init__(self, core: Core, stream: Stream) -> None:
+        self._core, self._stream = core, stream
         self.tasks = Tasks()
         self._backlogs: dict[str, deque[_Entry]] = {}
         self._workers: dict[str, asyncio.Task[None]] = {}
@@ -67,13 +67,14 @@ class Inbox:
             else:
                 entries.append(self._enqueue(event, accepted))
         try:
-            await self._handle(direct)
-            unstored = await self._store(entries)
+            await self._stream.submit(direct, at_once=bool(entries))  # a command may be waiting
+            calm = {room for room in {e.event.room for e in entries} if self._is_calm(room)}
+            unstored = await self._store([e for e in entries if e.event.room not in calm])
+            unstored += [e for e in entries if e.event.room in calm]
             accepted.set_result(True)
         finally:
             if not accepted.done():
                 accepted.set_result(False)
-        # This happens once in a room's life, as when it is admitted, so it cannot be abused.
         for entry in unstored:
             await entry.handled.wait()
             if not entry.done:
@@ -129,8 +130,21 @@ class Inbox:
             self._workers[room] = self.tasks.start(self._work_off(room))
         return self._backlogs[room]
 
+    def _is_calm(self, room: str) -> bool:
+        """Whether its backlog is one batch of messages, which is quicker handled than stored.
+
+        Their sender then waits for them. If it went on instead, the backlog would never end.
+        """
+        backlog = self._backlogs.get(room, ())
+        return len(backlog) <= BATCH_SIZE and all(
+            isinstance(entry.event, Message) and not entry.after for entry in backlog
+        )
+
     async def _store(self, entries: Sequence[_Entry]) -> list[_Entry]:
-        """Write their rows. Return those that may have none, and yet must not be lost."""
+        """Write their rows. Return those that may have none, and yet must not be lost.
+
+        That happens once in a room's life, as when it is admitted, so it cannot be abused.
+        """
         core, unstored = self._core, []
         new = [entry for entry in entries if queueing.changes_anything(core, entry.event)]
         if not new:
@@ -185,7 +199,9 @@ class Inbox:
                 entry.handled.set()
 
     async def _carry_out(self, entries: Sequence[_Entry]) -> None:
-        await self._handle([entry.event for entry in entries if not entry.only_waits])
+        events = [entry.event for entry in entries if not entry.only_waits]
+        # A command may join the backlog behind these messages, so they do not linger.
+        await self._stream.submit(events, at_once=any(isinstance(e, Message) for e in events))
         if serials := [entry.serial for entry in entries if entry.serial is not None]:
             async with self._core.database.write() as session:
                 await inbox.remove(session, serials)

@@ -54,7 +54,7 @@ class Service(HostBase):
         )
         self.core = core
         self._stream = Stream(partial(take_messages, core), partial(handle, core))
-        self.inbox = Inbox(core, self._stream.submit)
+        self.inbox = Inbox(core, self._stream)
         core.wait_for_changes = self.inbox.wait_for_changes
 
     async def start(self) -> None:

@@ -8,7 +8,7 @@ import pytest
 
 from adapters.commands import as_command
 from adapters.platform import RetryLater
-from bot.core import codes
+from bot.core import codes, ingest
 from bot.core.commands.turns import Turns
 from bot.features.participation import me
 from engine.events import Deleted, Edited
@@ -110,6 +110,34 @@ async def test_a_stuck_room_holds_up_neither_the_platform_nor_another_room(bot):
     go_on.set()
     await bot.service.settle()
     assert (await bot.texts(), await queued(bot)) == (["behind it"], [])
+
+
+async def test_a_sender_waits_for_a_backlog_that_holds_only_messages(bot, monkeypatch):
+    go_on, asked = hold_rights_checks(bot)
+    reached, commit, admitted = asyncio.Event(), asyncio.Event(), ingest.admitted
+
+    async def held(*arguments):
+        reached.set()
+        await commit.wait()
+        return await admitted(*arguments)
+
+    monkeypatch.setattr(ingest, "admitted", held)
+    await bot.service.submit([call(bot, "ada", "/config timezone Europe/Berlin")])
+    await until(lambda: asked)
+    await bot.service.submit([bot.message("ben", "behind it")])
+    go_on.set()
+    await reached.wait()
+    asyncio.get_running_loop().call_soon(commit.set)
+    await bot.service.submit([bot.message("ben", "later")])
+    assert (await bot.texts(), await queued(bot)) == (["behind it", "later"], [])
+
+
+async def test_a_command_does_not_wait_for_messages_to_gather(bot, monkeypatch):
+    monkeypatch.setattr("engine.stream.LINGER", 3600)
+    await bot.service.submit([bot.message("ben", "one")])
+    events = [bot.message("ben", "two"), call(bot, "cy", "/threads")]
+    await asyncio.wait_for(bot.service.submit(events), 30)
+    await answered(bot, events[1])
 
 
 async def test_what_was_acknowledged_is_handled_in_order_after_a_restart(bot):

@@ -131,6 +131,13 @@ async def test_another_event_or_many_messages_end_the_wait(lingering, more):
     assert waiting.done()
 
 
+async def test_a_call_that_is_in_a_hurry_ends_the_wait(lingering):
+    waiting = await lingering.begin(message("a", 1))
+    await asyncio.wait_for(lingering.stream.submit([message("b", 1)], at_once=True), 60)
+    await waiting
+    assert list(map(len, lingering.batches)) == [1, 2]
+
+
 async def test_a_sender_that_waits_for_each_commit_is_held_up_only_once(monkeypatch):
     monkeypatch.setattr(stream_module, "monotonic", lambda: 0.0)
     handlers = Handlers()
