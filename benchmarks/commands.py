@@ -31,7 +31,7 @@ from adapters.commands import as_command
 from bot.app import COMMANDS, open_service
 from bot.core.schedule import SetClock
 from bot.core.service import Service
-from bot.features.answers.indexing import backfill
+from bot.features.answers.backfill import backfill
 from bot.replay.platform import FilePlatform
 from bot.settings.policy import Policy
 from engine.events import Event, RoomSeen

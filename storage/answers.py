@@ -90,30 +90,15 @@ async def replied_to(
     return set(await session.column(_REPLIED, **parameters))
 
 
-async def around(
-    session: Session, room: Room, numbers: Collection[int], earlier: int, later: int
-) -> list[Stored]:
-    """These messages with so many neighbours on either side, in order."""
-    return await _in_parts(session, room, _neighbours(numbers, earlier, later))
-
-
 async def surroundings(
     session: Session, room: Room, numbers: Collection[int], earlier: int, later: int, before: int
 ) -> list[Stored]:
-    """The same, and what follows each in its thread, all up to a number."""
+    """These messages, their neighbours, and what follows each in its thread, up to a number."""
     parameters = {"room": room.key, "numbers": list(numbers), "before": before}
     wanted = {*await session.column(_SEQUELS, **parameters)}
-    wanted |= _neighbours(numbers, earlier, later)
-    return await _in_parts(session, room, {number for number in wanted if number < before})
-
-
-def _neighbours(numbers: Collection[int], earlier: int, later: int) -> set[int]:
-    return {near for n in numbers for near in range(max(1, n - earlier), n + later + 1)}
-
-
-async def _in_parts(session: Session, room: Room, numbers: set[int]) -> list[Stored]:
-    parts = [await numbered(session, room, part) for part in in_lists(sorted(numbers))]
-    return [stored for part in parts for stored in part]
+    wanted |= {near for n in numbers for near in range(max(1, n - earlier), n + later + 1)}
+    parts = in_lists(sorted(number for number in wanted if number < before))
+    return [stored for part in parts for stored in await numbered(session, room, part)]
 
 
 async def stretch(session: Session, room: Room, after: int, through: int) -> list[Stored]:

@@ -20,7 +20,7 @@ _GIVE_UP_AFTER = timedelta(days=30)  # how long withdrawals are retried in a roo
 # No subscriber waits for a post, so among theirs an erasure comes first.
 _SUBSCRIBERS_ORDER = (posts.c.attempts, posts.c.due.is_(None), posts.c.serial)
 _IN_ROOM = posts.c.room_id == bindparam("room")
-_NEXT_RETRY = select(func.min(posts.c.due)).where(PENDING, _IN_ROOM)
+_LEFT = select(func.min(posts.c.due), func.count(posts.c.feed)).where(PENDING, _IN_ROOM)
 _CHANGE = update(posts).where(posts.c.serial == bindparam("entry"))
 _CHANGE_UNLESS_REVISED = _CHANGE.where(posts.c.revision == bindparam("known_revision"))
 
@@ -91,9 +91,10 @@ async def next_for(session: Session, queue: Queue, now: datetime) -> Entry | Non
     return await outbox.first(session, _head_entry(queue.to_subscribers), **_at(queue, now))
 
 
-async def next_retry(session: Session, room_id: str) -> datetime | None:
-    time: datetime | None = await session.value(_NEXT_RETRY, room=room_id)
-    return time
+async def left_in(session: Session, room_id: str) -> tuple[datetime | None, int]:
+    """When the room's next retry is due, and how many posts wait for its subscribers."""
+    [(due, to_subscribers)] = await session.rows(_LEFT, room=room_id)
+    return due, to_subscribers
 
 
 async def lease_next(

@@ -15,9 +15,7 @@ from storage.schema import faq, quotes
 from storage.session import Session
 
 _ENTRIES = (
-    select(*faq.c["room", "number", "id", "body"])
-    .where(faq.c.room.in_(bindparam("rooms")))
-    .order_by(faq.c.number)
+    select(*faq.c["number", "id", "body"]).filter_by(room=bindparam("room")).order_by(faq.c.number)
 )
 
 
@@ -27,15 +25,10 @@ def as_quote(room_key: int, number: int) -> Quote:
 
 
 async def of_room(session: Session, room: Room) -> list[FaqEntry]:
-    return (await of_rooms(session, [room.key]))[room.key]
-
-
-async def of_rooms(session: Session, room_keys: Collection[int]) -> dict[int, list[FaqEntry]]:
-    entries: dict[int, list[FaqEntry]] = {key: [] for key in room_keys}
-    for key, number, entry_id, body in await session.rows(_ENTRIES, rooms=list(entries)):
+    entries = []
+    for number, entry_id, body in await session.rows(_ENTRIES, room=room.key):
         question, answer, *packed = session.cipher.open(body, entry_id)
-        vectors = [*map(b64decode, packed)]
-        entries[key].append(FaqEntry(number, entry_id, question, answer, vectors))
+        entries.append(FaqEntry(number, entry_id, question, answer, [*map(b64decode, packed)]))
     return entries
 
 

@@ -8,7 +8,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 import orjson
-from sqlalchemy import ColumnElement, Integer, Select, bindparam, func, insert, select, update
+from sqlalchemy import ColumnElement, Integer, Select, bindparam, func, insert, or_, select, update
 
 from engine.messages import Candidate, Kind, Link, Media, Message, Source
 from engine.spoilers import conceal, mark_bars
@@ -164,6 +164,24 @@ _NUMBERED = (
     .where(messages.c.room == bindparam("room"), messages.c.number.in_(bindparam("numbers")))
     .order_by(messages.c.number)
 )
+# A statement of one fixed shape is compiled only once, so the unused places get empty stretches.
+_STRETCHES_AT_ONCE = 16
+_STRETCHES = (
+    kept()
+    .add_columns(messages.c.room)
+    .where(
+        or_(
+            *(
+                (messages.c.room == bindparam(f"room{n}"))
+                & messages.c.number.between(bindparam(f"first{n}"), bindparam(f"last{n}"))
+                for n in range(_STRETCHES_AT_ONCE)
+            )
+        )
+    )
+)
+_BODIES = select(*messages.c["address", "number", "body"]).where(
+    messages.c.address.in_(bindparam("addresses")), KEPT
+)
 _ADDRESSED = kept().where(messages.c.address == bindparam("address"))
 
 
@@ -201,6 +219,26 @@ async def numbered(session: Session, room: Room, numbers: Collection[int]) -> li
     return await load(session, room, _NUMBERED, room=room.key, numbers=list(numbers))
 
 
+async def in_stretches(
+    session: Session, stretches: Sequence[tuple[Room, int, int]]
+) -> dict[int, list[Stored]]:
+    """By room key, and in order: the messages of any rooms, each from one number to another."""
+    rows: dict[int, dict[int, Any]] = {room.key: {} for room, _, _ in stretches}
+    for part in in_lists(stretches, _STRETCHES_AT_ONCE):
+        bounds = [(room.key, first, last) for room, first, last in part]
+        bounds += [(0, 1, 0)] * (_STRETCHES_AT_ONCE - len(part))
+        parameters: dict[str, int] = {}
+        for n, (key, first, last) in enumerate(bounds):
+            parameters |= {f"room{n}": key, f"first{n}": first, f"last{n}": last}
+        for *row, key in await session.rows(_STRETCHES, **parameters):
+            rows[key][row[0]] = row
+    known = {room.key: room for room, _, _ in stretches}
+    return {
+        key: await unseal(session, known[key], [found[number] for number in sorted(found)])
+        for key, found in rows.items()
+    }
+
+
 async def find(session: Session, room: Room, which: int | str) -> Stored | None:
     """By number or by the platform's id. A gap is not found."""
     if isinstance(which, str):
@@ -208,6 +246,20 @@ async def find(session: Session, room: Room, which: int | str) -> Stored | None:
     else:
         found = await numbered(session, room, [which])
     return next(iter(found), None)
+
+
+async def unchanged(
+    session: Session, earlier: Sequence[tuple[Room, Stored]]
+) -> list[tuple[Room, Stored]]:
+    """Those of these messages, of any rooms, that are still stored with the same text."""
+    by_address = {address(room, each.message.id): (room, each) for room, each in earlier}
+    same = []
+    for name, number, body in await session.rows(_BODIES, addresses=list(by_address)):
+        room, stored = by_address[name]
+        text, _ = words_in(room, session.cipher.open(body, name))
+        if (number, text) == (stored.number, stored.message.text):
+            same.append((room, stored))
+    return same
 
 
 async def latest(

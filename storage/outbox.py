@@ -270,7 +270,8 @@ async def _entry(session: Session, row: Any) -> Entry:
     envelope = _open(session, row.envelope)
     content = _open(session, row.content) if row.content else envelope
     parts = list(envelope.private_parts)
-    if not parts and not row.feed:  # a subscriber's post is private, so the envelope has them all
+    # An unsent post has none. A subscriber's is private, so the envelope has them all.
+    if not parts and not row.feed and row.action != Action.SEND:
         parts = await session.column(_PARTS, entry=row.serial)
     action = Action(row.action) if row.action else None
     return Entry(

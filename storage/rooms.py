@@ -183,8 +183,8 @@ async def save_settings(session: Session, room: Room, settings: Mapping[str, str
     await _change(session, room.id, settings=settings)
 
 
-async def save_language(session: Session, room: Room, language: str) -> None:
-    await _change(session, room.id, language=language)
+async def save_languages(session: Session, by_room_id: Mapping[str, str]) -> None:
+    await session.run_many(_CHANGE, [{"changed": k, "language": v} for k, v in by_room_id.items()])
 
 
 async def save_group_settings(session: Session, room: Room, settings: Mapping[str, str]) -> None:

@@ -13,7 +13,6 @@ from sqlalchemy import (
     BigInteger,
     Executable,
     Integer,
-    Select,
     bindparam,
     case,
     delete,
@@ -55,9 +54,9 @@ _LINKS = (
     .outerjoin_from(messages, _parents, _IS_PARENT)
     .where(messages.c.room == _ROOM)
 )
-_ITS_LANE = func.coalesce(messages.c.lane, "")  # or SQLite would pick that column's index
+_its_lane = func.coalesce(messages.c.lane, "")  # or SQLite would pick that column's index
 _STRETCH = _LINKS.where(
-    messages.c.number.between(bindparam("first"), bindparam("last")), bindparam("lane") == _ITS_LANE
+    messages.c.number.between(bindparam("first"), bindparam("last")), bindparam("lane") == _its_lane
 )
 _MOVE = update(messages).where(messages.c.room == _ROOM, messages.c.number == bindparam("n"))
 
@@ -137,7 +136,7 @@ async def regroup_lane(
     stretch = {"lane": lane, "first": numbers.start, "last": numbers.stop - 1}
     left = await _regroup(session, room, _STRETCH, threshold, **stretch)
     for part in in_lists(left):  # the lanes that were started on these messages follow their roots
-        links = _LINKS.where(messages.c.thread.in_(part), lane != _ITS_LANE)
+        links = _LINKS.where(messages.c.thread.in_(part), _its_lane != lane)
         await _move(session, room, links, threshold)
 
 
@@ -152,7 +151,7 @@ async def join_lane(session: Session, room: Room, lane: str, root: str, threshol
 
 
 async def _regroup(
-    session: Session, room: Room, links: Select[Any], threshold: float, **parameters: Any
+    session: Session, room: Room, links: Executable, threshold: float, **parameters: Any
 ) -> set[int]:
     left = await _move(session, room, links, threshold, **parameters)
     # A parent has the lower number, except where `/link` names an imported one. Such an answer
@@ -166,7 +165,7 @@ async def _regroup(
 
 
 async def _move(
-    session: Session, room: Room, links: Select[Any], threshold: float, **parameters: Any
+    session: Session, room: Room, links: Executable, threshold: float, **parameters: Any
 ) -> set[int]:
     """Put the messages of `links` in their parents' threads, and return those that they left."""
     rows = await session.rows(links, in_room=room.key, threshold=threshold, **parameters)

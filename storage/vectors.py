@@ -2,25 +2,31 @@
 
 from base64 import b64decode, b64encode
 from collections.abc import Collection, Mapping, Sequence
-from functools import cache
 from typing import NamedTuple
 
-from sqlalchemy import Executable, bindparam, delete, select, update
+from sqlalchemy import bindparam, delete, select, update
 
 from storage.keys import Cipher
 from storage.rooms import Room
 from storage.schema import rooms, vectors
-from storage.session import Session, Upsert
+from storage.session import Session, insert_if_new
 
-_SEALED = select(*vectors.c["serial", "number", "vector"]).where(
-    vectors.c.room == bindparam("room")
+Key = tuple[int, int]  # a room's key, and a message's number
+
+_AMONG = select(*vectors.c["room", "number", "vector"]).where(
+    vectors.c.room.in_(bindparam("rooms")), vectors.c.number.in_(bindparam("numbers"))
 )
-_NUMBERED = _SEALED.where(vectors.c.number.in_(bindparam("numbers")))
-_QUESTIONS = _SEALED.where(vectors.c.question, vectors.c.serial > bindparam("serial"))
-_REPLACED = delete(vectors).where(
-    vectors.c.room == bindparam("in_room"),
-    vectors.c.number.in_(bindparam("numbers")),
-    ~vectors.c.question,
+_QUESTIONS = select(*vectors.c["serial", "number", "vector"]).where(
+    vectors.c.room == bindparam("room"), vectors.c.question, vectors.c.serial > bindparam("serial")
+)
+_REPLACED = delete(vectors).filter_by(
+    room=bindparam("room"), number=bindparam("number"), question=False
+)
+_SEARCHED = (
+    update(rooms)
+    .where(rooms.c.key == bindparam("room"))
+    .where(rooms.c.searched.between(bindparam("after"), bindparam("through")))
+    .values(searched=bindparam("through"))
 )
 
 
@@ -30,17 +36,29 @@ class Sealed(NamedTuple):
     vector: bytes
 
 
-def _place(room: Room, number: int) -> str:
-    return f"vector {room.key} {number}"
+def _place(room_key: int, number: int) -> str:
+    return f"vector {room_key} {number}"
+
+
+def _open(cipher: Cipher, room_key: int, number: int, sealed: bytes) -> bytes:
+    return b64decode(cipher.open(sealed, _place(room_key, number)))
 
 
 def unseal(cipher: Cipher, room: Room, rows: Sequence[Sealed]) -> list[bytes]:
-    return [b64decode(cipher.open(row.vector, _place(room, row.number))) for row in rows]
+    return [_open(cipher, room.key, row.number, row.vector) for row in rows]
 
 
-async def load(session: Session, room: Room, numbers: Collection[int]) -> dict[int, bytes]:
-    rows = await session.rows(_NUMBERED, room=room.key, numbers=list(numbers))
-    return dict(zip((row.number for row in rows), unseal(session.cipher, room, rows), strict=True))
+async def load(session: Session, keys: Collection[Key]) -> dict[Key, bytes]:
+    # SQLite uses no index for a list of pairs, so this asks for each number in each room.
+    wanted = set(keys)
+    room_keys, numbers = {room for room, _ in wanted}, {number for _, number in wanted}
+    return {
+        (room, number): _open(session.cipher, room, number, sealed)
+        for room, number, sealed in await session.rows(
+            _AMONG, rooms=[*room_keys], numbers=[*numbers]
+        )
+        if (room, number) in wanted
+    }
 
 
 async def questions_after(session: Session, room: Room, serial: int) -> list[Sealed]:
@@ -48,24 +66,19 @@ async def questions_after(session: Session, room: Room, serial: int) -> list[Sea
     return sorted(map(Sealed._make, await session.rows(_QUESTIONS, room=room.key, serial=serial)))
 
 
-async def keep(session: Session, room: Room, packed: Mapping[int, bytes], question: bool) -> None:
+async def keep(session: Session, packed: Mapping[Key, bytes], question: bool) -> None:
     """A question's vector replaces any other, and is replaced by none."""
     rows = [
         {
-            "room": room.key,
+            "room": room,
             "number": number,
             "question": question,
             "vector": session.cipher.seal(b64encode(vector).decode(), _place(room, number)),
         }
-        for number, vector in packed.items()
+        for (room, number), vector in packed.items()
     ]
-    await session.run(_REPLACED, in_room=room.key, numbers=list(packed))
-    await session.run_many(_addition(session.upsert), rows)
-
-
-@cache
-def _addition(upsert: Upsert) -> Executable:
-    return upsert(vectors).on_conflict_do_nothing()
+    await session.run_many(_REPLACED, [{"room": room, "number": number} for room, number in packed])
+    await session.run_many(insert_if_new(session.upsert, vectors), rows)
 
 
 async def remove(session: Session, room: Room, number: int) -> None:
@@ -80,7 +93,5 @@ async def unsearched(session: Session) -> dict[str, int]:
 
 async def mark_searched(session: Session, stretches: Sequence[tuple[Room, int, int]]) -> None:
     """A stretch runs after one number through another. It counts once those before it do."""
-    joins = rooms.c.searched.between(bindparam("after"), bindparam("through"))
-    change = update(rooms).where(rooms.c.key == bindparam("room"), joins)
     rows = [{"room": room.key, "after": after, "through": last} for room, after, last in stretches]
-    await session.run_many(change.values(searched=bindparam("through")), rows)
+    await session.run_many(_SEARCHED, rows)

@@ -41,8 +41,8 @@ async def analyse(
     ids = {each.number: each.message.id for each in chat}
     known: dict[str, Vectors] = {}
     for part in in_lists(ids, 500):
-        packed = await vectors.load(session, room, part)
-        known.update(zip((ids[n] for n in packed), unpack(list(packed.values())), strict=True))
+        packed = await vectors.load(session, [(room.key, number) for number in part])
+        known.update(zip((ids[n] for _, n in packed), unpack(list(packed.values())), strict=True))
     loop = asyncio.get_running_loop()
 
     def through_backlog(messages: Sequence[Message]) -> Vectors | None:

@@ -127,13 +127,10 @@ class Courier:
     async def _plan_ahead(self, queue: Queue) -> None:
         """Once a room's own posts are out, turn to its subscribers. Set a timer for any retry."""
         room_id = queue.room_id
-        subscribers = Queue(room_id, to_subscribers=True)
         async with self._database.read() as session:
-            due = await delivery.next_retry(session, room_id)
-            if queue != subscribers and await delivery.has_work(
-                session, subscribers, self._clock()
-            ):
-                self._wake(subscribers)
+            due, to_subscribers = await delivery.left_in(session, room_id)
+        if to_subscribers and not queue.to_subscribers:
+            self._wake(Queue(room_id, to_subscribers=True))
         if due is not None and room_id in self._platforms:
             seconds = max(FIRST_PAUSE, (due - self._clock()).total_seconds())
             self.tasks.call_later(room_id, seconds, partial(self.wake, room_id))

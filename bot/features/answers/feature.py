@@ -4,9 +4,9 @@ from functools import partial
 
 from bot.core.feature import Feature
 from bot.features.answers import (
+    backfill,
     faq,
     indexes,
-    indexing,
     learning,
     suggester,
     thresholds,
@@ -19,7 +19,7 @@ ANSWERS = Feature(
     components=(
         suggester.Suggester,
         indexes.QuestionIndexes,
-        indexing.Backfill,
+        backfill.Backfill,
         learning.Learner,
         voting.Reactions,
     ),

@@ -1,22 +1,16 @@
-"""Finds the questions to index, also among messages that did not arrive live."""
+"""Finds the questions to index."""
 
-from collections.abc import Sequence
-from itertools import count
+from collections.abc import Iterable, Mapping, Sequence
 
 from bot.core.compute import compute
 from bot.core.core import Core
-from bot.core.feature import Component
-from bot.core.vectors import MessageVectors
 from engine.answers.features import BEFORE
 from engine.answers.reuse import INDEXED, LEAST_WORDING, is_fresh_start
 from engine.messages import Kind
-from engine.text.backlog import Urgency
-from storage import answers, rooms, vectors
+from storage import messages
 from storage.messages import Stored
 from storage.rooms import Room
-
-_STRETCH = 512  # messages of one room, before the next room's turn
-_POLLS_APART = 5
+from storage.vectors import Key
 
 
 async def new_questions(
@@ -35,13 +29,11 @@ async def new_questions(
     worded = {key: p for key, p in zip(said, chances, strict=True) if p >= LEAST_WORDING}
     if not worded:
         return found
-    chat: dict[tuple[int, int], Stored] = {}
+    rooms = {room.key: room for room, _ in stretches}
     async with core.database.read() as session:
-        for room, _ in stretches:
-            numbers = [number for key, number in worded if key == room.key]
-            for each in await answers.around(session, room, numbers, BEFORE, 0):
-                key = room.key, each.number
-                chat[key] = said[key] if key in worded else each
+        context = await messages.in_stretches(session, _leading_up(rooms, worded))
+    chat = {(key, each.number): each for key, its in context.items() for each in its}
+    chat.update((key, said[key]) for key in worded if key in chat)
     asked = [key for key in chat if key in worded]
     linked = [(each.message, each.link) for each in chat.values()]
     in_context = await compute(finder.asking_chances, linked, [chat[key].message for key in asked])
@@ -56,39 +48,12 @@ async def new_questions(
     return found
 
 
-class Backfill(Component):
-    """Indexes the questions that the suggester did not see: imported, old, or in an overflow."""
-
-    def __init__(self, core: Core) -> None:
-        super().__init__(core)
-        self._polls = count()
-
-    async def poll(self) -> None:
-        if next(self._polls) % _POLLS_APART == 0 and not self.tasks:
-            self.tasks.start(self._work())
-
-    async def _work(self) -> None:
-        while await backfill(self.core):
-            pass
-
-
-async def backfill(core: Core) -> bool:
-    """Index some of a catch-up, an import or an overflow in each room. False when none moved."""
-    async with core.database.read() as session:
-        searched = await vectors.unsearched(session)
-        behind = [await rooms.find(session, name) for name in filter(core.node.owns, searched)]
-    wanted = [room for room in behind if room and core.policy.settings(room).suggestions_per_day]
-    advanced = [await _advance(core, room, searched[room.id]) for room in wanted]
-    return any(advanced)
-
-
-async def _advance(core: Core, room: Room, after: int) -> bool:
-    through = min(after + _STRETCH, room.last_number)
-    async with core.database.read() as session:
-        chat = await answers.stretch(session, room, after, through)
-    found = [each for each, _ in (await new_questions(core, [(room, chat)]))[room.key]]
-    if await core.get(MessageVectors).of(room, found, Urgency.REST, questions=True) is None:
-        return False
-    async with core.database.write(room.id) as session:
-        await vectors.mark_searched(session, [(room, after, through)])
-    return True
+def _leading_up(rooms: Mapping[int, Room], keys: Iterable[Key]) -> list[tuple[Room, int, int]]:
+    """The stretches that hold these messages and their context. Those that overlap are merged."""
+    merged: list[tuple[Room, int, int]] = []
+    for key, number in sorted(keys):
+        first = number - BEFORE
+        if merged and merged[-1][0].key == key and merged[-1][2] >= first:
+            first = merged.pop()[1]
+        merged.append((rooms[key], first, number))
+    return merged

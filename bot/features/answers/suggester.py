@@ -15,6 +15,7 @@ from bot.features.answers import indexing, offers
 from bot.features.answers.learning import Learner
 from engine.answers.late_answers import is_late, possible_questions
 from engine.answers.reuse import SURELY_ASKS
+from engine.compiled import Floats
 from engine.events import Edited
 from engine.stream import BATCH_SIZE
 from engine.text.backlog import Urgency
@@ -23,6 +24,7 @@ from storage.columns import EPOCH
 from storage.database import StorageUnavailable
 from storage.messages import Arrival, Stored
 from storage.rooms import Room
+from storage.vectors import Key
 
 log = logging.getLogger(__name__)
 
@@ -42,6 +44,7 @@ class Suggester(Component):
     def __init__(self, core: Core) -> None:
         super().__init__(core)
         self._waiting: deque[tuple[datetime, _Waiting]] = deque(maxlen=MOST_WAITING)
+        self._turn: list[tuple[datetime, _Waiting]] = []  # taken from there, and under way
         self._working = False
         # By room and id: the number and time of each recent message.
         self._seen: FIFOCache[tuple[int, str], tuple[int, datetime]] = FIFOCache(8 * MOST_WAITING)
@@ -76,6 +79,11 @@ class Suggester(Component):
         if room and stored:
             self._enqueue([_Waiting(room, stored.number, stored)])
 
+    def first_pending(self) -> dict[int, int]:
+        """By room key: the lowest number of the messages that it has yet to search."""
+        pending = ((each.room.key, each.number) for _, each in (*self._turn, *self._waiting))
+        return dict(sorted(pending, reverse=True))
+
     def _enqueue(self, batch: list[_Waiting]) -> None:
         deadline = self.core.clock() + STALE_AFTER
         self._waiting.extend((deadline, each) for each in batch)
@@ -86,16 +94,19 @@ class Suggester(Component):
     async def _work(self) -> None:
         try:
             while self._waiting:
-                turn = [self._waiting.popleft() for _ in range(min(BATCH_SIZE, len(self._waiting)))]
-                await self._take_turn([each for _, each in turn], deadline=turn[0][0])
-                self.core.get(Learner).refit(each.room for _, each in turn if each.arrived)
+                size = min(BATCH_SIZE, len(self._waiting))
+                self._turn = [self._waiting.popleft() for _ in range(size)]
+                turn = [each for _, each in self._turn]
+                await self._take_turn(turn, deadline=self._turn[0][0])
+                self._turn = []
+                self.core.get(Learner).refit(each.room for each in turn if each.arrived)
                 if len(self._waiting) < BATCH_SIZE:
                     await self.tasks.linger(LINGER)
         finally:
-            self._working = False
+            self._turn, self._working = [], False
 
     async def _take_turn(self, turn: list[_Waiting], deadline: datetime) -> None:
-        """All rooms share the search for questions and the last commit; most need nothing else."""
+        """All rooms share the indexing of questions and the last commit; most need nothing else."""
         core = self.core
         by_room: dict[int, list[_Waiting]] = defaultdict(list)
         for each in turn:
@@ -105,43 +116,46 @@ class Suggester(Component):
             for batch in by_room.values()
             if core.policy.settings(batch[-1].room).suggestions_per_day
         ]
-        found = await indexing.new_questions(
-            core, [(batch[-1].room, [w.stored for w in batch if w.stored]) for batch in active]
-        )
+        sure = await self._index(active)
         searched = []
         for batch in active:
             room, numbers = batch[-1].room, [each.number for each in batch]
             try:
-                indexed = await self._suggest(room, batch, found[room.key], deadline)
+                await self._suggest(room, batch, sure or {}, deadline)
             except StorageUnavailable:
                 raise
             except Exception:
                 log.exception("Made no suggestions for some messages of %s", room.id)
                 continue
-            if indexed and numbers == list(range(numbers[0], numbers[-1] + 1)):
+            if sure is not None and numbers == list(range(numbers[0], numbers[-1] + 1)):
                 searched.append((room, numbers[0] - 1, numbers[-1]))
         if searched:
             async with core.database.write(*(room.id for room, _, _ in searched)) as session:
                 await vectors.mark_searched(session, searched)
 
+    async def _index(self, batches: list[list[_Waiting]]) -> dict[Key, Floats] | None:
+        """The vectors of those that surely ask, or None if the encoder did not take them."""
+        chats = [(batch[-1].room, [w.stored for w in batch if w.stored]) for batch in batches]
+        found = await indexing.new_questions(self.core, chats)
+        asked = [(room, each, chance) for room, _ in chats for each, chance in found[room.key]]
+        questions = [(room, each) for room, each, _ in asked]
+        rows = await self.core.get(MessageVectors).of_questions(questions, Urgency.QUESTION)
+        if rows is None:
+            return None
+        return {
+            (room.key, each.number): row
+            for (room, each, chance), row in zip(asked, rows, strict=True)
+            if chance >= SURELY_ASKS
+        }
+
     async def _suggest(
-        self,
-        room: Room,
-        batch: list[_Waiting],
-        found: list[tuple[Stored, float]],
-        deadline: datetime,
-    ) -> bool:
-        """Return whether the encoder took the questions."""
+        self, room: Room, batch: list[_Waiting], sure: dict[Key, Floats], deadline: datetime
+    ) -> None:
         core = self.core
-        questions = [each for each, _ in found]
-        rows = await core.get(MessageVectors).of(room, questions, Urgency.QUESTION, questions=True)
-        sure = {each.number: at for at, (each, chance) in enumerate(found) if chance >= SURELY_ASKS}
-        suggests_links = core.policy.settings(room).has_default_linker
         for _, number, stored, may_be_late, arrived in batch:
             if stored is None or arrived is None or core.clock() > deadline:
                 continue
-            if number in sure and rows is not None:
-                await offers.answer(core, room, stored, arrived, rows[sure[number]])
-            elif may_be_late and suggests_links:
+            if (room.key, number) in sure:
+                await offers.answer(core, room, stored, arrived, sure[room.key, number])
+            elif may_be_late and core.policy.settings(room).has_default_linker:
                 await offers.late_answer(core, room, stored, arrived)
-        return rows is not None

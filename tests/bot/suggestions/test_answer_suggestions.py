@@ -8,6 +8,8 @@ import pytest
 from sqlalchemy import event
 
 from bot.features.answers import indexing
+from bot.features.answers.backfill import backfill
+from bot.features.answers.suggester import Suggester
 from bot.replay.player import replay
 from engine.events import Deleted, Edited, MemberJoined
 from engine.messages import Kind
@@ -190,9 +192,20 @@ async def test_a_catch_up_is_silent_and_indexed_later(bot):
     question = bot.message("ann", QUESTION, time=old)
     await bot.submit(question, bot.message("bob", ANSWER, question.id, time=old))
     assert await bot.rows("vectors") == []
-    assert await indexing.backfill(bot.service.core)
-    assert not await indexing.backfill(bot.service.core)
+    assert await backfill(bot.service.core)
+    assert not await backfill(bot.service.core)
     assert await ask(bot)
+
+
+async def test_the_backfill_stops_at_what_the_suggester_is_about_to_search(bot, monkeypatch):
+    await bot.submit(bot.message("ann", QUESTION, time=bot.clock.now - LATER))
+    go_on = asyncio.Event()
+    monkeypatch.setattr(Suggester, "_take_turn", lambda *_, **__: go_on.wait())
+    await bot.handle(bot.message("cy", AGAIN))
+    assert await backfill(bot.service.core)
+    assert not await backfill(bot.service.core)
+    assert [row.number for row in await bot.rows("vectors")] == [1]
+    go_on.set()
 
 
 @pytest.mark.sqlite
