@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from engine.compiled import Array
 from engine.links.features import Features, empty_features
 from engine.links.model import LinkModel
+from engine.links.recent_rows import RecentRows, fingerprint
 from engine.links.review.reviewer import Arrival, Reviewer
 from engine.links.rows import CERTAIN, joined, note_link
 from engine.links.scoring import score_rows
@@ -24,10 +25,15 @@ class Linker:
         self.model = model
         history = history[-WINDOW:]
         self._ids = [message.id for message, _ in history]
+        self._fingerprints = [fingerprint(message) for message, _ in history]
         self._rows = model.encode([message for message, _ in history])
         places = {message_id: at for at, message_id in enumerate(self._ids)}
         for at, (_, link) in enumerate(history):
             note_link(self._rows, at, link, places)
+
+    @property
+    def recent(self) -> RecentRows:
+        return RecentRows(self._fingerprints, self._rows)
 
     def link(self, messages: Sequence[Message]) -> list[Link]:
         """A message's `reply_to` is taken as given, however far back it points."""
@@ -51,6 +57,7 @@ class Linker:
                 note_link(rows, at, given[at], places)
         score_rows(rows, first, self.model.network, features or empty_features(1))
         self._ids, self._rows = ids[-WINDOW:], joined(rows[-WINDOW:])
+        self._fingerprints = [*self._fingerprints, *map(fingerprint, messages[-WINDOW:])][-WINDOW:]
         for field in ("given", "parents", "chances"):
             encoded[field] = rows[field][first:]
         results = (rows[field][first:].tolist() for field in ("parents", "chances", "start_chance"))

@@ -175,3 +175,14 @@ async def test_what_arrives_during_a_review_gets_the_next_one(bot, monkeypatch):
     await bot.start(POLICY)
     await bot.submit(*chat[:10])
     assert [(lane.reviewed, lane.length) for lane in await bot.rows("lanes")] == [(20, 20)]
+
+
+async def test_a_room_where_commands_are_used_is_reviewed_sooner(bot):
+    enough = review.GATHERED_WHILE_BROWSED
+    chat = chat_of(2 * enough)
+    await bot.start(POLICY)
+    await bot.submit(*chat[:enough])
+    assert [lane.reviewed for lane in await bot.rows("lanes")] == [0]
+    await bot.ask("ben", "/threads")
+    await bot.submit(*chat[enough:])
+    assert [lane.reviewed for lane in await bot.rows("lanes")] == [2 * enough]

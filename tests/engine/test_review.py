@@ -45,6 +45,14 @@ def test_a_live_lane_ends_with_a_files_links_whatever_its_batches_and_restarts(
     assert list(shown.values()) == [link for _, link in link_chat(model, messages)]
 
 
+def test_a_linkers_recent_rows_stand_in_for_encoding_again(model):
+    messages, linker = random_chat(SIZE, 0), Linker(model)
+    linker.link(messages[:-10])
+    edited = [replace(each, text="edited") for each in messages[-30:]]
+    for wanted in (messages, messages[-50:-10:2], edited, []):
+        assert linker.recent.encode(model, wanted).tobytes() == model.encode(wanted).tobytes()
+
+
 def test_lanes_of_a_file_are_reviewed_apart_and_come_out_in_order(model, monkeypatch):
     monkeypatch.setattr(whole_chats, "BATCH", 50)
     sizes = {"busy": SIZE, "quiet": 3}

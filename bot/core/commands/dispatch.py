@@ -77,6 +77,8 @@ class Dispatcher(Component):
         runs = room.admitted and (rate is Rate.ALLOWED or spec.effect is Effect.ERASES)
         if runs and spec.reads_links:
             await self.core.get(Reviews).catch_up(room.id)
+            if spec.effect is Effect.SHOWS:
+                self.core.get(Reviews).keep_close(room.id)
         if spec.effect is Effect.ERASES and room.admitted:
             await self._runner.change(request, silent=rate is Rate.IGNORED)
         elif rate is Rate.IGNORED:

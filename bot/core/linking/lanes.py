@@ -13,6 +13,7 @@ from engine.links.linker import Linker, link_lanes
 from engine.links.model import LinkModel
 from engine.links.published.catalog import load_method
 from engine.links.published.linker import start_linker
+from engine.links.recent_rows import RecentRows
 from engine.links.settings import WINDOW
 from engine.messages import Link, Message
 from storage import messages
@@ -96,6 +97,10 @@ class Lanes:
             session, batch.room, WINDOW, lane=batch.lane, on_arrival=True
         )
         return [(stored.message, stored.link) for stored in window]
+
+    def recent(self, key: LaneKey) -> RecentRows:
+        """None of them while the lane is being linked. It may be called outside a transaction."""
+        return self._warm[key].linker.recent if key in self._warm else RecentRows()
 
     def drop(self, room_keys: Collection[int]) -> None:
         for key in [key for key in self._warm if key[0] in room_keys]:

@@ -7,15 +7,20 @@ have gathered, or the room has fallen quiet.
 
 import asyncio
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import count
 from weakref import WeakValueDictionary
+
+from cachetools import TTLCache
 
 from bot.core.compute import compute
 from bot.core.core import Core
 from bot.core.feature import Component
+from bot.core.linking.lanes import LaneKey
+from bot.core.linking.linking import Linking
 from bot.settings.policy import Policy
 from engine.links.model import LinkModel
+from engine.links.recent_rows import RecentRows
 from engine.links.review import reviewer
 from engine.links.review.blocks import first_needed, first_unsettled
 from engine.messages import Link
@@ -26,8 +31,11 @@ from storage.messages import Arrival, Stored
 from storage.reviews import Lane
 
 GATHERED = 256  # messages of a room, after which it is reviewed unasked
+GATHERED_WHILE_BROWSED = 64
 STEP = 512  # messages that one transaction revises, while all other writers wait
 _POLLS_APART = 15
+
+Recent = Callable[[LaneKey], RecentRows]
 
 
 class Reviews(Component):
@@ -36,6 +44,7 @@ class Reviews(Component):
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._gathered: Counter[str] = Counter()
         self._active: set[str] = set()  # since the last look for quiet rooms
+        self._browsed: TTLCache[str, None] = TTLCache(maxsize=1024, ttl=600)
         self._due: dict[str, None] = {}
         self._working = False
         self._polls = count()
@@ -45,13 +54,22 @@ class Reviews(Component):
         core = self.core
         async with self._locks.setdefault(room_id, asyncio.Lock()):
             self._gathered.pop(room_id, None)
-            await review_room(core.database, core.models.linker, core.policy, room_id)
+            recent = core.get(Linking).lanes.recent
+            await review_room(core.database, core.models.linker, core.policy, room_id, recent)
+
+    def keep_close(self, room_id: str) -> None:
+        """Review the room more often for a while, so that a further command waits less."""
+        self._browsed[room_id] = None
 
     def on_messages(self, arrivals: Sequence[Arrival]) -> None:
         sizes = Counter(arrival.room.id for arrival in arrivals)
         self._gathered.update(sizes)
         self._active.update(sizes)
-        self._enqueue([room_id for room_id in sizes if self._gathered[room_id] >= GATHERED])
+        self._enqueue([room_id for room_id in sizes if self._has_gathered(room_id)])
+
+    def _has_gathered(self, room_id: str) -> bool:
+        enough = GATHERED_WHILE_BROWSED if room_id in self._browsed else GATHERED
+        return self._gathered[room_id] >= enough
 
     async def poll(self) -> None:
         if next(self._polls) % _POLLS_APART == 0:
@@ -77,26 +95,33 @@ class Reviews(Component):
             self._due.clear()  # after a failure, `poll` finds them again
 
 
-async def review_room(database: Database, model: LinkModel, policy: Policy, room_id: str) -> None:
+async def review_room(
+    database: Database,
+    model: LinkModel,
+    policy: Policy,
+    room_id: str,
+    recent: Recent = lambda _: RecentRows(),
+) -> None:
     async with database.read() as session:
         behind = await reviews.lanes_behind(session, room_id)
     for lane in behind:
         left: Lane | None = lane
         while left and left.reviewed < left.length:
-            left = await _step(database, model, policy, room_id, left)
+            left = await _step(database, model, policy, room_id, left, recent)
 
 
 async def _step(
-    database: Database, model: LinkModel, policy: Policy, room_id: str, lane: Lane
+    database: Database, model: LinkModel, policy: Policy, room_id: str, lane: Lane, recent: Recent
 ) -> Lane | None:
     """Return the lane afterwards, or None if it is gone or another process has reviewed it."""
     through = min(lane.length, lane.reviewed + STEP)
+    known = recent((lane.room, lane.lane))
     async with database.read() as session:
         if (room := await rooms.by_key(session, lane.room)) is None:
             return None
         positions = range(first_needed(lane.reviewed), through)
         window = await reviews.window(session, room, lane, positions)
-    links = await compute(_review, model, lane.reviewed, window)
+    links = await compute(_review, model, lane.reviewed, window, known)
     first_number = _number_at(window, first_needed(through), lane)
     async with database.write(room_id) as session:
         room = await rooms.by_key(session, lane.room)
@@ -117,9 +142,11 @@ def _number_at(window: Sequence[tuple[int, Stored]], position: int, lane: Lane) 
     return numbers[-1] if numbers else lane.first_number
 
 
-def _review(model: LinkModel, reviewed: int, window: Sequence[tuple[int, Stored]]) -> list[Link]:
+def _review(
+    model: LinkModel, reviewed: int, window: Sequence[tuple[int, Stored]], known: RecentRows
+) -> list[Link]:
     try:
-        lane = reviewer.Reviewer(model, reviewed)
+        lane = reviewer.Reviewer(model, reviewed, known)
         lane.add([reviewer.Arrival(at, stored.message, stored.link) for at, stored in window])
         return lane.review()
     except Exception as error:  # or one odd message would block every command in its room

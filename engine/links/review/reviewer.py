@@ -8,6 +8,7 @@ import numpy as np
 
 from engine.compiled import Array
 from engine.links.model import LinkModel
+from engine.links.recent_rows import RecentRows
 from engine.links.review.blocks import AHEAD, BEFORE, BLOCK, first_needed, first_unsettled
 from engine.links.review.decoding import decode
 from engine.links.review.extraction import describe
@@ -28,10 +29,13 @@ class Reviewer:
     So reviewing after every message, once at the end, or after a restart gives the same result.
     """
 
-    def __init__(self, model: LinkModel, reviewed: int = 0) -> None:
+    def __init__(
+        self, model: LinkModel, reviewed: int = 0, recent: RecentRows | None = None
+    ) -> None:
         """To go on from a review made when the lane had had `reviewed` messages, `add` those from
         position `first_needed(reviewed)` on."""
         self._model, self._reviewed = model, reviewed
+        self._recent = recent or RecentRows()
         self._positions: list[int] = []
         self._links: list[Link] = []
         self._rows = np.zeros(0, ROW)
@@ -44,7 +48,8 @@ class Reviewer:
         if linked_rows is not None:
             self._rows = joined(self._rows, linked_rows)
             return
-        self._rows = joined(self._rows, self._model.encode([each.message for each in arrivals]))
+        encoded = self._recent.encode(self._model, [each.message for each in arrivals])
+        self._rows = joined(self._rows, encoded)
         places = {link.id: at for at, link in enumerate(self._links)}
         for at in range(known, len(self._links)):
             note_link(self._rows, at, self._links[at], places)
