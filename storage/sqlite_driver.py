@@ -2,7 +2,7 @@
 
 aiosqlite runs every call on that thread, and SQLAlchemy makes four for a query: open a cursor,
 execute, fetch and close. The cursor here makes one trip for a statement, and none for a short
-query. Whatever writes or takes long still runs on the thread.
+query or a small insert. Whatever takes long, waits for a lock or commits runs on the thread.
 """
 
 import sqlite3
@@ -12,7 +12,8 @@ from typing import Any, Self
 
 import aiosqlite
 
-TIME_SLICE = 0.002  # seconds for which a transaction's queries may hold the event loop
+TIME_SLICE = 0.002  # seconds for which a transaction's statements may hold the event loop
+_FEW_ROWS = 32
 _STEPS_BETWEEN_CHECKS = 200  # of SQLite's virtual machine; a few rows' worth
 
 
@@ -37,7 +38,9 @@ class Connection(sqlite3.Connection):
         self._deadline = monotonic() + TIME_SLICE
 
     def try_in_time_slice(self, statement: str, parameters: Sequence[Any]) -> list[Any] | None:
-        """A query's rows, or None if it ran out of time."""
+        """The statement's rows, or None if it has to run on the thread."""
+        if self.is_small_insert(statement, rows=statement.count("(?")):
+            return self.execute(statement, parameters).fetchall()
         # Interrupting any other statement would roll the transaction back.
         if not statement.startswith("SELECT") or self._is_late():
             return None
@@ -50,6 +53,12 @@ class Connection(sqlite3.Connection):
             return None
         finally:
             self.set_progress_handler(None, 0)
+
+    def is_small_insert(self, statement: str, rows: int) -> bool:
+        """Under the write lock it waits for nobody, and leaves the disk to the commit."""
+        plain = statement.startswith("INSERT") and "SELECT" not in statement
+        writing = self.in_transaction and not self.only_reads
+        return plain and writing and rows <= _FEW_ROWS and not self._is_late()
 
     def _is_late(self) -> bool:
         return monotonic() >= self._deadline
@@ -79,9 +88,12 @@ class _Cursor:
         self.description, self.rowcount = done.description, done.rowcount
         self.lastrowid = done.lastrowid
 
-    async def executemany(self, statement: str, rows: Iterable[Sequence[Any]]) -> None:
-        self.rowcount = (await self._driver.executemany(statement, rows)).rowcount
-        self._connection.start_time_slice()
+    async def executemany(self, statement: str, rows: Sequence[Sequence[Any]]) -> None:
+        if self._connection.is_small_insert(statement, len(rows)):
+            self.rowcount = self._connection.executemany(statement, rows).rowcount
+        else:
+            self.rowcount = (await self._driver.executemany(statement, rows)).rowcount
+            self._connection.start_time_slice()
 
     async def fetchall(self) -> Iterable[Any]:
         return self._rows
