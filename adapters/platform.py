@@ -80,6 +80,12 @@ class Host(Protocol):
         A room's events are handled in the order of the calls. If this raises, submit them again.
         """
 
+    def hurry(self) -> None:
+        """Call it when a command is held back until an earlier `submit` returns.
+
+        That call's messages then stop waiting for others to share their commit.
+        """
+
     async def take_direct(self, call: Command) -> Post | None:
         """Submit a call from a direct chat to the room that it is about.
 

@@ -17,7 +17,7 @@ from engine.messages import Message
 
 BATCH_SIZE = 1024
 # A commit costs as much as a dozen messages, so a steady trickle of them is gathered first.
-LINGER = 0.1  # seconds from one batch to the next
+LINGER = 0.2  # seconds from one batch to the next
 _WORTH_A_COMMIT = 32  # messages
 ROOM_BACKLOG = 50_000
 
@@ -96,6 +96,10 @@ class Stream:
         self._advance(at_once)
         await receipt.done
 
+    def hurry(self) -> None:
+        """Let the waiting messages go without others."""
+        self._advance(at_once=bool(self._queues))
+
     async def drain(self) -> None:
         while self._tasks or self._timer:
             self._advance(at_once=True)
@@ -137,13 +141,17 @@ class Stream:
         queues, now = [self._queues[room] for room in rooms], monotonic()
         if now < self._linger_from or sum(map(len, queues)) >= _WORTH_A_COMMIT:
             return 0
-        only_messages = all(isinstance(item.event, Message) for queue in queues for item in queue)
-        return self._last_batch + LINGER - now if only_messages else 0
+        if not all(isinstance(item.event, Message) for queue in queues for item in queue):
+            return 0
+        end = self._last_batch + LINGER
+        return (min(end, self._last_call + LINGER / 4) if self._is_lone_call() else end) - now
+
+    def _is_lone_call(self) -> bool:
+        return len({item.receipt for queue in self._queues.values() for item in queue}) == 1
 
     def _end_linger(self) -> None:
         # A sender that waits for each commit brings nothing meanwhile, and is only slowed down.
-        calls = {item.receipt for queue in self._queues.values() for item in queue}
-        if len(calls) == 1 or self._last_call < self._last_batch + LINGER / 2:
+        if self._is_lone_call() or self._last_call < self._last_batch + LINGER / 2:
             self._linger_from = monotonic() + self._linger_backoff.next_pause()
         else:
             self._linger_backoff.reset()

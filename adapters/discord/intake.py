@@ -12,7 +12,7 @@ from adapters.discord.history import History
 from adapters.discord.translation import Place
 from adapters.platform import Host, Refused
 from engine.backoff import retry
-from engine.events import Event, MemberBanned, RoomRemoved, RoomSeen
+from engine.events import ButtonPressed, Command, Event, MemberBanned, RoomRemoved, RoomSeen
 from engine.messages import Message
 from engine.tasks import Tasks, log_failure
 
@@ -118,6 +118,8 @@ class Intake:
 
     def _queue(self, feed: Feed, event: Event) -> None:
         feed.waiting.append(event)
+        if feed.busy and isinstance(event, Command | ButtonPressed):
+            self._host.hurry()
         if len(feed.waiting) > QUEUE_LIMIT:
             # The gateway cannot be paused. Messages can be read again later; the rest cannot.
             log.warning("Discord: %s is too far behind and will be read from history", feed.id)

@@ -25,11 +25,14 @@ Submit = Callable[[Sequence[Event]], Awaitable[None]]
 class Subscription:
     """Has its own channel. Closing it passes all unacknowledged deliveries to the next standby."""
 
-    def __init__(self, partition: int, channel: AbstractChannel, broker: Broker) -> None:
+    def __init__(
+        self, partition: int, channel: AbstractChannel, broker: Broker, hurry: Callable[[], None]
+    ) -> None:
         self.partition = partition
         self.active = False  # a standby learns that its turn has come only by a delivery
         self._channel = channel
         self._broker = broker
+        self._hurry = hurry
         self._deliveries: list[AbstractIncomingMessage] = []
         self._ended = False
         self._news = asyncio.Event()
@@ -88,6 +91,8 @@ class Subscription:
         await queue.consume(self._receive)
 
     async def _receive(self, delivery: AbstractIncomingMessage) -> None:
+        if self._deliveries:  # this one may be a command, which must wait for their commit
+            self._hurry()
         self._deliveries.append(delivery)
         self._news.set()
 

@@ -128,7 +128,8 @@ class Worker(Node):
 
     async def _subscribe(self, connection: AbstractConnection, number: int) -> Subscription:
         with broker_errors():
-            subscription = Subscription(number, await connection.channel(), self._broker)
+            channel = await connection.channel()
+            subscription = Subscription(number, channel, self._broker, self._service.hurry)
         self._subscriptions[number] = subscription
         await subscription.open()
         return subscription

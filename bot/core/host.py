@@ -31,6 +31,9 @@ class HostBase:
         spec = self._commands.get(command)
         return spec.complete(typed)[:MAX_COMPLETIONS] if spec and spec.complete else []
 
+    def hurry(self) -> None:
+        """A gateway keeps no message waiting."""
+
     async def take_direct(self, call: Command) -> Post | None:
         return await self._direct.take(call)
 

@@ -87,6 +87,9 @@ class Service(HostBase):
         with self.metrics.committing(len(events)):
             await self.inbox.accept(events)
 
+    def hurry(self) -> None:
+        self._stream.hurry()
+
     async def settle(self) -> None:
         """Wait until everything submitted is handled, answered and sent."""
         await self._stream.drain()

@@ -26,6 +26,7 @@ class RecordingHost:
         self.events = []
         self.values = {}
         self.failures = 0  # how many of the next calls of `submit` fail
+        self.hurried = 0
         self.admitting = True
         self.direct_calls = []
         self.private_rooms = set()
@@ -40,6 +41,9 @@ class RecordingHost:
             self.failures -= 1
             raise OSError("the disk is full")
         self.events.extend(events)
+
+    def hurry(self):
+        self.hurried += 1
 
     async def take_direct(self, call):
         self.direct_calls.append(call)

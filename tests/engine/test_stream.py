@@ -138,6 +138,13 @@ async def test_a_call_that_is_in_a_hurry_ends_the_wait(lingering):
     assert list(map(len, lingering.batches)) == [1, 2]
 
 
+async def test_hurrying_ends_the_wait(lingering):
+    waiting = await lingering.begin(message("a", 1))
+    lingering.stream.hurry()
+    await asyncio.wait_for(waiting, 60)
+    assert len(lingering.batches) == 2
+
+
 async def test_a_sender_that_waits_for_each_commit_is_held_up_only_once(monkeypatch):
     monkeypatch.setattr(stream_module, "monotonic", lambda: 0.0)
     handlers = Handlers()
