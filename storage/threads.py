@@ -23,6 +23,7 @@ from sqlalchemy import (
 )
 
 from engine.messages import Kind, Link, Source
+from storage.columns import Id
 from storage.messages import KEPT, STEP, Arrival, kept_in, load, place_of, relink
 from storage.rooms import Room
 from storage.schema import messages, rooms, threads
@@ -56,7 +57,8 @@ _LINKS = (
 )
 _its_lane = func.coalesce(messages.c.lane, "")  # or SQLite would pick that column's index
 _STRETCH = _LINKS.where(
-    messages.c.number.between(bindparam("first"), bindparam("last")), bindparam("lane") == _its_lane
+    messages.c.number.between(bindparam("first"), bindparam("last")),
+    bindparam("lane", type_=Id) == _its_lane,
 )
 _MOVE = update(messages).where(messages.c.room == _ROOM, messages.c.number == bindparam("n"))
 

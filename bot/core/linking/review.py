@@ -38,6 +38,10 @@ _POLLS_APART = 15
 Recent = Callable[[LaneKey], RecentRows]
 
 
+def _no_linkers(_: LaneKey) -> RecentRows:
+    return RecentRows()
+
+
 class Reviews(Component):
     def __init__(self, core: Core) -> None:
         super().__init__(core)
@@ -100,7 +104,7 @@ async def review_room(
     model: LinkModel,
     policy: Policy,
     room_id: str,
-    recent: Recent = lambda _: RecentRows(),
+    recent: Recent = _no_linkers,
 ) -> None:
     async with database.read() as session:
         behind = await reviews.lanes_behind(session, room_id)
@@ -111,7 +115,12 @@ async def review_room(
 
 
 async def _step(
-    database: Database, model: LinkModel, policy: Policy, room_id: str, lane: Lane, recent: Recent
+    database: Database,
+    model: LinkModel,
+    policy: Policy,
+    room_id: str,
+    lane: Lane,
+    recent: Recent = _no_linkers,
 ) -> Lane | None:
     """Return the lane afterwards, or None if it is gone or another process has reviewed it."""
     through = min(lane.length, lane.reviewed + STEP)
