@@ -25,8 +25,8 @@ class CachedTokenizer:
             self.forget()
         word_tokens, split = self.word_tokens, [text.split(" ") for text in texts]
         new = list(set(chain(*split)).difference(word_tokens))
-        for word, ids in zip(new, self._splitter.encode(new, num_threads=1), strict=True):
-            word_tokens[word] = tuple(ids[:MAX_SENTENCE_TOKENS])
+        for word in new:  # one by one, since the library starts a thread for every list
+            word_tokens[word] = tuple(self._splitter.encode(word)[:MAX_SENTENCE_TOKENS])
         self._letters += sum(map(len, new))
         spell = word_tokens.__getitem__
         return [list(chain(*map(spell, words)))[:MAX_SENTENCE_TOKENS] for words in split]
