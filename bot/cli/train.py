@@ -97,13 +97,9 @@ def train(
     typer.echo(f"Wrote {out}, version {model.version}. Use it with {use}--weights {out}.")
 
 
-def check_writable(out: Path) -> None:
-    if out.is_dir() or not os.access(out.parent, os.W_OK):
-        raise UserError(f"{out}: cannot be written; give a file in a folder that you can write to")
-
-
 def check_ready(out: Path) -> None:
     """Refuse now what would otherwise fail after the training."""
-    check_writable(out)
+    if out.is_dir() or not os.access(out.parent, os.W_OK):
+        raise UserError(f"{out}: cannot be written; give a file in a folder that you can write to")
     if find_spec("torch") is None:
         raise UserError("training needs torch; in a clone, run `pip install '.[train]'`")

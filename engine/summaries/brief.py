@@ -10,12 +10,14 @@ from engine.messages import Kind, Message
 from engine.summaries.cues import is_news
 from engine.summaries.model import BriefModel
 from engine.summaries.ranking import LONG_THREAD, Attention, Score, score_threads
+from engine.summaries.releases import outdated_releases
 from engine.summaries.titles import Title, title_of
 
 LEADING = 5  # threads on the first page
 LEADING_PENALTY = 0.5  # the weight of an unclear title there, where further down it is 1
 SHORTLIST = 20  # threads whose titles are read before the order is settled
-CLEAR = 1.0  # in log odds: the clarity of a title, past which more adds nothing
+CLEAR = 2.0  # in log odds: the clarity of a title, past which more adds nothing
+OUTDATED = 4.0  # in log odds: what a release loses there once a newer one is out
 
 
 @dataclass(frozen=True)
@@ -64,7 +66,9 @@ def make_brief(
     ]
     items.sort(key=lambda item: (item.score.small_talk, -item.score.importance))
     first = sorted(items[:SHORTLIST], key=_leading_order)
-    return [*first[:LEADING], *sorted(first[LEADING:], key=_skimming_order), *items[SHORTLIST:]]
+    outdated = outdated_releases([item.title for item in first])
+    rest = sorted(first[LEADING:], key=lambda item: _skimming_order(item, item.title in outdated))
+    return [*first[:LEADING], *rest, *items[SHORTLIST:]]
 
 
 def _leading_order(item: Item) -> tuple[bool, float]:
@@ -73,9 +77,9 @@ def _leading_order(item: Item) -> tuple[bool, float]:
     return item.score.small_talk, penalty - item.score.importance
 
 
-def _skimming_order(item: Item) -> tuple[bool, float]:
+def _skimming_order(item: Item, outdated: bool) -> tuple[bool, float]:
     """A reader skims the lesser threads, so one whose title says nothing saves no reading."""
-    return item.score.small_talk, _unclarity(item) - item.score.importance
+    return item.score.small_talk, OUTDATED * outdated + _unclarity(item) - item.score.importance
 
 
 def _unclarity(item: Item) -> float:

@@ -7,51 +7,62 @@ import re
 
 from engine.acts.cues import any_of
 
-_NUMBERED = r"(?:v?\d+\.\d[\w.-]*|build \d+|(?:new|next) (?:version|release|build|firmware|update))"
+_VERSION = r"v?\d+\.\d[\w.-]*(?![\w.]| (?:год|лет|час|месяц|рок|hour|day|year))"
+_NUMBERED = rf"(?:{_VERSION}|build \d+|(?:new|next) (?:version|release|build|firmware|update))"
 RELEASE = re.compile(
     any_of(
         rf"{_NUMBERED}(?: [\w'-]+){{0,5}} (?:released|published|submitted|approved"
         r"|is (?:now |finally )?(?:out|live|available|up|here))",
-        rf"(?:released|releasing|published|announcing|just pushed)(?: [\w'-]+){{0,3}} {_NUMBERED}",
+        r"(?:released|releasing|published|announcing|just pushed|uploaded|bumped)"
+        rf"(?: [\w'-]+){{0,3}} {_NUMBERED}",
         r"(?<!the )release notes|now (?:available|live|released)|just (?:released|launched)",
         r"^(?:\w+ )?(?:beta|stable) release|(?:got|been|is now) merged|ready (?:for|to) test\w*",
-        r"releases/tag|new release|implemented in (?:the )?latest",
+        r"releases/tag|new release|implemented in (?:the )?latest|^announcing",
         r"^(?:(?:i|we)(?:'ve| have)? )?(?:just )?(?:created|made|wrote|published|put together) an?"
         r"(?: [\w-]+){0,2} (?:site|website|wiki|guide|write-?up|tutorial|tool|library)",
-        r"(?:вышел|вышла|выпустил\w*|зарелизил\w*)(?: [\w-]+){0,3} (?:верси\w+|релиз|v?\d+\.\d+)",
+        r"(?:вышел|вышла|выпустил\w*|зарелизил\w*|вийш(?:ов|ла)|випусти\w+)(?: [\w-]+){0,3} "
+        rf"(?:верс[иі]\w+|рел[иі]з|{_VERSION})",
         r"(?:vy[šs]l[ao]|vy[šs]iel|wysz[łl]a|wyszedł|saiu|salió|sortie de)(?: \w+){0,3} "
-        r"(?:verzi\w+|wersj\w+|vers[iã]\w+|v?\d+\.\d+)",
+        rf"(?:verzi\w+|wersj\w+|vers[iã]\w+|{_VERSION})",
+        r"(?:acabamos de|ya) (?:lançar|lanzar|publicar|está disponible)",
         r"nouvelle version (?:est )?(?:disponible|sortie)|neue version (?:ist )?(?:da|verfügbar)",
+        rf"{_VERSION} (?:ist (?:da|raus|draußen|erschienen)|est (?:sortie?|dispo\w*))",
     )
 )
 WARNING = re.compile(
-    r"^\W*(?:warning|psa|heads[ -]up|attention|important|advisory|announcement|reminder|внимание"
-    r"|важно|объявление|pozor|upozornenie|oznam|uwaga|atenção|aviso(?: importante)?"
-    r"|achtung)\s*(?:[:!,]|-|$)|"
+    # Programs print warnings too, with paths and brackets in them.
+    r"^[^\w>`]*(?:warning(?![^\n]*[/\\(_=])|psa|heads[ -]up|attention|important|advisory"
+    r"|announcement|reminder|внимание|важно|объявление|увага|важливо|оголошення|pozor|upozornenie"
+    r"|oznam|uwaga|atenção|atención|aviso(?: importante)?|achtung|wichtig)\s*(?:[:!,]|-|$)|"
     + any_of(
-        r"(?:an?|critical|serious|new) (?:\w+ ){0,2}vulnerabilit(?:y|ies)",
+        r"(?:an?|critical|serious|new)[ -](?:\w+[ -]){0,2}vulnerabilit(?:y|ies)",
         r"vulnerabilit(?:y|ies) (?:in|was|were|has|have|found|affect\w*)",
         r"cve-\d+|data breach|(?:was|been|got) (?:hacked|compromised)",
-        r"security (?:warning|advisory|alert|hole|flaw|fix|update)|malware|phishing|beware",
+        r"security (?:warning|advisory|alert|hole|flaw|fix|update)|beware of",
+        r"(?:is|contains?|spreads?|spreading|installs?) malware|phishing \w+",
         r"(?:do not|don't|hold off on) (?:upgrad|updat|install)\w* (?:to|your|the latest)",
         r"v?\d+\.\d[\w.]* should be avoided|avoid (?:version |v)\d+\.\d+",
         r"breaking changes?|outage|scheduled maintenance|will be (?:down|offline|closed|archived)",
         r"уязвимост\w+|взломали|мошенник\w*|технические работы|буд[еу]т недоступ\w+",
+        r"вразливіст\w+|зламали|шахра[їя]\w*|технічні роботи|буд(?:е|уть) недоступ\w+",
         r"zranite[ľl]n\w+|odst[áa]vk\w+|v[ýy]padok|bude(?: \w+){0,3} nedostupn\w+",
         r"podatno[śs]\w+|awaria|vulnerabilidade?\w*|faille de sécurité|sicherheitslücke",
-    ),
-    re.M,
+    )
 )
 EVENT = re.compile(
     any_of(
-        r"(?:next|upcoming|our|tonight's|tomorrow's) (?:\w+ )?(?:meet-?up|meeting|event|workshop)",
+        r"(?:next|upcoming|tonight's|tomorrow's) (?:\w+ )?(?:meet-?up|meeting|event|workshop)",
         r"(?:meet-?up|meeting|event|session|workshop)(?: \w+){0,3} (?:cancell?ed|postponed|moved)",
         r"(?:meet-?up|hackathon|webinar) (?:is |will be )?(?:on|this|next|tomorrow|tonight|today)",
-        r"(?:looking for|need|call for) (?:\w+ )?(?:testers|volunteers)|help (?:on|with) testing",
-        r"registration is (?:now )?open|we(?:'ve| have) decided|from now on|is now known as",
-        r"(?:завтра|сегодня|будет|состоится|пройд[её]т)(?: [\w:]+){0,4} (?:митап|вебинар)",
-        r"приглашаем|zapraszam\w*|poz[ýy]vam\w*",
-        r"pr[óo]xim[oa] (?:encontro|reunião|reunión)|prochaine réunion",
+        r"(?:looking for|need|call for) (?:\w+ )?(?:testers|volunteers|speakers)",
+        r"(?:your|y'all's|like|need) help (?:on|with) testing",
+        r"registration is (?:now )?open|we(?:'ve| have) decided|is now known as",
+        r"^from now on(?!,? (?:when )?i\b)",
+        r"(?:discord|server|channel|group|chat|room) (?:has moved|is moving)",
+        r"(?:завтра|сегодня|будет|состоится|пройд[её]т|відбудеться)(?: [\w:]+){0,4} "
+        r"(?:м[иі]тап|веб[иі]нар|конференц[иі]я|эфир)",
+        r"приглашаем|анонсируем|ищет спикеров|запрошуємо|zapraszamy|poz[ýy]vam\w*",
+        r"pr[óo]xim[oa] (?:encontro|reunião|reunión)|prochaine réunion|nächstes treffen",
     )
 )
 TO_EVERYONE = re.compile(r"(?<!\w)@/?(?:all|everyone|here|room|channel)\b")
@@ -69,6 +80,7 @@ SETTLED = re.compile(
         r"(?<!не )(?:решили|договорились|исправил[аи]?|починил[аи]?|заработало|помогло)",
         r"оказалось|(?:проблема|дело) был[ао] (?:в|из-за)|(?<!не )разобрал(?:ся|ась)",
         r"вопрос (?:снят|реш[её]н)",
+        r"(?<!не )(?:вирішили|домовилися|виправи(?:в|ла|ли)|запрацювало|допомогло)|виявилося",
         r"u[žz] (?:to )?(?:funguje|ide)|vyrie[šs]en\w+|opraven[ée]|dohodnut[ée]",
         r"już działa|naprawi[łl]\w*|okazało się|ustalili\w*",
         r"resolvi(?:do)?|(?<!não )funcionou|decidimos|c'est (?:réglé|corrigé)|gelöst",
@@ -79,6 +91,7 @@ WORKED = re.compile(
     any_of(
         r"(?:that|it|this) (?:worked|works|did it|did the trick|fixed it|helped)|works now|^works",
         r"(?<!не )(?:помогло|заработало|сработало|получилось)|то,? что нужно",
+        r"(?<!не )(?:допомогло|запрацювало|спрацювало)",
         r"pomohlo|funguje to|zadziałało|funcionou|deu certo|funcionó|ça marche|hat geklappt",
     )
 )
@@ -91,6 +104,7 @@ FAILED = re.compile(
         r"не (?:помог\w*|работает|сработало|получилось|получается|подходит|то|пойд[её]т|спасает)",
         r"вс[её] равно|(?:по)?пробовала?(?= *[,.)]|$| уже| не)|^нет",
         r"уже (?:пробовал|стоит|делал)\w*",
+        r"не (?:допомогло|працює|спрацювало|виходить)|все одно",
         r"nefunguje|nepomohlo|nie działa|não funcion\w+|no funcion\w+|marche pas|geht nicht",
     )
 )
@@ -112,10 +126,19 @@ COARSE = re.compile(
         r"kurv\w+|kurw\w+|kokot\w*|porra|caralho|merda|mierda|putain|merde|schei[ßs]\w+",
     )
 )
-_DOUBT = re.compile(
+# A word that denies or supposes what follows it.
+DOUBT = re.compile(
     any_of(
-        r"not|never|\w+n't|think|guess|probably|наверное|вроде",
-        r"if|unless|when|once|until|hop(?:e|ing)\w*|maybe|whether|если|когда|ak|ke[ďd]|je[śs]li|wenn",
+        r"not|never|\w+n['’]t|dont|cant|think|guess|probably|наверное|вроде|не|nie|não|nicht|pas",
+        r"if|unless|when|once|until|hop(?:e|ing)\w*|maybe|whether|если|когда|якщо|коли|ak|ke[ďd]|je[śs]li|wenn",
+    )
+)
+
+# One member's own plans and troubles are no news for the room.
+_PERSONAL = re.compile(
+    any_of(
+        r"i(?:'m|'ll|'d|'ve| am)?(?![\w' ]{0,12}(?:found|looking for |need|host|organi[sz]))",
+        r"my|looking forward|good luck|thanks|мой|мо[ёюя]|меня|мене",
     )
 )
 
@@ -123,7 +146,7 @@ _DOUBT = re.compile(
 def is_news(text: str) -> bool:
     """Whether a text announces a release, a danger, an outage, an event or a new rule."""
     text = text[:240].lower().replace("’", "'")
-    return any(_states(cue, text) for cue in (RELEASE, WARNING, EVENT))
+    return _states(RELEASE, text) or any(_states(cue, text, _PERSONAL) for cue in (WARNING, EVENT))
 
 
 def settles(text: str) -> bool:
@@ -134,10 +157,10 @@ def worked(text: str) -> bool:
     return _states(WORKED, text)
 
 
-def _states(cue: re.Pattern[str], text: str) -> bool:
+def _states(cue: re.Pattern[str], text: str, *unless: re.Pattern[str]) -> bool:
     """Whether the cue is there, in a sentence that does not ask, suppose or deny."""
     if (found := cue.search(text)) is None:
         return False
     before = re.split(r"[.!?]\s|\n", text[: found.start()])[-1]
     after = re.split(r"[.!]\s|\n|https?:", text[found.end() :])[0]
-    return "?" not in after and not _DOUBT.search(before)
+    return "?" not in after and not any(each.search(before) for each in (DOUBT, *unless))

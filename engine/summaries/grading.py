@@ -1,50 +1,34 @@
-"""How well a brief's entries read to someone who has not seen the chat."""
+"""How clear a brief's titles are to someone who has not seen the chat."""
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
 from engine.acts.cues import QUESTION_MARK
 from engine.compiled import Array
-from engine.summaries.keywords import stems
 from engine.summaries.model import BriefWeights, chances, log_odds
 from engine.summaries.outcomes import Ending, Entry
 from engine.summaries.passages import DANGLING, MACHINERY
 
 
-class Grade(NamedTuple):
-    title: float  # about 0 if it makes no sense alone or is private, 1 if vague, 2 if clear
-    quote: float  # the chance that the outcome's quotation tells a reader something; 0 for none
-
-
 def graded_texts(entries: Sequence[Entry]) -> list[str]:
-    """What the full encoder must read: each title, and then its quotation or nothing."""
-    return [text for each in entries for text in (each.item.title.in_full(), _quoted(each))]
+    """What the full encoder must read."""
+    return [each.item.title.in_full() for each in entries]
 
 
-def grade(entries: Sequence[Entry], vectors: Array, weights: BriefWeights) -> list[Grade]:
-    """`vectors` are those of `graded_texts`. With zeros instead, the grades rest on form alone."""
+def grade(entries: Sequence[Entry], vectors: Array, weights: BriefWeights) -> list[float]:
+    """About 0 for a title that is private or makes no sense alone, 1 if vague, and 2 if clear.
+
+    `vectors` are those of `graded_texts`. With zeros instead, the grades rest on form alone.
+    """
     if not entries:
         return []
-    of_titles, of_quotes = grading_features(entries, vectors)
-    titles = 2 * chances(log_odds(of_titles, weights.title_grade))
-    quotes = chances(log_odds(of_quotes, weights.quote_grade)) * [*map(bool, map(_quoted, entries))]
-    return list(map(Grade, titles.tolist(), quotes.tolist()))
+    return list(2 * chances(log_odds(grading_features(entries, vectors), weights.title_grade)))
 
 
-def grading_features(entries: Sequence[Entry], vectors: Array) -> tuple[Array, Array]:
-    titles, quotes = vectors[0::2], vectors[1::2]
-    likeness = 2 * (titles * quotes).sum(axis=1, keepdims=True)
-    return (
-        np.hstack([np.array([*map(_title_form, entries)], np.float32), titles]),
-        np.hstack([np.array([*map(_quote_form, entries)], np.float32), likeness, quotes]),
-    )
-
-
-def _quoted(entry: Entry) -> str:
-    return entry.outcome.quote.text if entry.outcome and entry.outcome.quote else ""
+def grading_features(entries: Sequence[Entry], vectors: Array) -> Array:
+    return np.hstack([np.array([*map(_title_form, entries)], np.float32), vectors])
 
 
 def _title_form(entry: Entry) -> tuple[float, ...]:
@@ -64,18 +48,4 @@ def _title_form(entry: Entry) -> tuple[float, ...]:
         bool(outcome and outcome.ending in (Ending.ANSWERED, Ending.REPLIED, Ending.OPEN)),
         item.score.banter,
         math.log(max(1, item.people)),
-    )
-
-
-def _quote_form(entry: Entry) -> tuple[float, ...]:
-    text, title = _quoted(entry), entry.item.title.in_full()
-    ending = entry.outcome and entry.outcome.ending
-    return (
-        ending in (Ending.ANSWERED, Ending.SETTLED),
-        ending is Ending.REPLIED,
-        math.log1p(len(text)),
-        "[" in text or "/" in text,  # it points to a page
-        text.endswith("…"),
-        math.sqrt(len(stems(text) & stems(title))),
-        QUESTION_MARK.search(title) is not None,
     )

@@ -10,26 +10,24 @@ from engine.acts.cues import QUESTION_MARK
 from engine.answers.questions import Question
 from engine.summaries.brief import SHORTLIST, Item, make_brief
 from engine.summaries.cues import COARSE, RELEASE, is_news, worked
-from engine.summaries.grading import Grade, graded_texts
 from engine.summaries.outcomes import Ending, Entry, Outcome, is_clearly_open, outcome_of
 from engine.summaries.passages import MACHINERY
+from engine.summaries.releases import outdated_releases
 from engine.summaries.shared_links import SharedLink, discussed_links
-from engine.summaries.titles import Title
 
 MOST_THREADS, MOST_QUESTIONS, MOST_LINKS = 5, 2, 2
 # The grade that a title needs falls as its thread's importance rises, between these points.
 IMPORTANCES, LEAST_GRADES = (-2.6, -1.3), (1.1, 0.7)
 BEST_OF_NONE = 0.2  # enough for one thread, in a period in which none has the grade that it needs
 CLEAR_QUESTION = 1.2  # the grade of an open question
-# A quotation's grade: to be shown, the same for a guess in a long talk, and to be called an answer.
-TELLING, TELLING_GUESS, SURE_QUOTE = 0.35, 0.5, 0.65
-GRADE_WEIGHT = 0.7  # in log odds of importance, for each point of a title's or a quotation's grade
+# A quotation's chance: to be shown if nothing confirms it, and to be called an answer.
+TELLING_GUESS, SURE_QUOTE = 0.65, 0.7
+GRADE_WEIGHT = 0.7  # in log odds of importance, for a point of a grade, or for a sure quotation
 LONE_IMPORTANCE = -1.0  # of a message that nobody took up, and that no cue marks as news
 LEAST_TALK, LONG_SEQUEL = 3, 12  # messages: of a new thread, and of an old one that goes on
 SURE_OPEN = 0.6  # the chance that an open question is a real one
 READ_QUESTIONS = 6  # the likeliest of the open ones
 _NUMBERED = re.compile(r"[0-9]\.[0-9]|build [0-9]")
-_VERSION = re.compile(r"[0-9]+(?:\.[0-9]+)+")
 
 
 class OpenQuestion(NamedTuple):
@@ -65,20 +63,22 @@ def candidates_of(items: Sequence[Item], questions: Sequence[Question]) -> list[
 def highlights_of(
     items: Sequence[Item],
     questions: Sequence[Question],
-    graded: Sequence[tuple[Entry, Grade]],
+    graded: Sequence[tuple[Entry, float]],
     newcomers: Collection[str] = (),
 ) -> Highlights:
     """`graded` holds the candidates. `newcomers` are the members who first spoke in the period."""
     ranked = sorted(graded, key=lambda each: -_worth(*each))
     worthy = [each for each in ranked if _is_worth_telling(*each, _least_grade(*each))]
-    clearest = sorted(graded, key=lambda each: -each[1].title)
+    clearest = sorted(graded, key=lambda each: -each[1])
     worthy = worthy or [each for each in clearest if _is_worth_telling(*each, BEST_OF_NONE)][:1]
-    threads = _without_older_releases([_as_shown(*each) for each in worthy])[:MOST_THREADS]
+    outdated = outdated_releases([entry.item.title for entry, _ in worthy])
+    threads = [_as_shown(entry) for entry, _ in worthy if entry.item.title not in outdated]
+    threads = threads[:MOST_THREADS]
     listed = {each.item.thread for each in threads}
     asking = {
         item.title.message.author: OpenQuestion(item, item.title.message.author in newcomers)
         for (item, outcome), grade in reversed(clearest)
-        if outcome == Outcome(Ending.OPEN) and grade.title >= CLEAR_QUESTION
+        if outcome == Outcome(Ending.OPEN) and grade >= CLEAR_QUESTION
         if item.thread not in listed
     }
     new = {message.id for item in items for message in item.new}
@@ -111,70 +111,59 @@ def _buried_release(items: Sequence[Item]) -> list[Item]:
 
 
 def _is_coarse(entry: Entry) -> bool:
-    return COARSE.search(" ".join(graded_texts([entry])).lower()) is not None
+    quote = entry.outcome and entry.outcome.quote
+    shown = f"{entry.item.title.in_full()} {quote.text if quote else ''}"
+    return COARSE.search(shown.lower()) is not None
+
+
+def _quote_chance(entry: Entry) -> float:
+    return entry.outcome.chance if entry.outcome and entry.outcome.quote else 0.0
 
 
 def _is_vouched_for(item: Item) -> bool:
     return item.score.pinned or (is_news(item.title.text) and item.title.message in item.new)
 
 
-def _least_grade(entry: Entry, grade: Grade) -> float:
+def _least_grade(entry: Entry, grade: float) -> float:
     """An answer that the asker took shows that the title was understood."""
-    if entry.outcome and entry.outcome.ending is Ending.ANSWERED and grade.quote >= SURE_QUOTE:
+    if (
+        entry.outcome
+        and entry.outcome.ending is Ending.ANSWERED
+        and _quote_chance(entry) >= SURE_QUOTE
+    ):
         return min(LEAST_GRADES)
     return float(np.interp(entry.item.score.importance, IMPORTANCES, LEAST_GRADES))
 
 
-def _is_worth_telling(entry: Entry, grade: Grade, least: float) -> bool:
+def _is_worth_telling(entry: Entry, grade: float, least: float) -> bool:
     item, outcome = entry
     if outcome == Outcome(Ending.OPEN):
         return False
     if _is_vouched_for(item):
         return True
-    if grade.title < least or MACHINERY.search(item.title.in_full()):
+    if grade < least or MACHINERY.search(item.title.in_full()):
         return False
     taken_up = len(item.new) >= (LONG_SEQUEL if item.continued else LEAST_TALK)
-    return taken_up or grade.quote >= SURE_QUOTE or item.score.importance >= LONE_IMPORTANCE
+    return (
+        taken_up or _quote_chance(entry) >= SURE_QUOTE or item.score.importance >= LONE_IMPORTANCE
+    )
 
 
-def _worth(entry: Entry, grade: Grade) -> float:
-    grades = Grade(2, 1) if _is_vouched_for(entry.item) else grade
-    return entry.item.score.importance + GRADE_WEIGHT * sum(grades)
+def _worth(entry: Entry, grade: float) -> float:
+    grades = 3 if _is_vouched_for(entry.item) else grade + _quote_chance(entry)
+    return entry.item.score.importance + GRADE_WEIGHT * grades
 
 
-def _as_shown(entry: Entry, grade: Grade) -> Entry:
+def _as_shown(entry: Entry) -> Entry:
     """Without a quotation that tells nothing, and without more claim than it deserves."""
     item, outcome = entry
     if outcome is None or outcome.ending is Ending.ANNOUNCED:
         return entry
     asks = QUESTION_MARK.search(item.title.in_full()) is not None
-    if outcome.ending is Ending.ANSWERED and (grade.quote < SURE_QUOTE or not asks):
+    if outcome.ending is Ending.ANSWERED and (_quote_chance(entry) < SURE_QUOTE or not asks):
         outcome = outcome._replace(ending=Ending.REPLIED)
-    # A long talk has often gone past its first reply, and then that misleads.
-    guess = outcome.ending is Ending.REPLIED and len(item.new) >= LONG_SEQUEL
-    least = TELLING_GUESS if guess else TELLING
-    return Entry(item, outcome if grade.quote >= least else None)
-
-
-def _without_older_releases(entries: Sequence[Entry]) -> list[Entry]:
-    """Of one member's releases, only the best ranked of those that name the newest version."""
-    versions = {each.item.thread: _version(each.item.title) for each in entries}
-    newest: dict[str, tuple[int, ...]] = {}
-    for item, _ in entries:
-        author = item.title.message.author
-        newest[author] = max(newest.get(author, ()), versions[item.thread])
-    kept: dict[str, Entry] = {}
-    for entry in entries:
-        version, author = versions[entry.item.thread], entry.item.title.message.author
-        if not version or version == newest[author]:
-            kept.setdefault(f"by {author}" if version else entry.item.title.message.id, entry)
-    return list(kept.values())
-
-
-def _version(title: Title) -> tuple[int, ...]:
-    """Empty unless the title announces a numbered release."""
-    number = _VERSION.search(title.text) if RELEASE.search(title.text.lower()) else None
-    return tuple(map(int, number[0].split("."))) if number else ()
+    guess = outcome.ending in (Ending.REPLIED, Ending.DISCUSSED)
+    return Entry(item, None if guess and outcome.chance < TELLING_GUESS else outcome)
 
 
 def _waits_alone(question: Question, item: Item) -> bool:

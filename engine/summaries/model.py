@@ -1,30 +1,29 @@
-"""The weights behind titles and the ranking: a few linear models."""
+"""The weights behind a brief: two small networks, and a few linear models."""
 
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from safetensors.numpy import load_file
+from safetensors.numpy import load_file, save_file
 from scipy.sparse import csr_array
 
 from engine.compiled import Array
+from engine.summaries.network import Layers
 from engine.text.encoder import TokenTable
 
 SHIPPED_WEIGHTS = Path(__file__).parents[1] / "weights" / "brief.safetensors"
+PARTS = "linear.", "titles.", "quotes."  # how the names in that file start
 
 
 class BriefWeights(NamedTuple):
     """Each is a logistic model: one weight for each feature, then the bias."""
 
-    word: Array  # would a title of the thread use this word?
-    passage: Array  # does this passage name the thread's subject?
     news: Array  # does this text sound like an announcement?
     chatter: Array  # does it sound like small talk?
     notable: Array  # would a member be sorry to miss this thread?
     small_talk: Array  # is this thread small talk?
     title_grade: Array  # is this title clear to someone who has not seen the chat?
-    quote_grade: Array  # does this quotation tell them something about the title?
 
 
 class BriefModel(NamedTuple):
@@ -32,10 +31,22 @@ class BriefModel(NamedTuple):
 
     tokens: TokenTable
     weights: BriefWeights
+    titles: Layers
+    quotes: Layers
 
 
 def load_brief_model(tokens: TokenTable, weights: Path = SHIPPED_WEIGHTS) -> BriefModel:
-    return BriefModel(tokens, BriefWeights(**load_file(weights)))
+    stored = load_file(weights)
+    linear, titles, quotes = (
+        {name.removeprefix(part): each for name, each in stored.items() if name.startswith(part)}
+        for part in PARTS
+    )
+    return BriefModel(tokens, BriefWeights(**linear), titles, quotes)
+
+
+def save_brief_model(model: BriefModel, weights: Path) -> None:
+    parts = zip(PARTS, (model.weights._asdict(), model.titles, model.quotes), strict=True)
+    save_file({part + name: each for part, own in parts for name, each in own.items()}, weights)
 
 
 def log_odds(features: Array, weights: Array) -> Array:

@@ -1,19 +1,16 @@
-"""Cuts a message into passages that can be quoted alone. Each is its author's own words."""
+"""A message's own words: its paragraphs and sentences, and passages trimmed for quoting."""
 
 import re
 from collections.abc import Collection, Iterator
-from itertools import islice
 from typing import NamedTuple
 
 from engine.acts.cues import EVERYONE, HELLO, QUESTION_MARK, UNSPACED_HELLO, any_of
 from engine.messages import Message
-from engine.spoilers import labelled
 from engine.text.clipping import clip
 
 READ_CHARACTERS = 1500
 READ_SENTENCES = 8
 QUOTE_CHARACTERS = 130
-LEAST_CLAUSE = 15  # characters; no passage starts nearer to the end of a sentence
 
 ADDRESS = re.compile(r"https?://(?:www\.)?([^/\s'\")>\]]+)[^\s'\")>\]]*")
 # Logs, stack traces and code make poor quotations.
@@ -34,11 +31,6 @@ DANGLING = re.compile(
 _NOT_THEIR_OWN = re.compile(r"```.*?(?:```|\Z)|^>[^\n]*", re.S | re.M)  # code, and quoted lines
 _SENTENCE_BREAK = re.compile(
     r"(?<=[.!?؟])(?<!\b\w\.)(?<!\b(?:Mt|St|Mr|Dr|vs|np|ex|eg|ie)\.)\s+|(?<=[。！？])|\n"
-)
-_CLAUSE_BREAK = re.compile(
-    r"(?:[,;:]|\s[-–—]|\s(?:and|but|so|because|(?:is|was|think|seems|noticed|found) that"
-    r"|но|але|ale|mas|pero|mais|aber))\s+"
-    r"(?:(?:что|že|ze|że|que)\s+)?|\s(?:что|že|ze|że)\s+|[，、]|\.\.\.(?=\w)"
 )
 _PICTURE = re.compile(r"\[?!\[[^\]\n]*\]\([^)\s]*\)(?:\]\([^)\s]*\))?|<a?:\w+:\d+>")
 _LABELLED_LINK = re.compile(r"\[([^\]\n]+)\]\(https?://[^)\s]*\)")
@@ -72,17 +64,29 @@ class Extract(NamedTuple):
     text: str
 
 
-class Passage(NamedTuple):
-    text: str
-    sentence: int  # the place in its message of the sentence that it starts in
-    sentences: int  # how many it draws on
-    starts_inside: bool  # of a sentence
-    cut_short: bool
-
-
 def own_sentences(text: str) -> list[str]:
     parts = _SENTENCE_BREAK.split(_NOT_THEIR_OWN.sub("\n", text[:READ_CHARACTERS]))
     return [" ".join(part.split()) for part in parts if part.strip()]
+
+
+def own_paragraphs(text: str) -> list[str]:
+    """Without code, quoted lines and markup, with single spaces and short web addresses."""
+    own = _NOT_THEIR_OWN.sub("\n\n", readable(text))
+    parts = re.split(r"\n\s*\n", ADDRESS.sub(_short_address, own))
+    return [re.sub(r"\s+", _one_space, part.strip()) for part in parts if part.strip()]
+
+
+def _one_space(gap: re.Match[str]) -> str:
+    return "\n" if "\n" in gap[0] else " "
+
+
+def split_sentences(paragraph: str) -> Iterator[tuple[int, int]]:
+    """Where each sentence starts and ends."""
+    start = 0
+    for gap in _SENTENCE_BREAK.finditer(paragraph):
+        yield start, gap.start()
+        start = gap.end()
+    yield start, len(paragraph)
 
 
 def readable(text: str) -> str:
@@ -97,40 +101,13 @@ def opening_of(message: Message) -> Extract | None:
     return Extract(message, clip(text, QUOTE_CHARACTERS)) if text else None
 
 
-def passages(text: str, limit: int, names: Collection[str] = ()) -> list[Passage]:
-    """Runs of whole sentences and, in a paragraph past the limit, what fits from each clause on.
-
-    `names` holds the words of members' names, in lower case.
-    """
-    text = readable(text)
-    sentences, lines = own_sentences(text)[:READ_SENTENCES], _paragraphs(text)
-    found: dict[str, Passage] = {}
-    for first, sentence in enumerate(sentences):
-        if not any(map(str.isalpha, trimmed(sentence, names))):
-            continue
-        for count in range(1, len(sentences) - first + 1):
-            run = " ".join(sentences[first : first + count])
-            if count > 1 and run not in lines:
-                break
-            if len(part := trimmed(run, names)) > limit:
-                for rest, inside in _from_each_clause(run, len(sentence), limit, names):
-                    cut = clip(rest, limit)
-                    spanned = len(own_sentences(cut))
-                    found.setdefault(cut, Passage(cut, first, spanned, inside, cut != rest))
-                break
-            if part:
-                found.setdefault(part, Passage(part, first, count, False, False))
-    return list(found.values())
-
-
 def completed(text: str, passage: str, limit: int) -> str:
     """The passage in its setting, as far as that fits the limit.
 
     First comes the rest of its sentence, then a question after it, then the sentences before it,
     and last those that follow.
     """
-    own = _NOT_THEIR_OWN.sub("\n\n", readable(text))
-    lines = ADDRESS.sub(_short_address, _paragraphs(labelled(own)))
+    lines = "\n".join(each.replace("\n", " ") for each in own_paragraphs(text))
     before, found, after = lines.partition(passage.removesuffix("…") or passage)
     if not found:
         return passage
@@ -141,7 +118,7 @@ def completed(text: str, passage: str, limit: int) -> str:
         after = after[: max(0, after.rfind(" ", 0, machinery.start()))] + "…"
     ends = [*(each.start() for each in _SENTENCE_BREAK.finditer(after)), len(after)]
     fitting = [each for each in ends if len(found) + each <= limit]
-    end = 0 if found == passage else ends[0]
+    end = ends[0] if passage.endswith("…") else 0
     if not QUESTION_MARK.search(found):
         end = next((each for each in fitting if QUESTION_MARK.search(after[:each])), end)
     for start in (0, *(each.end() for each in _SENTENCE_BREAK.finditer(before))):
@@ -177,21 +154,3 @@ def _without_ending(text: str) -> str:
 def bare_address(address: str, limit: int) -> str:
     """A web address without its scheme and query, which tell a reader nothing."""
     return clip(re.sub(r"^https?://(?:www\.)?|[?#](?!v=).*|&.*", "", address).rstrip("/.,"), limit)
-
-
-def _paragraphs(text: str) -> str:
-    """With single spaces, and a line to each paragraph. No passage runs over into the next."""
-    return "\n".join(" ".join(part.split()) for part in re.split(r"\n\s*\n", text))
-
-
-def _from_each_clause(
-    run: str, first_sentence: int, limit: int, names: Collection[str]
-) -> Iterator[tuple[str, bool]]:
-    """The run from each clause of its first sentence on, and whether that is a later clause."""
-    breaks = _CLAUSE_BREAK.finditer(run, 0, max(0, first_sentence - LEAST_CLAUSE))
-    for start in [0, *(each.end() for each in islice(breaks, READ_SENTENCES))]:
-        rest = trimmed(run[start:], names)
-        if any(map(str.isalpha, rest)):
-            yield rest, start > 0
-        if len(rest) <= limit:
-            return

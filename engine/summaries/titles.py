@@ -1,71 +1,56 @@
 """A thread's title: the passage of its opening messages that best names its subject."""
 
-import math
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from engine.acts.cues import GREETING, QUESTION_MARK
-from engine.compiled import Array
 from engine.i18n import N_, _
 from engine.messages import Kind, Message
 from engine.spoilers import labelled
 from engine.summaries.cues import is_news
-from engine.summaries.keywords import Keywords, keywords, stems
-from engine.summaries.model import BriefModel, fast_vectors, log_odds
-from engine.summaries.passages import (
-    ADDRESS,
-    DANGLING,
-    MACHINERY,
-    READ_CHARACTERS,
-    Passage,
-    bare_address,
-    completed,
-    passages,
-)
+from engine.summaries.model import BriefModel
+from engine.summaries.network import Layers, word_scores
+from engine.summaries.passages import ADDRESS, READ_CHARACTERS, bare_address, completed, trimmed
+from engine.summaries.spans import Spans, spans_of, text_of
+from engine.summaries.thread_words import ThreadWords, read_words
+from engine.summaries.title_scores import KEY, counted_words, span_odds
+from engine.summaries.title_starts import clause_starts, news_starts
 from engine.text.clipping import clip
 from engine.topics.terms import name_words
 
 TITLE_CHARACTERS, FULL_CHARACTERS = 100, 210
 TITLE_MESSAGES = 20  # a title depends on these alone, so it is the same wherever it is shown
 QUOTED_MESSAGES = 10  # of those, the first that have words; the rest only show which words matter
-NEARBY = 6  # messages on either side, which show whether a passage's words were taken up
 UNCLEAR = -4.0  # the clarity of a title that no model chose
 NO_TEXT = N_("(no text)")
-# The labels reward naming the subject alone. These steer toward what also reads well, in log odds.
-NEWS_BONUS, OPENING_BONUS, FRAGMENT_PENALTY = 5.0, 0.3, 0.1
+GRADE_SHARE = 0.3  # of the clarity, beside naming the subject
+CHOSEN_WEIGHT = 0.05  # this and the next two are added to it, in choosing a span
+SENTENCE_PENALTY = 0.25  # for each further sentence, since any extra words might name the subject
+NEWS_BONUS = 6.0  # the training rooms had too few announcements to learn from
+
+_LINKS_AT_END = re.compile(r"(?:[\s:,]*\[[^\s\]]+\.[^\s\]]+\]\S?)+$")
 
 
 class Title(NamedTuple):
     message: Message
     text: str
-    clarity: float = UNCLEAR  # the log odds that it raises the subject, and names it
+    clarity: float = UNCLEAR  # the log odds that it names the subject, and reads well
 
     def in_full(self) -> str:
         """For where there is room: the title, with the words around it that it needs."""
-        return completed(self.message.text, self.text, FULL_CHARACTERS)
-
-
-class Choice(NamedTuple):
-    message: Message
-    passage: Passage
-    features: tuple[float, ...]
-    bonus: float
+        return completed(labelled(self.message.text), self.text, FULL_CHARACTERS)
 
 
 def title_of(thread: Sequence[Message], model: BriefModel) -> Title:
     """`thread` starts at its first readable message, and is not empty."""
     opening = title_messages(thread)
-    choices = list(title_choices(opening, keywords(opening, model)))
-    link = _announcing_link(opening)
-    if not choices:
-        return link or _first_words(opening)
-    odds: Array = log_odds(choice_features(choices, model), model.weights.passage)
-    best = int((odds + [each.bonus for each in choices]).argmax())
-    message, passage, *_ = choices[best]
-    title = Title(message, clip(labelled(passage.text), TITLE_CHARACTERS), float(odds[best]))
-    return link if link and not is_news(title.text) else title
+    words, link = read_words(opening, model.tokens), _announcing_link(opening)
+    title = words and _best_passage(opening, words, model.titles)
+    if link and not (title and is_news(title.text)):
+        return link
+    return title or _first_words(opening)
 
 
 def title_messages(thread: Sequence[Message]) -> list[Message]:
@@ -74,89 +59,31 @@ def title_messages(thread: Sequence[Message]) -> list[Message]:
     return [each for each in opening if each.kind is Kind.MESSAGE] or list(opening)
 
 
-def title_choices(opening: Sequence[Message], key: Keywords) -> Iterator[Choice]:
-    names, total = name_words(opening), sum(key.values()) or 1
-    words = [stems(message.text) for message in opening]
-    seen: set[str] = set()
-    place = 0  # among the messages that have something to quote
-    for at, message in enumerate(opening):
-        if place == QUOTED_MESSAGES:
-            return
-        found = passages(message.text, TITLE_CHARACTERS, names)
-        before = set().union(*words[max(0, at - NEARBY) : at])
-        after = set().union(*words[at + 1 : at + 1 + NEARBY])
-        of_message = _message_features(opening, at, place) if found else ()
-        for passage in found:
-            text, own = passage.text, stems(passage.text) & key.keys()
-            best = sorted([*(key[stem] for stem in own), 0, 0, 0], reverse=True)
-            features = (
-                *of_message,
-                *best[:3],
-                _chance_of_two(best),
-                math.log(sum(best) + 0.05),
-                sum(best) / total,
-                sum(key[stem] for stem in own - seen) / total,
-                sum(key[stem] for stem in own & before),
-                sum(key[stem] for stem in own & after),
-                math.log1p(len(own & after - before)),
-                len(own - seen) / (len(own) + 1),
-                math.log1p(len(own)),
-                len(own) < 3,
-                math.log(len(text)),
-                len(text) / len(message.text),
-                passage.sentence == 0,
-                math.log1p(passage.sentence),
-                passage.sentences - 1,
-                passage.starts_inside,
-                passage.cut_short,
-                QUESTION_MARK.search(text) is not None,
-                DANGLING.match(text) is not None,
-                MACHINERY.search(text) is not None,
-                "@" in text or "[" in text,
-            )
-            bonus = OPENING_BONUS * (place == 0)
-            if place < 3 and passage.sentence < 2 and is_news(text):
-                bonus += NEWS_BONUS / (1 + place)
-            bonus -= FRAGMENT_PENALTY * (
-                passage.starts_inside + passage.cut_short * passage.sentences
-            )
-            yield Choice(message, passage, features, bonus)
-        seen |= words[at]
-        place += bool(found)
+def title_spans(words: ThreadWords) -> Spans:
+    worded = [each[0] not in "@[" and any(map(str.isalnum, each)) for each in words.columns.text]
+    early = words.inputs.places < QUOTED_MESSAGES
+    return spans_of(words, TITLE_CHARACTERS, clause_starts(words) & early & worded)
 
 
-def choice_features(choices: Sequence[Choice], model: BriefModel) -> Array:
-    """With each passage's vector, which tells a subject from an apology or a preamble."""
-    vectors = fast_vectors([each.passage.text for each in choices], model.tokens)
-    return np.hstack([np.array([each.features for each in choices], np.float32), vectors])
+def _best_passage(opening: Sequence[Message], words: ThreadWords, layers: Layers) -> Title | None:
+    spans, scores = title_spans(words), word_scores(words.inputs, layers).astype(np.float64)
+    odds = span_odds(scores, np.where(counted_words(words), scores[:, KEY], -np.inf), spans, layers)
+    clarity = GRADE_SHARE * odds.grade + (1 - GRADE_SHARE) * odds.naming
+    sentences = words.columns.sentence
+    merits = clarity + CHOSEN_WEIGHT * odds.chosen
+    merits -= SENTENCE_PENALTY * (sentences[spans.last] - sentences[spans.first])
+    bonuses = NEWS_BONUS * news_starts(words, TITLE_CHARACTERS) / (1 + words.inputs.places)
+    for best in np.argsort(-merits - bonuses[spans.first], kind="stable"):
+        if text := title_text(opening, words, spans.first[best], spans.last[best]):
+            message = opening[words.columns.message[spans.first[best]]]
+            return Title(message, text, float(clarity[best]))
+    return None
 
 
-def _chance_of_two(chances: Sequence[float]) -> float:
-    """That at least two of these independent events happen."""
-    none, one = 1.0, 0.0
-    for chance in chances:
-        none, one = none * (1 - chance), one * (1 - chance) + none * chance
-    return 1 - none - one
-
-
-def _message_features(opening: Sequence[Message], at: int, place: int) -> tuple[float, ...]:
-    message, later = opening[at], opening[at + 1 :]
-    pause = (message.time - opening[at - 1].time).total_seconds() if at else 7200
-    answered = any(each.reply_to == message.id for each in later) or any(
-        f"@{message.name}" in each.text or message.author in each.mentions for each in later[:3]
-    )
-    return (
-        place == 0,
-        math.log1p(place),
-        math.log(len(opening)),
-        math.log1p(len(later)),
-        math.log(60 + max(0, pause)) / 3,
-        math.log(10 + min(len(message.text), READ_CHARACTERS)),
-        message.author == opening[0].author,
-        message.reply_to is not None or message.text.startswith("@"),
-        GREETING.match(message.text[:50].lower()) is not None,
-        answered,
-    )
+def title_text(opening: Sequence[Message], words: ThreadWords, first: int, last: int) -> str:
+    """Empty if the span holds only greetings, names and links."""
+    text = trimmed(_LINKS_AT_END.sub("", text_of(words, first, last)), name_words(opening))
+    return clip(labelled(text), TITLE_CHARACTERS) if any(map(str.isalpha, text)) else ""
 
 
 def _announcing_link(opening: Sequence[Message]) -> Title | None:

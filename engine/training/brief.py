@@ -1,4 +1,4 @@
-"""Fits the models behind titles and the ranking to the labelled Gitter stretches."""
+"""Fits a brief's linear models to the labelled Gitter stretches."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -19,12 +19,10 @@ from engine.links.stretches import Conversation, Stretch
 from engine.links.threads import Placed, place
 from engine.messages import Message
 from engine.summaries.grading import graded_texts, grading_features
-from engine.summaries.keywords import keywords, word_features
-from engine.summaries.measures import NOTABLE, labelled_alone, names_subject, title_stems
+from engine.summaries.measures import NOTABLE, labelled_alone
 from engine.summaries.model import BriefModel, BriefWeights, fast_vectors
 from engine.summaries.outcomes import brief_of_chat
 from engine.summaries.ranking import LEADS, LEAST_LEAD, lead, thread_features
-from engine.summaries.titles import choice_features, title_choices, title_messages
 from engine.text.encoder import TokenTable
 from engine.text.sentences import SentenceEncoder
 
@@ -59,65 +57,25 @@ class Lesson(NamedTuple):
         return list(threads.values())
 
 
-def train_brief(
-    lessons: Sequence[Lesson], tokens: TokenTable, encoder: SentenceEncoder
-) -> BriefWeights:
-    """Each model reads the scores of those before it."""
+def train_ranking(lessons: Sequence[Lesson], tokens: TokenTable) -> BriefWeights:
+    """All the linear models but the titles' grade, which needs the networks first."""
     weights = BriefWeights(*[np.empty(0)] * len(BriefWeights._fields))
-    weights = weights._replace(word=_fit_words(lessons, tokens))
-    weights = weights._replace(passage=_fit_passages(lessons, BriefModel(tokens, weights)))
     rows, labels = [], []
     rooms = sorted({each.stretch.room for each in lessons})
     # The ranking must see wording scores as they are in a new room, so they are cross-fitted.
     for held in (rooms[fold::FOLDS] for fold in range(FOLDS)):
         others = [each for each in lessons if each.stretch.room not in held]
-        model = BriefModel(tokens, weights._replace(**_fit_wording(others, tokens)))
+        model = BriefModel(tokens, weights._replace(**_fit_wording(others, tokens)), {}, {})
         for lesson in (each for each in lessons if each.stretch.room in held):
             threads, label = lesson.threads(), lesson.labels()
             rows.append(thread_features(threads, model))
             labels += [median_high(label[m.id].weight for m in each) for each in threads]
     features, weight = np.vstack(rows), np.array(labels)
-    weights = weights._replace(
+    return weights._replace(
         notable=_fit(features, weight == NOTABLE, strength=0.3),
         small_talk=_fit(features, weight == 0, strength=0.3),
         **_fit_wording(lessons, tokens),
     )
-    return weights._replace(**_fit_grades(lessons, BriefModel(tokens, weights), encoder))
-
-
-def _fit_words(lessons: Sequence[Lesson], tokens: TokenTable) -> Array:
-    rows, used = [], []
-    for label, messages in (pair for each in lessons for pair in each.conversations()):
-        if label.title:
-            stems, features = word_features(title_messages(messages), tokens)
-            wanted = title_stems(label.title)
-            rows.append(features)
-            used += [stem in wanted for stem in stems]
-    return _fit(np.vstack(rows), used)
-
-
-def _fit_passages(lessons: Sequence[Lesson], model: BriefModel) -> Array:
-    rows, naming, shares = [], [], []
-    for lesson in lessons:
-        label, raising = lesson.labels(), _raising(lesson)
-        for opening in map(title_messages, lesson.threads()):
-            choices = list(title_choices(opening, keywords(opening, model)))
-            features = choice_features(choices, model) if choices else ()
-            for (message, passage, *_), row in zip(choices, features, strict=True):
-                if title := label[message.id].title:
-                    rows.append(row)
-                    naming.append(message.id in raising and names_subject(passage.text, title))
-                    shares.append(len(choices) ** -0.5)  # so that long threads do not decide alone
-    return _fit(np.array(rows), naming, shares)
-
-
-def _raising(lesson: Lesson) -> set[str]:
-    """The messages that raise a subject. A reply may name it too, but makes no sense alone."""
-    found = set()
-    for _, messages in lesson.conversations():
-        first = [each for each in messages if len(each.text) > LEAST_LEAD][:LEADS] or messages[:1]
-        found |= {each.id for each in first if each.author == first[0].author}
-    return found
 
 
 def _fit_wording(lessons: Sequence[Lesson], tokens: TokenTable) -> dict[str, Array]:
@@ -140,10 +98,8 @@ def _fit_wording(lessons: Sequence[Lesson], tokens: TokenTable) -> dict[str, Arr
     return fitted
 
 
-def _fit_grades(
-    lessons: Sequence[Lesson], model: BriefModel, encoder: SentenceEncoder
-) -> dict[str, Array]:
-    """A grade names its messages, and counts as long as the brief still quotes those."""
+def train_grade(lessons: Sequence[Lesson], model: BriefModel, encoder: SentenceEncoder) -> Array:
+    """A grade names its message, and counts as long as a title still comes from that one."""
     with GRADES.open(newline="") as lines:
         grades = {(row["room"], row["title"]): row for row in DictReader(lines, delimiter="\t")}
     finder = QuestionFinder(model.tokens)
@@ -154,16 +110,11 @@ def _fit_grades(
         if (row := grades.get((lesson.stretch.room, entry.item.title.message.id)))
     ]
     entries = [entry for entry, _ in graded]
-    titles, quotes = grading_features(entries, encoder.encode(graded_texts(entries)))
+    titles = grading_features(entries, encoder.encode(graded_texts(entries)))
     clear = np.array([int(row["title_grade"]) / 2 for _, row in graded])
-    useful = np.array([row["quote_grade"] == "1" for _, row in graded])
-    same = np.array([entry.quotes()[-1] == row["quote"] for entry, row in graded])
     # A middle grade counts as half a yes and half a no.
     both = np.repeat([True, False], len(clear))
-    return {
-        "title_grade": _fit(np.vstack([titles, titles]), both, [*clear, *(1 - clear)]),
-        "quote_grade": _fit(quotes[same], useful[same]),
-    }
+    return _fit(np.vstack([titles, titles]), both, [*clear, *(1 - clear)])
 
 
 def _fit(

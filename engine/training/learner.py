@@ -28,14 +28,15 @@ class Learner(Generic[_Network]):
     Muon is written out because torch's works in bfloat16, which most processors only emulate.
     """
 
-    def __init__(self, network: _Network, averaging: float = AVERAGING) -> None:
+    def __init__(self, network: _Network, averaging: float = AVERAGING, slowing: float = 1) -> None:
+        """`slowing` scales the steps of the matrices."""
         self.network, self.averaged = network, copy.deepcopy(network)
         self.averaging, weights = averaging, dict(network.named_parameters())
         matrices = [name for name, w in weights.items() if w.ndim == 2 and name != "free.gist"]
         self.momenta = [(weights[name], torch.zeros_like(weights[name])) for name in matrices]
         rest = [weight for name, weight in weights.items() if name not in matrices]
         self.adam = torch.optim.AdamW(rest, weight_decay=WEIGHT_DECAY, fused=True)
-        self.steps = 0
+        self.slowing, self.steps = slowing, 0
 
     def learn(self, loss: Tensor, progress: float) -> None:
         """One step, which is smaller the nearer `progress` is to 1."""
@@ -50,6 +51,7 @@ class Learner(Generic[_Network]):
     def _step(self, pace: float) -> None:
         self.adam.param_groups[0]["lr"] = LEARNING_RATE * pace
         self.adam.step()
+        pace *= self.slowing
         for weight, momentum in self.momenta:
             assert weight.grad is not None
             momentum.lerp_(weight.grad, 1 - MOMENTUM)

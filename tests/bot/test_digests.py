@@ -248,7 +248,7 @@ async def test_a_replay_posts_on_the_files_clock_for_one_room_after_another(mode
     def day(room, start):
         times = [start + timedelta(minutes=n) for n in (0, 1, 2, 3, 4, 3000)]
         return [
-            Message(str(n), time, "ben", "Ben", "the laser lens is dirty", room=room)
+            Message(str(n), time, "ben", "Ben", "Version 2.1 of the booking app is out", room=room)
             for n, time in enumerate(times)
         ]
 

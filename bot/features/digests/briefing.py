@@ -12,7 +12,7 @@ from engine.answers.questions import Question
 from engine.events import PIN
 from engine.links.threads import Placed
 from engine.summaries.brief import Item, make_brief
-from engine.summaries.outcomes import READ_REPLIES, Entry, outcome_of
+from engine.summaries.outcomes import Entry, outcome_of
 from engine.summaries.ranking import Attention
 from engine.summaries.titles import TITLE_MESSAGES
 from engine.views import View
@@ -22,6 +22,7 @@ from storage.rooms import Room
 from storage.session import Session, in_lists
 
 MOST_MESSAGES = 20_000  # of a period; beyond that, the latest stand for it
+MOST_READ = 60  # of a thread, for its questions
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ class Briefing:
         places = {each.message.id: place for place, each in enumerate(self.chat)}
         read = {each.number: each for each in also}
         for item in items:
-            near = [self.stored[each.message.id] for each in item.placed[:READ_REPLIES]]
+            near = [self.stored[each.message.id] for each in item.placed[:MOST_READ]]
             if (at := places.get(item.title.message.id)) is not None:
                 near += self.chat[max(0, at - BEFORE) : at + FOLLOWING + REACTIONS]
             read |= {each.number: each for each in near}

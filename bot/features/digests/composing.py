@@ -12,7 +12,7 @@ from bot.features.digests.briefing import MOST_MESSAGES, Briefing, read_briefing
 from bot.features.digests.digest_view import Period, counts_view, digest_view
 from bot.features.digests.topic_section import topic_section
 from engine.summaries.brief import SHORTLIST
-from engine.summaries.grading import Grade, grade, graded_texts
+from engine.summaries.grading import grade, graded_texts
 from engine.summaries.highlights import candidates_of, highlights_of
 from engine.summaries.outcomes import Entry
 from engine.text.backlog import Urgency
@@ -75,7 +75,7 @@ async def compose_scheduled(
     return await compose(core, reader, start, end, least, Urgency.REST)
 
 
-async def _graded(core: Core, entries: list[Entry], urgency: Urgency) -> list[tuple[Entry, Grade]]:
+async def _graded(core: Core, entries: list[Entry], urgency: Urgency) -> list[tuple[Entry, float]]:
     texts = graded_texts(entries)
     vectors = await core.get(MessageVectors).backlog.encode(texts, urgency)
     if vectors is None:  # the encoder has too much to do

@@ -78,6 +78,27 @@ def test_the_reply_that_worked_is_quoted_and_never_one_that_failed(briefer):
     assert ending(briefer, placed, asked(placed, 0, 2)) == (Ending.ANSWERED, "4")
 
 
+def test_a_marked_solution_is_quoted_however_far_down_it_is(briefer):
+    guesses = [(f"Try the laser at speed {n} on the plywood.", 0, "omar") for n in range(25)]
+    placed = talk(LASER[0], *guesses, ("masking tape", 0, "ines"), *guesses)
+    question = Question(placed[0].message, 0.9, False, (Answer(placed[26].message, 1.0),))
+    assert ending(briefer, placed, question) == (Ending.ANSWERED, "26")
+
+
+@pytest.mark.parametrize("address", ["@lena", "Lena,"])
+def test_a_quotation_is_the_answer_without_its_address_or_a_question(briefer, address):
+    reply = f"{address} {LASER[2][0]} Which speed do you use?"
+    placed = talk(LASER[0], (reply, 0, "omar"))
+    [item] = make_brief(placed, briefer)
+    assert outcome_of(item, {"0": asked(placed, 0, 1)}).quote.text == LASER[2][0]
+
+
+def test_past_the_first_page_an_outdated_release_gives_way(briefer):
+    releases = [(f"Version 0.{n} of the app is out.", None, "ada") for n in range(7)]
+    threads = [each.thread for each in make_brief(talk(*LASER, *releases), briefer)]
+    assert set(threads[-1:]) < set("345678") and threads.index("0") < len(threads) - 1
+
+
 def test_talk_that_wandered_off_is_not_quoted_under_the_title(briefer):
     placed = talk(LASER[0], ("no idea", 0, "sam"), (LASER[1][0], 1, "ines"))
     assert ending(briefer, placed) is None

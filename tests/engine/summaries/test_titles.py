@@ -4,7 +4,9 @@ from hypothesis import strategies as st
 
 from engine.spoilers import conceal, mark
 from engine.summaries.cues import is_news, settles
-from engine.summaries.passages import completed, passages, trimmed
+from engine.summaries.passages import completed, trimmed
+from engine.summaries.thread_words import read_words
+from engine.summaries.title_starts import clause_starts
 from engine.summaries.titles import TITLE_CHARACTERS, title_of
 from tests.engine.topics.talk import messages
 
@@ -42,6 +44,30 @@ def test_an_announcement_is_titled_by_its_news_and_not_by_its_details(briefer):
     assert title_of(messages(page, "nice one, installing"), briefer).text == page[8:-10]
 
 
+def test_a_title_comes_from_the_end_of_a_long_preamble(briefer):
+    said = (
+        "Sorry to bother you all, I am quite new here and this is probably a silly thing to ask. "
+        "I did read the manual twice. How do I replace the thermocouple of the small kiln?"
+    )
+    title = title_of(messages(said, "The thermocouple unscrews from the kiln's back"), briefer)
+    assert title.text == "How do I replace the thermocouple of the small kiln?"
+
+
+def test_a_title_never_starts_after_the_doubt_that_it_needs(briefer):
+    words = read_words(
+        messages("I do not think so because the kiln is new, but ask Ines"), briefer.tokens
+    )
+    assert list(words.columns.text[clause_starts(words)]) == ["I", "ask"]
+
+
+@pytest.mark.parametrize(
+    "text", ["激光切割机为什么烧焦胶合板？" * 20, "x" * 5000, "kiln " * 2000, "a " * 900]
+)
+def test_a_text_without_breaks_is_cut_to_fit(briefer, text):
+    title = title_of(messages(text), briefer).text
+    assert 0 < len(title) <= TITLE_CHARACTERS and title.removesuffix("…") in text
+
+
 def test_a_thread_without_prose_still_has_a_title(briefer):
     assert title_of(messages("", " "), briefer).text == "(no text)"
     assert title_of(messages("", "👍"), briefer).text == "👍"
@@ -63,6 +89,14 @@ def test_a_spoiler_stays_out_of_the_title(briefer):
         ("Is version 1.4.2 released yet?", False),
         ("Ping me when 1.4.2 is out", False),
         ("I get a warning from the compiler", False),
+        ("Warning: mysqli_connect(): access denied in /srv/db.php", False),
+        ("My mailbox was hacked last week", False),
+        ("I found a serious vulnerability in the door controller", True),
+        ("I'm going to the meetup on Friday", False),
+        ("The meetup is on Friday at seven", True),
+        ("From now on, adverts go in the market channel", True),
+        ("From now on I will use the jig", False),
+        ("Увага: завтра майстерня зачинена", True),
     ],
 )
 def test_news_is_stated_and_not_asked_for(text, news):
@@ -81,14 +115,11 @@ WORDS = st.sampled_from(
 
 
 @given(st.lists(st.lists(WORDS, max_size=60).map(" ".join), min_size=1, max_size=5))
-def test_every_title_and_passage_stands_in_its_source(briefer, texts):
+def test_every_title_stands_in_its_source(briefer, texts):
     thread = messages(*texts)
     message, title, _ = title_of(thread, briefer)
     assert 0 < len(title) <= TITLE_CHARACTERS
     assert title == "(no text)" or title.removesuffix("…") in " ".join(message.text.split())
-    for passage in passages(texts[0], 40):
-        assert len(passage.text) <= 40
-        assert passage.text.removesuffix("…") in " ".join(texts[0].split())
 
 
 def test_a_cut_title_is_completed_with_its_sentence_and_its_question():
