@@ -37,7 +37,7 @@ _LABELLED_LINK = re.compile(r"\[([^\]\n]+)\]\(https?://[^)\s]*\)")
 _EMPHASIS = re.compile(r"\*\*|^#+ ?(?=[^\W\d])", re.M)
 # What may stand at either end of a passage without saying anything: names, links, emoji codes.
 _EDGE = re.compile(
-    r"cc:?|@\S+|[(<]?https?://\S+|:[a-z_+1]+:|[,;:.!)*•–—-]+|:[DP]|[\u2600-\u27bf\U0001f300-\U0001faff]\W*"
+    r"cc:?|@\S+|[(<]?https?://\S+|:[a-z_+1]+:|[,;:.!)*/•–—-]+|:[DP]|[\u2600-\u27bf\U0001f300-\U0001faff]\W*"
 )
 # Words that only lead up to the matter.
 _RUN_UP = any_of(

@@ -25,7 +25,7 @@ WATCHED = timedelta(days=28)  # a member is new only to a bot that has heard the
 
 
 async def compose(
-    core: Core, reader: Reader, start: datetime, end: datetime, least: int, urgency: Urgency
+    core: Core, reader: Reader, start: datetime, end: datetime, least: int, *, asked: bool = False
 ) -> View | None:
     """None for a period with fewer than `least` messages and, unasked, for one with no news."""
     session, room = reader.session, reader.room
@@ -35,6 +35,7 @@ async def compose(
     if total < least:
         return None
     allow_model_work()
+    urgency = Urgency.COMMAND if asked else Urgency.REST
     chat = await digests.latest_between(session, room, first, end, MOST_MESSAGES)
     known = earlier >= reader.since
     period = Period(
@@ -53,7 +54,7 @@ async def compose(
     graded = await _graded(core, await compute(candidates_of, briefing.items, questions), urgency)
     found = await compute(highlights_of, briefing.items, questions, graded, newcomers)
     topics = await topic_section(core, reader, chat, first, end, urgency)
-    if urgency is not Urgency.COMMAND and not (found.threads or found.questions or topics.lines):
+    if not asked and not (found.threads or found.questions or topics.lines):
         return None
     view = digest_view(found, topics, period, core.platforms[room.id].prefix)
     return with_withheld(await briefing.hand_out(view), await reader.withheld(start, end))
@@ -72,7 +73,7 @@ async def compose_scheduled(
             period = Period(first, end, reader.now, shown + withheld, people)
             prefix = core.platforms[room.id].prefix
             return counts_view(period, withheld, prefix)
-    return await compose(core, reader, start, end, least, Urgency.REST)
+    return await compose(core, reader, start, end, least)
 
 
 async def _graded(core: Core, entries: list[Entry], urgency: Urgency) -> list[tuple[Entry, float]]:

@@ -9,7 +9,6 @@ from bot.features.digests.composing import compose
 from bot.settings.calendar import Calendar
 from engine.errors import UserError
 from engine.i18n import N_, _, ngettext
-from engine.text.backlog import Urgency
 from engine.views import View
 
 LONGEST = timedelta(days=31)
@@ -31,7 +30,7 @@ async def _digest(call: Call) -> View:
     reader = await call.reader()
     # A platform's clock may run a little ahead of ours.
     end = max(call.core.clock(), call.command.time) + timedelta.resolution
-    view = await compose(call.core, reader, end - length, end, 1, Urgency.COMMAND)
+    view = await compose(call.core, reader, end - length, end, 1, asked=True)
     if view is None and (withheld := await reader.withheld(end - length, end)):
         return with_withheld(say(_("I may show no message from that time.")), withheld)
     return view or say(_("There is nothing to sum up: I have no messages from that time."))

@@ -18,7 +18,6 @@ from bot.features.subscriptions.posts import addressed, room_line
 from bot.settings.calendar import Calendar
 from bot.settings.room import RoomSettings
 from engine.i18n import speaking, styled, supported
-from engine.text.backlog import Urgency
 from engine.views import Post, PostKind
 from storage import subscriptions
 from storage.rooms import Room
@@ -82,7 +81,7 @@ async def _send(core: Core, room: Room, edition: _Edition, group: Sequence[Subsc
         # It is for all of them, so it names none.
         reader = replace(reader, member=None, since=max(reader.since, edition.since))
         with speaking(edition.language):
-            view = await compose(core, reader, start, end, LEAST_MESSAGES, Urgency.REST)
+            view = await compose(core, reader, start, end, LEAST_MESSAGES)
             if view is None:
                 quiet = True
                 return None
