@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import typer
 from sklearn.metrics import precision_recall_fscore_support
-from topic_mixes import Mix, linked, mixes
+from topic_mixes import Mix, broad_mixes, linked, mixes
 
 from engine.compiled import Array
 from engine.links.threads import Placed
@@ -70,6 +70,7 @@ def main(data: Path, split: str = "report", labels_csv: Path | None = None, limi
         with labels_csv.open("w", newline="") as file:
             csv.writer(file).writerows([("text", "label"), *rows])
         return
+    chats += broad_mixes(data, split)
     print(*measure(linked(chats), SentenceEncoder(), limit), sep="\n")
 
 

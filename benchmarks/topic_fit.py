@@ -16,10 +16,11 @@ from safetensors.numpy import save_file
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
-from topic_mixes import Mix, linked, mixes
+from topic_mixes import Mix, broad_mixes, linked, mixes, scattered
 
 from engine.compiled import Array
-from engine.links.threads import Placed
+from engine.links.threads import Placed, place
+from engine.messages import Link
 from engine.text.sentences import SentenceEncoder
 from engine.topics.likeness import Description
 from engine.topics.meanings import Meanings
@@ -29,19 +30,24 @@ from engine.topics.topic import Topic
 from engine.topics.window import Window
 
 # Each kind's part in the training. Close subjects teach that a room's own talk is not all on topic.
+# A room's whole field is left out: it teaches the networks to take the room for any close subject.
 KINDS = {
-    "questions": 1.5,
+    "questions": 1,
     "conversations": 1,
-    "subjects": 0.7,
-    "close subjects": 0.8,
+    "turns": 0.4,
+    "subjects": 0.8,
+    "close subjects": 2.5,
+    "scattered subjects": 0.4,
     "absent": 0.6,
 }
 DESCRIPTIONS = 4  # of a source, in one mix
 SHORT_WEIGHT = 0.4  # of a mix's excerpt, which stands for a quiet day
-EMPTY_WEIGHT = 2.0  # of a mix that has nothing from the topic's source
-FLOODED = 0.15  # the share of mixes of which the encoder reads only a part
-LEANING = 0.4  # added to the last log odds, which puts the best F1 at a score of a half
-MEMBERS, UNITS, SAMPLE, EPOCHS = 4, 16, 80_000, 10
+EMPTY_WEIGHT = 2.5  # of a mix that has nothing from the topic's source
+FLOODED = 0.25  # the share of mixes of which the encoder reads only a part
+UNLINKED = 0.3  # the share of shuffled mixes without even guessed links, as labelled messages come
+RARE_WEIGHT = 2.0  # of a message on a subject, which would otherwise get too small a share
+LEANING = 0.1  # added to the last log odds; more gives a better F1, and more shares too high
+MEMBERS, UNITS, SAMPLE, EPOCHS = 8, 8, 50_000, 10
 
 
 class Example(NamedTuple):
@@ -56,10 +62,14 @@ def examples_of(
 ) -> Iterator[Example]:
     chance = random.Random(0)
     for mix, placed in chats:
+        if mix.kind not in KINDS:
+            continue
         stated = list(mix.labels)
-        by_source = mix.kind in ("questions", "conversations")
+        by_source = mix.kind in ("questions", "conversations", "turns")
         if by_source:
             stated = chance.sample(stated, min(DESCRIPTIONS, len(stated)))
+        if mix.kind in ("questions", "scattered subjects") and chance.random() < UNLINKED:
+            placed = list(place(((m, Link.unguessed(m)) for m in mix.messages), 1))
         meanings = Meanings(encoder)
         topics = [Description(Topic.parse(each), meanings) for each in stated]
         whole = read_messages(placed, meanings)
@@ -71,7 +81,7 @@ def examples_of(
         for rows, weight in ((slice(None), full), (excerpt, SHORT_WEIGHT)):
             reading = whole.part(rows)
             if chance.random() < FLOODED:
-                limit = round(len(reading.placed) * chance.uniform(0, 0.5))
+                limit = round(len(reading.placed) * chance.uniform(0, 0.6))
                 reading = read_messages(reading.placed, Meanings(encoder, limit))
             yield Example(Window(reading, topics, encoder.table), labels[rows], mix.kind, weight)
 
@@ -83,6 +93,8 @@ def fit(examples: Sequence[Example]) -> Layers:
     sizes = [each.labels.size for each in examples]
     shares = [each.weight * KINDS[each.kind] / counts[each.kind] for each in examples]
     weights = np.repeat(np.divide(shares, sizes), sizes) * ~np.isnan(labels)
+    subjects = np.repeat(["subjects" in each.kind for each in examples], sizes)
+    weights[subjects & (labels == 1)] *= RARE_WEIGHT
     layers: Layers = {}
 
     def stage(name: str, features: list[Array]) -> list[Array]:
@@ -117,7 +129,9 @@ def _train(x: Array, y: Array, weights: Array) -> tuple[Array, Array]:
 
 
 def main(data: Path, output: Path) -> None:
-    save_file(fit(list(examples_of(linked(mixes(data, "fit")), SentenceEncoder()))), output)
+    chats = [*mixes(data, "fit"), *broad_mixes(data, "fit")]
+    chats += [scattered(each) for each in chats if each.kind == "close subjects"]
+    save_file(fit(list(examples_of(linked(chats), SentenceEncoder()))), output)
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ import json
 import random
 import re
 import tomllib
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
@@ -28,6 +29,10 @@ START = datetime(2026, 1, 1, tzinfo=UTC)
 SHARES = (0, 0.1, 0.25, 0.4, 0.6, 0.9)  # of a mix that is on the topic
 REPEATS = 2  # of each share, and twice as many for Ubuntu
 LEAST_ON_TOPIC = 20
+TURN = 25  # messages of one source in a row
+PASSING = (
+    0.2  # in training, a subject that at most this share of a conversation names is not its own
+)
 SPLITS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
 UBUNTU_LOGS = {"fit": slice(0, 80, 4), "dev": slice(21, None, 4), "report": slice(3, None, 4)}
 _NOTHING = "(?!)"  # a pattern that no text fits
@@ -74,17 +79,61 @@ def mixes(data: Path, split: str) -> Iterator[Mix]:
                 ]
                 yield _mix("conversations", source, sources[source], _interleaved(talks, chance))
     subjects = SPLITS[split]["subjects"]
+    passing = PASSING if split == "fit" else 0
     for stretch in corpora.stretches:
-        yield _subjects("subjects", stretch, subjects["*"])
+        yield _subjects("subjects", stretch, subjects["*"], passing)
         if stretch.room in subjects:
-            yield _subjects("close subjects", stretch, subjects[stretch.room])
+            yield _subjects("close subjects", stretch, subjects[stretch.room], passing)
         yield _subjects("absent", stretch, dict.fromkeys(SPLITS[split]["absent"], _NOTHING))
+
+
+def broad_mixes(data: Path, split: str) -> Iterator[Mix]:
+    """Broad topics in talk that keeps its own pace, as in a real room and in no other mix."""
+    corpora, chance = _Corpora(data, split), random.Random(f"broad {split}")
+    sources = SPLITS[split]["sources"]
+    for source in (each for each in sources if each != "web-apps"):
+        kin = {source, "meetings", "web-apps"}.union(*(g for g in OVERLAPPING if source in g))
+        others = [each for each in (*SPLITS[split]["general"], *sources) if each not in kin]
+        for share in SHARES * REPEATS:
+            names = [source, *chance.sample(others, 3)]
+            sizes = [round(500 * share), *[round(500 * (1 - share) / 3)] * 3]
+            talks = [
+                _run(corpora.talk(n), size, chance) for n, size in zip(names, sizes, strict=True)
+            ]
+            yield _mix("turns", source, sources[source], _in_turns(talks, chance))
+    for stretch in corpora.stretches:
+        if stretch.room in sources:
+            # A room's useful conversations are on its field, and those without a title are not.
+            on = {
+                m: True if each.weight else None if each.title else False
+                for each in stretch.conversations
+                for m in each.messages
+            }
+            messages = stretch_messages(stretch)
+            labels = {topic: [on[m.id] for m in messages] for topic in sources[stretch.room]}
+            yield Mix("whole field", stretch.room, messages, labels)
+
+
+def scattered(mix: Mix) -> Mix:
+    """Its sentences shuffled, each by another author, so that no thread can help."""
+    rows = [row for row, m in enumerate(mix.messages) if len(m.text.split()) >= 6]
+    random.Random(0).shuffle(rows)
+    labels = {topic: [given[row] for row in rows] for topic, given in mix.labels.items()}
+    messages = [_by_itself(n, mix.messages[row].text) for n, row in enumerate(rows)]
+    return Mix("scattered subjects", mix.source, messages, labels)
 
 
 def linked(chats: Iterable[Mix]) -> Iterator[tuple[Mix, list[Placed]]]:
     model = load_model()
     for mix in chats:
         yield mix, list(place(link_chat(model, mix.messages), DEFAULT_THRESHOLD))
+
+
+def stretch_messages(stretch: Stretch) -> list[Message]:
+    """The labelled ones, without their replies to others."""
+    ids = {m for each in stretch.conversations for m in each.messages}
+    messages = [m for m in stretch.messages if m.id in ids]
+    return [m if m.reply_to in ids else replace(m, reply_to=None) for m in messages]
 
 
 def _mix(
@@ -109,10 +158,11 @@ def _shuffled(
     """Each message by another author, so that no thread can help."""
     labelled = [(text, True) for text in on] + [(text, False) for text in off]
     chance.shuffle(labelled)
-    return [
-        (Message(str(n), START + timedelta(minutes=n), f"user{n}", f"user{n}", text), label)
-        for n, (text, label) in enumerate(labelled)
-    ]
+    return [(_by_itself(n, text), label) for n, (text, label) in enumerate(labelled)]
+
+
+def _by_itself(n: int, text: str) -> Message:
+    return Message(str(n), START + timedelta(minutes=n), f"user{n}", f"user{n}", text)
 
 
 def _interleaved(
@@ -131,16 +181,36 @@ def _interleaved(
     return mix
 
 
-def _subjects(kind: str, stretch: Stretch, patterns: Mapping[str, str]) -> Mix:
+def _in_turns(
+    talks: Sequence[Sequence[Message]], chance: random.Random
+) -> list[tuple[Message, bool]]:
+    """Several real chats as one, each for a while at its own pace. The first is on the topic."""
+    blocks = [[talk[at : at + TURN] for at in range(0, len(talk), TURN)] for talk in talks]
+    turns = [n for n, each in enumerate(blocks) for _ in each]
+    chance.shuffle(turns)
+    time, seen, mix = START, set(), []
+    for n in turns:
+        block = blocks[n].pop(0)
+        start = time + timedelta(minutes=chance.expovariate(1 / 30))
+        for m in block:
+            time = max(time, start + (m.time - block[0].time))
+            parent = m.reply_to if m.reply_to in seen else None
+            seen.add(m.id)
+            mix.append((replace(m, time=time, reply_to=parent, room="main"), n == 0))
+    return mix
+
+
+def _subjects(kind: str, stretch: Stretch, patterns: Mapping[str, str], passing: float = 0) -> Mix:
     """A real stretch of a room, whose conversations are on a topic if their titles say so."""
     titles = {m: each.title for each in stretch.conversations for m in each.messages}
-    messages = [m for m in stretch.messages if m.id in titles]
-    messages = [m if m.reply_to in titles else replace(m, reply_to=None) for m in messages]
+    messages = stretch_messages(stretch)
+    sizes = Counter(titles.values())
     labels: dict[str, list[bool | None]] = {}
     for topic, pattern in patterns.items():
         fits = re.compile(pattern, re.I).search
         # A conversation that speaks of the topic under another title could count either way.
-        unclear = {titles[m.id] for m in messages if fits(m.text)} - {""}
+        mentions = Counter(titles[m.id] for m in messages if fits(m.text))
+        unclear = {title for title, n in mentions.items() if title and n > passing * sizes[title]}
         labels[topic] = [
             True if fits(titles[m.id]) else None if titles[m.id] in unclear else False
             for m in messages

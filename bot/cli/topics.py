@@ -22,10 +22,12 @@ from engine.topics.topic import DEFAULT_TOPIC_THRESHOLD, MAX_TOPICS, Assigned, T
 
 if TYPE_CHECKING:
     from engine.text.encoder import TokenTable
-    from engine.topics.meanings import Meanings
+    from engine.text.sentences import SentenceEncoder
 
 NO_TOPIC = "(none)"
 SHOWN_CHARACTERS = 200
+# The encoder is slow, and in a long chat it adds little past the most telling messages.
+LEAST_ENCODED, ENCODED_SHARE = 1500, 0.2
 
 
 @reads_chat
@@ -50,7 +52,6 @@ def topics(
         from engine.links.chat import link_chat
         from engine.links.model import load_model
         from engine.text.sentences import ALL_CORES, SentenceEncoder
-        from engine.topics.meanings import Meanings
 
         model = load_model(encoder, weights)
         linked = link_talk(messages, partial(link_chat, model))
@@ -61,7 +62,7 @@ def topics(
         rooms[each.message.room].append(each)
     with _waiting_note(len(placed)):
         found = {
-            room: iter(_topics_in(talk, known, Meanings(sentences), model.tokens, threshold))
+            room: iter(_topics_in(talk, known, sentences, model.tokens, threshold))
             for room, talk in rooms.items()
         }
     results = [(each.message, next(found[each.message.room])) for each in placed]
@@ -92,10 +93,13 @@ def _waiting_note(count: int) -> AbstractContextManager[object]:
 def _topics_in(
     room: Sequence[Placed],
     known: Sequence[Topic],
-    meanings: "Meanings",
+    sentences: "SentenceEncoder",
     tokens: "TokenTable",
     threshold: float,
 ) -> list[Assigned]:
+    from engine.topics.meanings import Meanings
+
+    meanings = Meanings(sentences, max(LEAST_ENCODED, round(ENCODED_SHARE * len(room))))
     if known:
         from engine.topics.assignment import assign_topics
 

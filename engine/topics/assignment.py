@@ -16,7 +16,7 @@ from engine.topics.reading import Reading, read_messages
 from engine.topics.topic import DEFAULT_TOPIC_THRESHOLD, Assigned, Topic
 from engine.topics.window import Window
 
-WINDOW = 800  # messages that are judged together; the work grows with its cube
+WINDOW = 600  # messages that are judged together; the work grows with its cube
 
 Learnt = Callable[[Vectors], Vectors]  # log odds from a classifier that labels have trained
 

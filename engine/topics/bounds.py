@@ -10,29 +10,41 @@ from scipy.special import expit
 from engine.topics.meanings import Vectors
 from engine.topics.window import Window
 
-CLEAR, CERTAIN = (
-    5,
-    8,
-)  # plain log odds, of a clear case and of one that other messages cannot overrule
+# Plain log odds, of a clear case and of one that other messages cannot overrule.
+CLEAR, CERTAIN = 5, 8
 PER_CLEAR_CASE, WITHOUT_ANY = 10, 15  # the full sentences that a topic can hold
 LIFT, CIRCLE_LIFT = 5, 10  # above the plain log odds; the second, amid talk on the topic
 PENALTY = 3  # on the logarithm of the excess
-UNREAD = 1.0  # the doubt about a full sentence that the encoder had no time for
-# Between these shares on a topic, the rule takes over: the networks have nothing to contrast it
-# with, and take a room's whole field for one of its subjects.
-CROWDED, CROWDED_TRUST = (0.7, 0.9), 0.25
-ENOUGH = 40  # full sentences; the networks draw on the whole chat, so with fewer the rule leads
+SUPPORT = 0.1  # the share of related messages that must mention the topic or be clear cases
+BELOW_BEST = 6  # where some messages fit the description very well, only those are clear cases
+UNREAD = 0.5  # the doubt about a message that the encoder had no time for
+# Between these shares, a topic comes to need this much support in each thread of its own. That
+# is asked only of talk with this coherence, since elsewhere a thread says little of a subject.
+LARGE, THREAD_SUPPORT, COHERENT = (0.25, 0.5), 0.2, (0.0075, 0.011)
+ENOUGH = 20  # full sentences; the networks draw on the whole chat, so with fewer the rule leads
 
 
 def bounded(odds: Vectors, first: Vectors, window: Window) -> Vectors:
     """`first` are the log odds of each message by itself."""
+    odds = _supported(odds - UNREAD * ~window.encoded * (window.weights > 0), window)
     held = expit(odds) * window.weights * window.encoded
     allowed = PER_CLEAR_CASE * (held * expit(window.plain - CLEAR)).sum(axis=0) + WITHOUT_ANY
     odds = odds - PENALTY * np.log(np.maximum(1, held.sum(axis=0) / allowed))
     lift = LIFT + CIRCLE_LIFT * (window.circle @ expit(odds))
     odds = odds.clip(np.minimum(first, window.plain - CERTAIN), window.plain + lift)
-    trust = np.full(odds.shape[1], min(1.0, window.weights.sum() / ENOUGH) ** 2)
-    share = (expit(odds) * window.weights).sum(axis=0) / (window.weights.sum() + 1e-3)
-    trust *= np.interp(share, CROWDED, (1, CROWDED_TRUST))
-    odds = odds - UNREAD * ~window.encoded * window.weights
+    trust = min(1.0, window.weights.sum() / ENOUGH) ** 2
     return np.asarray(trust * odds + (1 - trust) * window.spread(window.plain))
+
+
+def _supported(odds: Vectors, window: Window) -> Vectors:
+    """Lowers a message if nothing related to it speaks of the topic."""
+    clear = expit(window.plain - np.maximum(CLEAR, window.plain.max(axis=0) - BELOW_BEST))
+    own = np.maximum(clear, window.mentions)
+    in_thread = np.maximum(own, window.thread @ own)
+    anywhere = np.max([in_thread, window.circle @ own, window.alike @ own], axis=0)
+    # A room's people and wording are much the same whatever the subject, so by them alone a
+    # subject close to its field would take all of it.
+    strict = np.interp(window.average(expit(odds)), LARGE, (0, 1))
+    strict *= np.interp(window.coherence, COHERENT, (0, 1))
+    odds = odds + strict * np.log((in_thread / THREAD_SUPPORT).clip(0.05, 1))
+    return np.asarray(odds + 2 * np.log((anywhere / SUPPORT).clip(1e-3, 1)), np.float32)

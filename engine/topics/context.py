@@ -1,4 +1,4 @@
-"""How closely each two messages are tied, by their threads and by their authors."""
+"""How closely each two messages are tied, by their threads, their times and their authors."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -8,42 +8,46 @@ import numpy as np
 from engine.links.threads import Placed
 from engine.topics.meanings import Vectors
 
-NEAR, FAR = 0.6, 0.92  # the share of a message's evidence that crosses a certain link
-AUTHOR_MESSAGES, AUTHOR_SECONDS = 15, 3600  # over which an author's own evidence fades
+GUESSES = 0.5  # the weight of the linker's candidates, beside the link that it chose
+LEAK = 0.08  # how quickly evidence fades along a thread
+NEARBY_MESSAGES, NEARBY_SECONDS = 6, 1800  # over which it fades among any messages
 WALK_ON = 0.97  # the chance that a walk through the circle takes another step
 
 
 class Ties(NamedTuple):
     """Each is [messages, messages]."""
 
-    near: Vectors  # within a link or two
-    far: Vectors  # the whole thread
-    author: Vectors  # what its author said just before and after
+    thread: Vectors
+    nearby: Vectors  # what was said just before and after
     circle: Vectors  # all that was said by those who talk with one another
 
 
 def ties_of(placed: Sequence[Placed]) -> Ties:
-    near, far = _along_links(placed, NEAR, 1), _along_links(placed, FAR, 1.5)
-    authors = np.unique([each.message.author for each in placed], return_inverse=True)[1]
-    same = np.float32(authors[:, None] == authors)
+    """Threads and circles are random walks. A circle's also steps among one author's messages."""
+    links = _links(placed)
+    thread = np.linalg.inv(np.diag(links.sum(axis=1) + LEAK) - links)
+    sizes = np.sqrt(np.diag(thread))
     start = placed[0].message.time
     seconds = np.array([(each.message.time - start).total_seconds() for each in placed], np.float32)
     rows = np.arange(len(placed), dtype=np.float32)
-    apart = abs(rows[:, None] - rows) / AUTHOR_MESSAGES
-    apart += abs(seconds[:, None] - seconds) / AUTHOR_SECONDS
-    # A random walk with restart, which steps along a link or to another message by the author.
-    steps = near + 2 * same / same.sum(axis=1)
+    apart = abs(rows[:, None] - rows) / NEARBY_MESSAGES
+    apart += abs(seconds[:, None] - seconds) / NEARBY_SECONDS
+    authors = np.unique([each.message.author for each in placed], return_inverse=True)[1]
+    same = np.float32(authors[:, None] == authors)
+    steps = links + 2 * same / same.sum(axis=1)
     np.fill_diagonal(steps, 0)
     circle = 3 * np.linalg.inv(np.diag(steps.sum(axis=1) + 0.1) - WALK_ON * steps)
-    return Ties(near, far, same * np.exp(-apart.clip(max=20)), circle)
+    return Ties(thread / sizes / sizes[:, None], np.exp(-apart.clip(max=20)), circle)
 
 
-def _along_links(placed: Sequence[Placed], pull: float, caution: float) -> Vectors:
-    """The product of the pulls on the path between two messages."""
-    ties, rows = np.eye(len(placed), dtype=np.float32), dict[str | None, int]()
+def _links(placed: Sequence[Placed]) -> Vectors:
+    """The chance that one of two messages answers the other."""
+    links, rows = np.zeros((len(placed), len(placed)), np.float32), dict[str | None, int]()
     for row, (message, link, _) in enumerate(placed):
+        for candidate, chance in link.candidates:
+            if candidate in rows:
+                links[row, rows[candidate]] = GUESSES * chance
         if link.parent in rows:
-            passed = pull * link.confidence**caution * ties[rows[link.parent], :row]
-            ties[row, :row] = ties[:row, row] = passed * (passed > 1e-4)
+            links[row, rows[link.parent]] += (1 - GUESSES) * link.confidence
         rows[message.id] = row
-    return ties
+    return links + links.T

@@ -1,24 +1,21 @@
 """Features of each message, read by itself, against a topic's description."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 
-from engine.answers.phrases import subject_words
 from engine.topics.background import CHATTER, REPLIES, RIVALS, SUBJECTS
-from engine.topics.filler import subject_scores
+from engine.topics.keywords import SPELT, Keywords
 from engine.topics.meanings import Meanings, Vectors, unit
-from engine.topics.terms import stem
 from engine.topics.topic import Topic
 from engine.topics.wording import constant_fast_vectors
 
 KINDRED = 0.3  # from this cosine on, a background subject is the topic's own and no contrast
 KINDRED_WEIGHT = 1.2
-UNRELATED = 0.25  # the cosine up to which two words have nothing in common
 SCALE = 5  # brings a cosine to the size of the other features
-RELATED, KEYWORD, NAMED = range(3)  # the features of a word
+WHOLE = 0  # the feature that is the likeness to the whole description
 CONTRAST, MOST_CREDIT, OFFSET, SHARPNESS = 0.6, 0.45, 0.03, 15  # of the fixed rule
 
 _PART = re.compile(r"[,;，、]| and | и ")
@@ -34,27 +31,14 @@ class Description:
         fast = partial(constant_fast_vectors, table=meanings.table)
         self.meaning = View(texts, meanings.of_constants)
         self.wording = View(texts, fast, self.meaning)
-        words = tuple(subject_words(stated) or [topic.name.lower()])
-        self._words = fast(words)
-        # In "help with printers", one word says far more than the others.
-        telling = 0.5 + subject_scores(meanings.of_constants(words), meanings) / 2
-        self._telling = telling.clip(0.1, 1.2)
-        self._keywords = dict(zip(map(stem, words), self._telling.tolist(), strict=True))
-        self._name = set(map(stem, subject_words(topic.name)))
-
-    def word_features(self, stems: Sequence[str], vectors: Vectors) -> Vectors:
-        """For each word: is it like one of the description's, one of them, or one of the name's?"""
-        related = ((vectors @ self._words.T - UNRELATED).clip(0) * self._telling).max(axis=1)
-        keyword = [self._keywords.get(each, 0) for each in stems]
-        named = [each in self._name for each in stems]
-        return np.array([1.5 * related, keyword, named], np.float32).T
+        self.keywords = Keywords(texts[1:], meanings)
 
     def plain_odds(self, vectors: Vectors, words: Vectors) -> Vectors:
         """Log odds by a fixed rule, which no other message can sway."""
         likeness = vectors @ self.meaning.spoken
         general = (vectors @ self.meaning.contrast.T).max(axis=1)
         # A word of the description counts for little in a message that means something else.
-        credit = (words[:, KEYWORD] > 0) * np.clip(3 * likeness, 0, MOST_CREDIT)
+        credit = words[:, SPELT].clip(max=1) * np.clip(3 * likeness, 0, MOST_CREDIT)
         return np.asarray(SHARPNESS * (likeness - CONTRAST * general + credit - OFFSET), np.float32)
 
 

@@ -12,7 +12,7 @@ from safetensors.numpy import load_file
 from engine.topics.meanings import Vectors
 
 SHIPPED_WEIGHTS = Path(__file__).parents[1] / "weights" / "topics.safetensors"
-ALONE, ROUNDS = "alone", [f"round.{n}" for n in range(1, 6)]
+ALONE, ROUNDS = "alone", [f"round.{n}" for n in range(1, 4)]
 
 Layers = dict[str, Vectors]
 

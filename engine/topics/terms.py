@@ -21,8 +21,12 @@ _ENDING = re.compile(
 )
 
 
+def without_ending(word: str) -> str:
+    return _ENDING.sub("", word)
+
+
 def stem(word: str) -> str:
-    return _ENDING.sub("", word)[:STEM_LETTERS]
+    return without_ending(word)[:STEM_LETTERS]
 
 
 def name_words(messages: Iterable[Message]) -> set[str]:

@@ -4,6 +4,7 @@ The messages that are clearly on and off a topic describe it better than any adm
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,10 +14,11 @@ from scipy.special import expit
 from engine.answers.phrases import gist
 from engine.text.encoder import TokenTable
 from engine.topics.context import ties_of
-from engine.topics.likeness import RELATED, Description, View
+from engine.topics.keywords import PHRASE, SPELT, keyword_features
+from engine.topics.likeness import WHOLE, Description, View
 from engine.topics.meanings import Vectors, unit
 from engine.topics.reading import Reading
-from engine.topics.terms import READ_CHARACTERS, Sparse, stem, term_matrix
+from engine.topics.terms import READ_CHARACTERS, Sparse, term_matrix
 from engine.topics.wording import fast_vectors
 
 NEIGHBOURS = 15
@@ -32,100 +34,87 @@ class Window:
     def __init__(self, reading: Reading, topics: Sequence[Description], table: TokenTable) -> None:
         texts = [gist(each.message.text[:READ_CHARACTERS]).lower() for each in reading.placed]
         self.weights = weights = reading.weights[:, None]
-        self.encoded = np.any(reading.vectors, axis=1, keepdims=True) & (weights > 0)
-        fast = fast_vectors(texts, table)
-        self._spaces = [
-            _Space(reading.vectors, weights * self.encoded, [each.meaning for each in topics]),
-            _Space(fast, weights, [each.wording for each in topics]),
-        ]
-        words = _word_features(reading.words, topics, table)
+        self.encoded = encoded = np.any(reading.vectors, axis=1, keepdims=True) & (weights > 0)
+        meaning = _compare(reading.vectors, weights * encoded, [each.meaning for each in topics])
+        wording = _compare(fast_vectors(texts, table), weights, [each.wording for each in topics])
+        words = 2 * keyword_features(reading, [each.keywords for each in topics], table)
+        self._threads = np.unique([each.thread for each in reading.placed], return_inverse=True)[1]
         lengths = np.log([[max(1, len(each))] for each in reading.words])
-        sizes = _stacked(2 * weights, weights > 0, self.encoded, lengths).repeat(len(topics), 1)
-        self.alone = np.concatenate([*(each.alone for each in self._spaces), 2 * words, sizes], 2)
-        self._related = words[..., RELATED]
+        sizes = _stacked(2 * weights, weights > 0, encoded, lengths).repeat(len(topics), 1)
+        self.alone = np.concatenate([meaning.features, wording.features, words, sizes], axis=2)
         plain = [each.plain_odds(reading.vectors, words[:, n]) for n, each in enumerate(topics)]
         self.plain = np.stack(plain, axis=1)
-        centred = [each.centred for each in self._spaces]
-        self._tie(reading, centred, term_matrix(table.tokenizer.tokenize(texts)))
 
-    def _tie(self, reading: Reading, centred: Sequence[Vectors], tokens: Sparse) -> None:
-        weights, shared = reading.weights, (tokens @ tokens.T).toarray()
-        likeness = _products(centred)
-        near = (likeness / 2 + shared).clip(0, 1) * (weights > 0)
+        centred = np.hstack([meaning.centred, wording.centred])
+        tokens = term_matrix(table.tokenizer.tokenize(texts))
+        likeness, shared = centred @ centred.T, (tokens @ tokens.T).toarray()
+        near = (likeness / 2 + shared).clip(0, 1) * (reading.weights > 0)
         least = np.sort(near, axis=1)[:, -min(NEIGHBOURS + 1, len(near)), None]
-        pools = [_pool(each, weights, 0.3) for each in ties_of(reading.placed)]
-        pools.append(_pool(near**2 * (near >= least), weights, 0.05))
-        self._means, self._masses = zip(*pools, strict=True)
-        _, self._thread, _, self.circle, _ = self._means
-        settings = [
-            unit(0.3 * self.weights * x + self._thread @ x + self.circle @ x) for x in centred
-        ]
-        noise = RIDGE / weights.clip(0.01)
-        self._ridges = [
-            _leave_one_out(likeness + SHARED_TOKENS * shared, noise),
-            _leave_one_out(_products(settings), 2 * noise),
-        ]
+        pools = [_pool(each, reading.weights, 0.3) for each in ties_of(reading.placed)]
+        pools.append(_pool(near**2 * (near >= least), reading.weights, 0.05))
+        self._means, masses = zip(*pools, strict=True)
+        self.thread, nearby, self.circle, self.alike = self._means
+        noise = RIDGE / reading.weights.clip(0.01)
+        self._ridge = _leave_one_out(likeness + SHARED_TOKENS * shared, noise)
+        # How well the messages just before and after one foretell its subject.
+        self.coherence = self.average(nearby.multiply(self._ridge).sum(axis=1)[:, None])
+        # "It works now" is like other messages only by the talk around it.
+        settings = 0.3 * weights * centred + self.thread @ centred + self.circle @ centred
+        settings = np.hstack([unit(each) for each in np.hsplit(settings, 2)])
+        self._setting_ridge = _leave_one_out(settings @ settings.T, 2 * noise)
+
+        # What the description alone says of the other messages. No round can change this, so
+        # messages that are alike cannot talk one another onto a topic that nobody mentions.
+        uses = words[..., SPELT], words[..., PHRASE]
+        self.mentions = words[..., PHRASE] / 2
+        read = (weights * encoded).sum() / (weights.sum() + 1e-3)
+        evidence: list[ArrayLike] = [*masses, 2 * read, 3 / np.sqrt(1 + weights.sum() / 4)]
+        for mean in self._means:
+            evidence += [2 * mean @ meaning.excess, 2 * mean @ wording.excess]
+            evidence += [2 * np.sqrt(mean @ each) for each in uses]
+        evidence.append(3 * self._ridge @ (uses[1] - self.average(uses[1])))
+        evidence += [3 * np.sqrt(self.average(words[..., n])) for n in (SPELT, PHRASE)]
+        self._fixed = np.concatenate([self.alone, _stacked(*evidence)], axis=2)
 
     def features(self, first: Vectors, odds: Vectors) -> Vectors:
         """From the log odds of each message by itself, and the latest ones."""
-        chances, weights = expit(odds), self.weights
-        columns: list[ArrayLike] = [first / 2, odds / 2, 3 * chances, *self._masses]
-        evidence = np.hstack([chances, expit(first), self._related])
+        chances, usual = expit(odds), self.average(odds)
+        share = self.average(chances)
+        columns: list[ArrayLike] = [first / 2, odds / 2, 3 * chances, 3 * np.sqrt(share)]
         for mean in self._means:
-            columns += np.hsplit(3 * np.sqrt((mean @ evidence).clip(0)), 3)
-        total = weights.sum() + 1e-3
-        share, usual = (
-            (weights * chances).sum(axis=0) / (total + 5),
-            (weights * odds).sum(0) / total,
-        )
-        for ridge in self._ridges:
+            columns += [3 * np.sqrt(mean @ chances), mean @ (odds - usual) / 2]
+        for ridge in (self._ridge, self._setting_ridge):
             above = ridge @ (chances - share)
-            spread = np.sqrt((weights * above**2).sum(axis=0) / total) + 0.02
+            spread = np.sqrt(self.average(above**2)) + 0.02
             columns += [3 * (above + share), above / spread, (ridge @ (odds - usual) + usual) / 2]
-        for space in self._spaces:
-            columns += space.to_centroids(chances)
-        return np.concatenate([self.alone, _stacked(*columns)], axis=2)
+        return np.concatenate([self._fixed, _stacked(*columns)], axis=2)
 
     def spread(self, odds: Vectors) -> Vectors:
         """Log odds that hold for the encoded messages, carried to the rest and along threads."""
-        known, weights = odds * self.encoded, self.weights
-        own = np.where(self.encoded, odds, self._ridges[0] @ known - DOUBT)
-        return np.asarray((weights * own + 0.5 * (self._thread @ own) - DOUBT) / (weights + 0.5))
+        weights, thread = self.weights, self.thread * (self._threads[:, None] == self._threads)
+        own = np.where(self.encoded, odds, self._ridge @ (odds * self.encoded) - DOUBT)
+        return np.asarray((weights * own + 0.5 * (thread @ own) - DOUBT) / (weights + 0.5))
+
+    def average(self, values: Vectors) -> Vectors:
+        return np.asarray((self.weights * values).sum(axis=0) / (self.weights.sum() + 2))
 
 
-class _Space:
+class _Compared(NamedTuple):
     """The messages in one kind of vector."""
 
-    def __init__(self, vectors: Vectors, weights: Vectors, topics: Sequence[View]) -> None:
-        self._vectors, self._weights = vectors, weights
-        self._usual = USUAL_MESSAGES * topics[0].centre
-        room = ((weights * vectors).sum(axis=0) + self._usual) / (weights.sum() + USUAL_MESSAGES)
-        self.centred = unit(vectors - room) * (weights > 0)
-        self.alone = np.stack([each.features(vectors, self.centred, room) for each in topics], 1)
-
-    def to_centroids(self, chances: Vectors) -> list[Vectors]:
-        """Each message's mean cosine with the others on a topic, and with those off it."""
-        vectors, on, off = self._vectors, chances * self._weights, (1 - chances) * self._weights
-        return [
-            8 * (vectors @ (vectors.T @ on) - on) / (on.sum(axis=0) - on + 2),
-            8 * vectors @ (off.T @ vectors + self._usual).T / (off.sum(axis=0) + USUAL_MESSAGES),
-        ]
+    centred: Vectors  # less the room's mean
+    features: Vectors
+    excess: Vectors  # how much more like each description a message is than the room's others
 
 
-def _word_features(
-    words: Sequence[Sequence[str]], topics: Sequence[Description], table: TokenTable
-) -> Vectors:
-    """Each message gets the highest values of its words."""
-    rows = {word: row for row, word in enumerate({word for each in words for word in each})}
-    stems, vectors = list(map(stem, rows)), fast_vectors(list(rows), table)
-    found = np.stack([each.word_features(stems, vectors) for each in topics], axis=1)
-    return np.array([found[[rows[word] for word in each]].max(axis=0, initial=0) for each in words])
-
-
-def _products(spaces: Sequence[Vectors]) -> Vectors:
-    """Of each two messages, summed over the kinds of vector."""
-    joined = np.hstack(spaces)
-    return np.asarray(joined @ joined.T)
+def _compare(vectors: Vectors, weights: Vectors, topics: Sequence[View]) -> _Compared:
+    usual = USUAL_MESSAGES * topics[0].centre
+    room = ((weights * vectors).sum(axis=0) + usual) / (weights.sum() + USUAL_MESSAGES)
+    centred = unit(vectors - room) * (weights > 0)
+    features = np.stack([each.features(vectors, centred, room) for each in topics], axis=1)
+    whole = features[..., WHOLE]
+    excess = whole - (weights * whole).sum(axis=0) / (weights.sum() + 2)
+    return _Compared(centred, features, excess * (weights > 0))
 
 
 def _pool(ties: Vectors, weights: Vectors, doubt: float) -> tuple[Sparse, Vectors]:

@@ -34,7 +34,7 @@ LEAST_DISCOVERED, LEAST_COVERED = 2, 0.4
 # Newly encoded messages. Reading a long period takes seconds by itself, which leaves less time.
 MOST_ENCODED, LEAST_ENCODED = 300, 100
 # Stated topics' shares of a longer period come from this many stretches, of so many messages.
-STRETCHES, STRETCH_MESSAGES = 60, 40
+STRETCHES, STRETCH_MESSAGES = 50, 60
 
 
 class TopicSection(NamedTuple):

@@ -115,3 +115,12 @@ def test_a_chat_with_nothing_to_read(meanings, lines):
 def test_a_bad_topic_is_refused(text):
     with pytest.raises(UserError):
         Topic.parse(text)
+
+
+@pytest.mark.parametrize(
+    ("topic", "said"),
+    [("CI", "our CI is red again"), ("Gatling", "в гатлинге опять падает сценарий")],
+)
+def test_an_acronym_or_a_name_in_another_alphabet_is_recognised(meanings, topic, said):
+    found = assign_topics(talk(*SUBJECTS[:30], said), [Topic(topic, "")], meanings)
+    assert [each.topic for each in found] == [None] * 30 + [topic]
