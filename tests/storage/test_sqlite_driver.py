@@ -57,3 +57,21 @@ async def test_a_long_query_keeps_its_transactions_changes_and_snapshot(database
         assert await values.recall(earlier, "name") is None
     async with database.read() as session:
         assert await values.recall(session, "name") == "kept"
+
+
+async def test_a_writer_that_is_cancelled_in_mid_statement_leaves_nothing(database, ticking):
+    counting = asyncio.Event()
+
+    async def write():
+        async with database.write() as session:
+            await values.keep(session, "name", "abandoned")
+            counting.set()
+            await session.value(COUNTING, end=100_000)
+
+    writer = asyncio.create_task(write())
+    await counting.wait()
+    writer.cancel()
+    with pytest.raises(asyncio.CancelledError):
+        await writer
+    async with database.write() as session:
+        assert await values.recall(session, "name") is None
