@@ -63,7 +63,7 @@ class Sqlite(Database):
 
     @asynccontextmanager
     async def _opened_by(self, opening: str | None) -> AsyncIterator[Session]:
-        """Without an opening statement, it is a snapshot."""
+        """Without an opening statement it only reads, and is rolled back at the end."""
         try:
             async with self.engine.connect() as connection:
                 if opening:

@@ -20,7 +20,8 @@ _STEPS_BETWEEN_CHECKS = 200  # of SQLite's virtual machine; a few rows' worth
 class Connection(sqlite3.Connection):
     """The `factory` to connect with."""
 
-    latest: sqlite3.Cursor  # `execute_fetchall` returns its rows, but not their description
+    # The last statement's cursor, since aiosqlite's `execute_fetchall` returns only the rows.
+    latest: sqlite3.Cursor
     only_reads = False
     _deadline = 0.0
 
@@ -55,7 +56,7 @@ class Connection(sqlite3.Connection):
             self.set_progress_handler(None, 0)
 
     def is_small_insert(self, statement: str, rows: int) -> bool:
-        """Under the write lock it waits for nobody, and leaves the disk to the commit."""
+        """Such an insert is quick: it has the write lock, and only the commit syncs the disk."""
         plain = statement.startswith("INSERT") and "SELECT" not in statement
         writing = self.in_transaction and not self.only_reads
         return plain and writing and rows <= _FEW_ROWS and not self._is_late()

@@ -32,7 +32,7 @@ class HostBase:
         return spec.complete(typed)[:MAX_COMPLETIONS] if spec and spec.complete else []
 
     def hurry(self) -> None:
-        """A gateway keeps no message waiting."""
+        """Nothing to do in a gateway, which does not hold messages back to batch them."""
 
     async def take_direct(self, call: Command) -> Post | None:
         return await self._direct.take(call)

@@ -141,9 +141,9 @@ class Inbox:
         )
 
     async def _store(self, entries: Sequence[_Entry]) -> list[_Entry]:
-        """Write their rows. Return those that may have none, and yet must not be lost.
+        """Write their rows. Return those that cannot be stored, as their room is not admitted yet.
 
-        That happens once in a room's life, as when it is admitted, so it cannot be abused.
+        Their sender waits until they are handled. That is rare, so it cannot be abused.
         """
         core, unstored = self._core, []
         new = [entry for entry in entries if queueing.changes_anything(core, entry.event)]

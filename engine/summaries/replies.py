@@ -54,7 +54,7 @@ def replies_to(
 
 
 def depths_below(thread: Sequence[Placed], turn: Sequence[Message]) -> dict[str, int]:
-    """For the turn and all below it, how often the speaker changes on the way, plus one below."""
+    """By id: 0 in the turn. A reply adds 1 where the speaker changes, and has at least 1."""
     depths = dict.fromkeys((each.id for each in turn), 0)
     authors = {each.message.id: each.message.author for each in thread}
     for message, link, _ in thread:

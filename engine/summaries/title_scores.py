@@ -10,7 +10,7 @@ from engine.summaries.spans import Spans
 from engine.summaries.thread_words import ThreadWords
 from engine.summaries.title_starts import latest
 
-REPEAT = 10  # words; within these, a stem counts once
+REPEAT = 10  # a stem that comes again within so many words counts once
 KEY = 0  # the first of a word's scores: would someone who titled the thread use this word?
 
 

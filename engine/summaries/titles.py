@@ -25,8 +25,9 @@ TITLE_MESSAGES = 20  # a title depends on these alone, so it is the same whereve
 QUOTED_MESSAGES = 10  # of those, the first that have words; the rest only show which words matter
 UNCLEAR = -4.0  # the clarity of a title that no model chose
 NO_TEXT = N_("(no text)")
-GRADE_SHARE = 0.3  # of the clarity, beside naming the subject
-CHOSEN_WEIGHT = 0.05  # this and the next two are added to it, in choosing a span
+GRADE_SHARE = 0.3  # of a span's clarity comes from `SpanOdds.grade`, and the rest from `naming`
+# The title is the span with the highest clarity, after these three adjustments.
+CHOSEN_WEIGHT = 0.05  # of `SpanOdds.chosen`
 SENTENCE_PENALTY = 0.25  # for each further sentence, since any extra words might name the subject
 NEWS_BONUS = 6.0  # the training rooms had too few announcements to learn from
 

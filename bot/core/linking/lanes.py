@@ -99,7 +99,7 @@ class Lanes:
         return [(stored.message, stored.link) for stored in window]
 
     def recent(self, key: LaneKey) -> RecentRows:
-        """None of them while the lane is being linked. It may be called outside a transaction."""
+        """Its linker's rows, or none while the lane is being linked. It needs no transaction."""
         return self._warm[key].linker.recent if key in self._warm else RecentRows()
 
     def drop(self, room_keys: Collection[int]) -> None:

@@ -44,7 +44,7 @@ class Suggester(Component):
     def __init__(self, core: Core) -> None:
         super().__init__(core)
         self._waiting: deque[tuple[datetime, _Waiting]] = deque(maxlen=MOST_WAITING)
-        self._turn: list[tuple[datetime, _Waiting]] = []  # taken from there, and under way
+        self._turn: list[tuple[datetime, _Waiting]] = []  # those being handled now
         self._working = False
         # By room and id: the number and time of each recent message.
         self._seen: FIFOCache[tuple[int, str], tuple[int, datetime]] = FIFOCache(8 * MOST_WAITING)
@@ -134,7 +134,7 @@ class Suggester(Component):
                 await vectors.mark_searched(session, searched)
 
     async def _index(self, batches: list[list[_Waiting]]) -> dict[Key, Floats] | None:
-        """The vectors of those that surely ask, or None if the encoder did not take them."""
+        """Index the questions. Return the sure ones' vectors, or None if the encoder is busy."""
         chats = [(batch[-1].room, [w.stored for w in batch if w.stored]) for batch in batches]
         found = await indexing.new_questions(self.core, chats)
         asked = [(room, each, chance) for room, _ in chats for each, chance in found[room.key]]
