@@ -35,6 +35,7 @@ class Window:
         texts = [gist(each.message.text[:READ_CHARACTERS]).lower() for each in reading.placed]
         self.weights = weights = reading.weights[:, None]
         self.encoded = encoded = np.any(reading.vectors, axis=1, keepdims=True) & (weights > 0)
+        ties = [_pool(each, reading.weights, 0.3) for each in ties_of(reading.placed)]
         meaning = _compare(reading.vectors, weights * encoded, [each.meaning for each in topics])
         wording = _compare(fast_vectors(texts, table), weights, [each.wording for each in topics])
         words = 2 * keyword_features(reading, [each.keywords for each in topics], table)
@@ -47,15 +48,10 @@ class Window:
 
         centred = np.hstack([meaning.centred, wording.centred])
         tokens = term_matrix(table.tokenizer.tokenize(texts))
-        likeness, shared = centred @ centred.T, (tokens @ tokens.T).toarray()
-        near = (likeness / 2 + shared).clip(0, 1) * (reading.weights > 0)
-        least = np.sort(near, axis=1)[:, -min(NEIGHBOURS + 1, len(near)), None]
-        pools = [_pool(each, reading.weights, 0.3) for each in ties_of(reading.placed)]
-        pools.append(_pool(near**2 * (near >= least), reading.weights, 0.05))
-        self._means, masses = zip(*pools, strict=True)
-        self.thread, nearby, self.circle, self.alike = self._means
         noise = RIDGE / reading.weights.clip(0.01)
-        self._ridge = _leave_one_out(likeness + SHARED_TOKENS * shared, noise)
+        alike, self._ridge = _by_content(centred, tokens, reading.weights, noise)
+        self._means, masses = zip(*ties, alike, strict=True)
+        self.thread, nearby, self.circle, self.alike = self._means
         # How well the messages just before and after one foretell its subject.
         self.coherence = self.average(nearby.multiply(self._ridge).sum(axis=1)[:, None])
         # "It works now" is like other messages only by the talk around it.
@@ -115,6 +111,21 @@ def _compare(vectors: Vectors, weights: Vectors, topics: Sequence[View]) -> _Com
     whole = features[..., WHOLE]
     excess = whole - (weights * whole).sum(axis=0) / (weights.sum() + 2)
     return _Compared(centred, features, excess * (weights > 0))
+
+
+def _by_content(
+    centred: Vectors, tokens: Sparse, weights: Vectors, noise: Vectors
+) -> tuple[tuple[Sparse, Vectors], Vectors]:
+    """The pool of each message's nearest neighbours, and its prediction from all the others."""
+    likeness, shared = centred @ centred.T, (tokens @ tokens.T).toarray()
+    neighbours = _pool(_nearest((likeness / 2 + shared).clip(0, 1) * (weights > 0)), weights, 0.05)
+    likeness += SHARED_TOKENS * shared
+    return neighbours, _leave_one_out(likeness, noise)
+
+
+def _nearest(near: Vectors) -> Vectors:
+    least = np.sort(near, axis=1)[:, -min(NEIGHBOURS + 1, len(near)), None]
+    return np.asarray(near**2 * (near >= least))
 
 
 def _pool(ties: Vectors, weights: Vectors, doubt: float) -> tuple[Sparse, Vectors]:
