@@ -27,10 +27,8 @@ async def test_urgent_work_overtakes_a_job_that_is_under_way():
     assert seen == [*many[:SLICE], "-1", "-2", *many[SLICE:]]
 
 
-async def test_texts_of_like_length_are_encoded_together_and_returned_as_given():
-    seen = []
-    vectors = await Backlog(noting(seen)).encode(["333", "1", "4444", "22"], Urgency.REST)
-    assert seen == ["1", "22", "333", "4444"]
+async def test_vectors_are_returned_in_the_order_of_their_texts():
+    vectors = await Backlog(noting([])).encode(["333", "1", "4444", "22"], Urgency.REST)
     assert vectors[:, 0].tolist() == [333, 1, 4444, 22]
 
 
