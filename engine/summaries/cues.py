@@ -108,6 +108,14 @@ FAILED = re.compile(
         r"nefunguje|nepomohlo|nie działa|não funcion\w+|no funcion\w+|marche pas|geht nicht",
     )
 )
+# An asker takes the question back, often by adding a line to it.
+WITHDRAWN = re.compile(
+    any_of(
+        r"never ?mind|nvm|(?:edit|upd(?:ate)?):? (?:solved|fixed|found it|got it|figured it out)",
+        r"не ?актуальн[оа]|вопрос снят|отбой|upd:? (?:решено|решила?|разобрал\w+|наш[её]?ла?)",
+        r"питання знято|u[žz] netreba|nieaktualne|deixa pra lá|olvídalo|hat sich erledigt",
+    )
+)
 # A reply that only shares the problem, or promises an answer.
 SHRUG = re.compile(
     any_of(

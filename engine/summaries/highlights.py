@@ -143,10 +143,15 @@ def _is_worth_telling(entry: Entry, grade: float, least: float) -> bool:
         return True
     if grade < least or MACHINERY.search(item.title.in_full()):
         return False
-    taken_up = len(item.new) >= (LONG_SEQUEL if item.continued else LEAST_TALK)
-    return (
-        taken_up or _quote_chance(entry) >= SURE_QUOTE or item.score.importance >= LONE_IMPORTANCE
-    )
+    informs = _quote_chance(entry) >= SURE_QUOTE
+    if item.continued:  # an earlier digest may have told of it, so a stray remark is no news
+        concluded = outcome is not None and outcome.ending in (Ending.ANSWERED, Ending.SETTLED)
+        return len(item.new) >= LONG_SEQUEL or (informs and (concluded or _is_talk(item)))
+    return informs or _is_talk(item) or item.score.importance >= LONE_IMPORTANCE
+
+
+def _is_talk(item: Item) -> bool:
+    return len(item.new) >= LEAST_TALK
 
 
 def _worth(entry: Entry, grade: float) -> float:

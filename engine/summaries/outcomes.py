@@ -9,12 +9,13 @@ from engine.acts.cues import QUESTION_MARK
 from engine.answers.questions import Question, QuestionFinder
 from engine.i18n import _
 from engine.links.threads import Placed
-from engine.messages import Kind
+from engine.messages import Kind, Message
 from engine.summaries.brief import Item, make_brief
-from engine.summaries.cues import is_news, settles
+from engine.summaries.cues import WITHDRAWN, is_news, settles
 from engine.summaries.model import BriefModel
 from engine.summaries.passages import (
     QUOTE_CHARACTERS,
+    READ_CHARACTERS,
     Extract,
     own_paragraphs,
     own_sentences,
@@ -23,6 +24,7 @@ from engine.summaries.passages import (
 from engine.summaries.quotes import Quote, quotes_of
 from engine.summaries.replies import Replies, Verdict, depths_below, replies_to
 from engine.summaries.thread_words import stems
+from engine.summaries.titles import NO_TEXT
 from engine.text.clipping import clip
 
 # Chances. A report of a problem has no question mark to vouch for it, so it needs a higher one.
@@ -95,11 +97,14 @@ def outcome_of(item: Item, questions: Mapping[str, Question]) -> Outcome | None:
         detail = _detail(item) if item.title.message in item.new else None
         return Outcome(Ending.ANNOUNCED, detail) if detail else None
     least = ANSWER_TELLING if asked else TELLING
-    quotes = [q for q in quotes_of(replies, item.model) if _may_be_shown(q, replies, least)]
-    for quote in sorted(quotes, key=lambda each: _standing(each, replies), reverse=True):
+    quotes = list(quotes_of(replies, item.model))
+    for message, _link, _thread in replies.placed:
+        if replies.answers.get(message.id) == 1:
+            return Outcome(Ending.ANSWERED, _solution(message, quotes))
+    quotes = [each for each in quotes if _may_be_shown(each, replies, least)]
+    for quote in sorted(quotes, key=lambda each: -_standing(each, replies)):
         if (extract := quote.extract()).text:
-            chance = 1.0 if replies.answers.get(quote.message.id) == 1 else quote.chance
-            return Outcome(_ending(extract, replies, asked is not None), extract, chance)
+            return Outcome(_ending(extract, replies, asked is not None), extract, quote.chance)
     return None
 
 
@@ -108,6 +113,8 @@ def is_clearly_open(question: Question, item: Item) -> bool:
     depths, asker = depths_below(item.placed, [question.message]), question.message.author
     replies = [m for m, _, _ in item.placed if m.id in depths and m.author != asker]
     doubtful = any(each.chance >= POSSIBLE_ANSWER for each in question.answers)
+    own = (m.text for m, _, _ in item.placed if m.id in depths and m.author == asker)
+    doubtful = doubtful or any(WITHDRAWN.search(text.lower()) for text in own)
     return question.open and question.chance >= SURE_QUESTION and len(replies) < 2 and not doubtful
 
 
@@ -122,18 +129,22 @@ def _question_shown(replies: Replies) -> Question | None:
     return asked if own and asked.chance >= SURE_PROBLEM and not is_news(title.text) else None
 
 
+def _solution(message: Message, quotes: Sequence[Quote]) -> Extract:
+    """What the asker marked is shown even if it is only a command, a question or a picture."""
+    passage = next((each.extract().text for each in quotes if each.message.id == message.id), "")
+    whole = " ".join(message.text[:READ_CHARACTERS].replace("```", " ").split())
+    return Extract(message, passage or clip(whole, QUOTE_CHARACTERS) or _(NO_TEXT))
+
+
 def _may_be_shown(quote: Quote, replies: Replies, least: float) -> bool:
     message = quote.message
-    if replies.answers.get(message.id) == 1:
-        return True
     if message.kind is not Kind.MESSAGE or replies.verdicts.get(message.id) is Verdict.FAILED:
         return False
     return quote.chance >= (CONFIRMED_TELLING if _confirmed(quote, replies) else least)
 
 
-def _standing(quote: Quote, replies: Replies) -> tuple[bool, float]:
-    marked = replies.answers.get(quote.message.id) == 1
-    return marked, quote.merit + CONFIRMED_BONUS * _confirmed(quote, replies)
+def _standing(quote: Quote, replies: Replies) -> float:
+    return quote.merit + CONFIRMED_BONUS * _confirmed(quote, replies)
 
 
 def _confirmed(quote: Quote, replies: Replies) -> bool:
@@ -153,8 +164,6 @@ def _settles(quote: Extract, replies: Replies) -> bool:
 def _ending(quote: Extract, replies: Replies, asked: bool) -> Ending:
     name = quote.message.id
     chance, verdict = replies.answers.get(name, 0.0), replies.verdicts.get(name)
-    if chance == 1:
-        return Ending.ANSWERED
     if _settles(quote, replies):
         return Ending.SETTLED
     if not asked or quote.message.author == replies.title.message.author:

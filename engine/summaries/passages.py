@@ -4,8 +4,9 @@ import re
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from engine.acts.cues import EVERYONE, HELLO, QUESTION_MARK, UNSPACED_HELLO, any_of
+from engine.acts.cues import QUESTION_MARK
 from engine.messages import Message
+from engine.summaries.lead_ins import EDGE, matter_start
 from engine.text.clipping import clip
 
 READ_CHARACTERS = 1500
@@ -35,27 +36,6 @@ _SENTENCE_BREAK = re.compile(
 _PICTURE = re.compile(r"\[?!\[[^\]\n]*\]\([^)\s]*\)(?:\]\([^)\s]*\))?|<a?:\w+:\d+>")
 _LABELLED_LINK = re.compile(r"\[([^\]\n]+)\]\(https?://[^)\s]*\)")
 _EMPHASIS = re.compile(r"\*\*|^#+ ?(?=[^\W\d])", re.M)
-# What may stand at either end of a passage without saying anything: names, links, emoji codes.
-_EDGE = re.compile(
-    r"cc:?|@\S+|[(<]?https?://\S+|:[a-z_+1]+:|[,;:.!)*/•–—-]+|:[DP]|[\u2600-\u27bf\U0001f300-\U0001faff]\W*"
-)
-# Words that only lead up to the matter.
-_RUN_UP = any_of(
-    r"(?:so(?! far| many| much)|and|but|also|btw|anyways?|hm+|u[hm]+|oh|ah"
-    r"|lol|dang|ok(?:ay)?|yeah?|well(?=,))(?!-)",
-    r"(?:(?:a )?(?:quick|dumb|stupid|silly|noob|random|another|one more) )?question(?=[:,.]| -)",
-    r"(?:just )?(?:out of curiosity|curious(?=,)|fyi)|(?:morning|evening|afternoon)(?=[,!])",
-    r"(?:а|и|но|ну|кстати|хм+|ок|слушай(?:те)?|пожалуйста|плиз)(?!-)",
-    r"(?:под|рас)?скажите(?=,| пожалуйста| плиз)|(?:есть |такой |ещ[её] )+вопрос\w*(?=[:,.])",
-    r"(?:thank you|thanks|thx|спасибо|sorry)(?: (?:so much|again|большое))?(?=[,!.])",
-    r"inak|então|bom(?=,)|ale|alors|bon(?=,)",
-)
-_LEADING = re.compile(
-    rf"^(?:(?:{_EDGE.pattern})(?:\s+|$)|\d\.(?:\s|(?=[^\W\d]))|{EVERYONE}(?:\s*[,!:]|\s+(?={HELLO}))\s*"
-    rf"|(?:(?:{HELLO}|{UNSPACED_HELLO})(?:[\s,]*{EVERYONE})*(?![-'’]| from )"
-    rf"|{_RUN_UP})[\s,，.!！:)]*)+",
-    re.I,
-)
 _FIRST_WORD = re.compile(r"(\w+)\s?[,:!]\s+")
 
 
@@ -138,7 +118,7 @@ def trimmed(sentence: str, names: Collection[str] = ()) -> str:
     """From where its matter starts, after any "hi all," and "@name", and without web addresses."""
     rest, longer = sentence, None
     while rest != longer:
-        longer, rest = rest, _LEADING.sub("", rest)
+        longer, rest = rest, rest[matter_start(rest) :]
         if (word := _FIRST_WORD.match(rest)) and word[1].lower() in names:
             rest = rest[word.end() :]
     return ADDRESS.sub(_short_address, _without_ending(rest))
@@ -146,7 +126,7 @@ def trimmed(sentence: str, names: Collection[str] = ()) -> str:
 
 def _without_ending(text: str) -> str:
     words = text.split(" ")
-    while words and _EDGE.fullmatch(words[-1]):
+    while words and EDGE.fullmatch(words[-1]):
         words.pop()
     return " ".join(words).rstrip(",;: ")
 

@@ -1,11 +1,13 @@
 """Where a title may start. One that starts inside a clause seldom makes sense alone."""
 
 import re
+from bisect import bisect_left, bisect_right
 
 import numpy as np
 
 from engine.compiled import Array
 from engine.summaries.cues import DOUBT, is_news
+from engine.summaries.lead_ins import matter_start
 from engine.summaries.passages import trimmed
 from engine.summaries.spans import text_of
 from engine.summaries.thread_words import ThreadWords
@@ -24,7 +26,20 @@ def clause_starts(words: ThreadWords) -> Array:
     doubts = [DOUBT.search(each.lower()) is not None for each in columns.text]
     fresh = columns.opens | np.roll(marks, 1)
     doubted = latest(np.roll(doubts, 1)) > latest(fresh)
-    return np.asarray((fresh | np.roll(joins, 1)) & ~joins & ~doubted)
+    return _past_lead_ins(words, (fresh | np.roll(joins, 1)) & ~joins & ~doubted)
+
+
+def _past_lead_ins(words: ThreadWords, starts: Array) -> Array:
+    """Moves each start past any "hi, quick question:", which would use up a title's room."""
+    columns, moved = words.columns, np.zeros_like(starts)
+    paragraphs, offsets = columns.paragraph.tolist(), columns.start.tolist()
+    for at in np.flatnonzero(starts).tolist():
+        own = paragraphs[at]
+        matter = matter_start(words.paragraphs[own], offsets[at])
+        place = bisect_left(offsets, matter, at, end := bisect_right(paragraphs, own))
+        if place < end:
+            moved[place] = True
+    return moved
 
 
 def latest(marked: Array) -> Array:

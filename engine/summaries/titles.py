@@ -23,6 +23,7 @@ from engine.topics.terms import name_words
 TITLE_CHARACTERS, FULL_CHARACTERS = 100, 210
 TITLE_MESSAGES = 20  # a title depends on these alone, so it is the same wherever it is shown
 QUOTED_MESSAGES = 10  # of those, the first that have words; the rest only show which words matter
+CAPTION_WORDS = 2  # before a link, which only point to it
 UNCLEAR = -4.0  # the clarity of a title that no model chose
 NO_TEXT = N_("(no text)")
 GRADE_SHARE = 0.3  # of a span's clarity comes from `SpanOdds.grade`, and the rest from `naming`
@@ -49,7 +50,8 @@ def title_of(thread: Sequence[Message], model: BriefModel) -> Title:
     opening = title_messages(thread)
     words, link = read_words(opening, model.tokens), _announcing_link(opening)
     title = words and _best_passage(opening, words, model.titles)
-    if link and not (title and is_news(title.text)):
+    # "New release" tells less than the address that follows it.
+    if link and not (title and is_news(title.text) and len(title.text.split()) > CAPTION_WORDS):
         return link
     return title or _first_words(opening)
 
@@ -75,13 +77,13 @@ def _best_passage(opening: Sequence[Message], words: ThreadWords, layers: Layers
     merits -= SENTENCE_PENALTY * (sentences[spans.last] - sentences[spans.first])
     bonuses = NEWS_BONUS * news_starts(words, TITLE_CHARACTERS) / (1 + words.inputs.places)
     for best in np.argsort(-merits - bonuses[spans.first], kind="stable"):
-        if text := title_text(opening, words, spans.first[best], spans.last[best]):
+        if text := _title_text(opening, words, spans.first[best], spans.last[best]):
             message = opening[words.columns.message[spans.first[best]]]
             return Title(message, text, float(clarity[best]))
     return None
 
 
-def title_text(opening: Sequence[Message], words: ThreadWords, first: int, last: int) -> str:
+def _title_text(opening: Sequence[Message], words: ThreadWords, first: int, last: int) -> str:
     """Empty if the span holds only greetings, names and links."""
     text = trimmed(_LINKS_AT_END.sub("", text_of(words, first, last)), name_words(opening))
     return clip(labelled(text), TITLE_CHARACTERS) if any(map(str.isalpha, text)) else ""
@@ -89,8 +91,10 @@ def title_text(opening: Sequence[Message], words: ThreadWords, first: int, last:
 
 def _announcing_link(opening: Sequence[Message]) -> Title | None:
     """The page of a release says more than the talk below it."""
-    address = ADDRESS.match(opening[0].text)
-    if address and is_news(bare_address(address[0], READ_CHARACTERS)):
+    address = ADDRESS.search(text := opening[0].text[:READ_CHARACTERS])
+    if address is None or len(text[: address.start()].split()) > CAPTION_WORDS:
+        return None
+    if is_news(bare_address(address[0], READ_CHARACTERS)):
         return Title(opening[0], bare_address(labelled(address[0]), TITLE_CHARACTERS), 0.0)
     return None
 

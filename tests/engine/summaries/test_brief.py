@@ -7,7 +7,7 @@ from engine.summaries.grading import grade, graded_texts
 from engine.summaries.highlights import candidates_of, highlights_of
 from engine.summaries.key_sentences import key_sentences
 from engine.summaries.measures import Listed, score_briefs
-from engine.summaries.outcomes import Ending, outcome_of
+from engine.summaries.outcomes import Ending, Entry, Outcome, outcome_of
 from engine.summaries.passages import Extract
 from engine.summaries.ranking import Attention
 from engine.summaries.shared_links import discussed_links
@@ -83,6 +83,39 @@ def test_a_marked_solution_is_quoted_however_far_down_it_is(briefer):
     placed = talk(LASER[0], *guesses, ("masking tape", 0, "ines"), *guesses)
     question = Question(placed[0].message, 0.9, False, (Answer(placed[26].message, 1.0),))
     assert ending(briefer, placed, question) == (Ending.ANSWERED, "26")
+
+
+@pytest.mark.parametrize(
+    ("said", "shown"),
+    [
+        ("```\nlaser --speed=40\n```", "laser --speed=40"),
+        ("Is the air pump on?", "Is the air pump on?"),
+        ("", "(no text)"),
+    ],
+)
+def test_a_marked_solution_without_a_statement_still_beats_other_replies(briefer, said, shown):
+    placed = talk(*LASER, (said, 0, "ines"))
+    answers = Answer(placed[3].message, 1.0), Answer(placed[2].message, 0.9)
+    [item] = make_brief(placed, briefer)
+    outcome = outcome_of(item, {"0": Question(placed[0].message, 0.9, False, answers)})
+    assert (outcome.ending, outcome.quote) == (Ending.ANSWERED, (placed[3].message, shown))
+
+
+def test_a_question_that_was_taken_back_is_not_open(briefer, highlights):
+    placed = talk((f"{KILN[0]} Edit: never mind", None, "ines"))
+    assert ending(briefer, placed, asked(placed, 0)) is None
+    assert highlights(placed, [asked(placed, 0)]).questions == []
+
+
+def test_a_digest_tells_of_an_old_thread_for_its_answer_but_not_for_a_remark(briefer):
+    placed = talk(*LASER)
+    items = make_brief(placed[2:], briefer, placed[:2])
+    quote = Extract(placed[2].message, LASER[2][0])
+
+    def told(ending):
+        return highlights_of(items, [], [(Entry(items[0], Outcome(ending, quote)), 2)]).threads
+
+    assert told(Ending.ANSWERED) and not told(Ending.REPLIED)
 
 
 @pytest.mark.parametrize("address", ["@lena", "Lena,"])

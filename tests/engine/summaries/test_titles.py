@@ -31,6 +31,12 @@ def test_a_title_skips_small_talk_and_keeps_the_members_words(briefer):
         ("Коллеги добрый вечер, подскажите, почему падает тест?", "почему падает тест?"),
         ("Ahojte, aká anténa je najlepšia?", "aká anténa je najlepšia?"),
         ("Hi-fi speakers hum", "Hi-fi speakers hum"),
+        ("Can someone help me please? The kiln trips the fuse", "The kiln trips the fuse"),
+        ("Может кто-то сталкивался, нужна помощь. Тест падает", "Тест падает"),
+        ("Mám otázku: aká anténa je najlepšia?", "aká anténa je najlepšia?"),
+        ("I need help with the kiln, it trips", "I need help with the kiln, it trips"),
+        ("Can someone help me?", "Can someone help me?"),
+        ("Nice glaze, what is it?", "Nice glaze, what is it?"),
     ],
 )
 def test_greetings_and_addresses_are_trimmed(said, kept):
@@ -42,6 +48,14 @@ def test_an_announcement_is_titled_by_its_news_and_not_by_its_details(briefer):
     assert title_of(messages(notes, "nice, laser power at last"), briefer).text == notes[:19]
     page = "https://example.org/kiln/releases/tag/v2.1?from=chat"
     assert title_of(messages(page, "nice one, installing"), briefer).text == page[8:-10]
+    assert title_of(messages(f"New release: {page}"), briefer).text == page[8:-10]
+
+
+def test_a_lead_in_takes_none_of_a_titles_room(briefer):
+    asked = (
+        "why does the big laser cutter scorch the edges of thin birch plywood at every speed now?"
+    )
+    assert title_of(messages(f"Hello everyone so {asked}"), briefer).text == asked
 
 
 def test_a_title_comes_from_the_end_of_a_long_preamble(briefer):
