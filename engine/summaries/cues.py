@@ -126,12 +126,16 @@ SHRUG = re.compile(
         r"neviem|netu[šs][íi]m|nie wiem|não sei|keine ahnung|aucune idée|ni idea|no sé",
     )
 )
+_UNPLEASANT = r"(?:rude|toxic|abrasive|inflammatory|arrogant|obnoxious|stupid|liar|troll|jerk)"
 # What a bot should not repeat unasked, under a member's name.
 COARSE = re.compile(
     any_of(
         r"retard\w*|\w*fuck\w*|shit\w*|bitch\w*|cunts?|assholes?|idiots?|morons?|fag\w*|nigg\w+",
         r"\w*ху[йеёя]\w*|\w*пизд\w*|бля(?:ть|д\w*)?|[её]бан\w*|мудак\w*|дебил\w*|идиот\w*|сука",
         r"kurv\w+|kurw\w+|kokot\w*|porra|caralho|merda|mierda|putain|merde|schei[ßs]\w+",
+        # One member rebukes another.
+        rf"you(?:'re| are)(?: \w+){{0,3}} {_UNPLEASANT}|{_UNPLEASANT} you|shut up|stop trolling",
+        r"(?:ты|вы)(?: \w+){0,2} (?:хам\w*|токсич\w+|тролл\w+|вр[её](?:шь|те)|дурак)|заткни\w+",
     )
 )
 # A word that denies or supposes what follows it.

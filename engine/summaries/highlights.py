@@ -18,7 +18,7 @@ from engine.summaries.shared_links import SharedLink, discussed_links
 MOST_THREADS, MOST_QUESTIONS, MOST_LINKS = 5, 2, 2
 # The grade that a title needs falls as its thread's importance rises, between these points.
 IMPORTANCES, LEAST_GRADES = (-2.6, -1.3), (1.1, 0.7)
-BEST_OF_NONE = 0.2  # enough for one thread, in a period in which none has the grade that it needs
+BEST_OF_NONE = 0.7  # enough for one thread, in a period in which none has the grade that it needs
 CLEAR_QUESTION = 1.2  # the grade of an open question
 # A quotation's chance: to be shown if nothing confirms it, and to be called an answer.
 TELLING_GUESS, SURE_QUOTE = 0.65, 0.7
@@ -68,11 +68,11 @@ def highlights_of(
 ) -> Highlights:
     """`graded` holds the candidates. `newcomers` are the members who first spoke in the period."""
     ranked = sorted(graded, key=lambda each: -_worth(*each))
-    worthy = [each for each in ranked if _is_worth_telling(*each, _least_grade(*each))]
+    worthy = [e for e, grade in ranked if _is_worth_telling(e, grade, _least_grade(e))]
     clearest = sorted(graded, key=lambda each: -each[1])
-    worthy = worthy or [each for each in clearest if _is_worth_telling(*each, BEST_OF_NONE)][:1]
-    outdated = outdated_releases([entry.item.title for entry, _ in worthy])
-    threads = [_as_shown(entry) for entry, _ in worthy if entry.item.title not in outdated]
+    worthy = worthy or [e for e, grade in clearest if _is_worth_telling(e, grade, BEST_OF_NONE)][:1]
+    outdated = outdated_releases([entry.item.title for entry in worthy])
+    threads = [_as_shown(entry) for entry in worthy if entry.item.title not in outdated]
     threads = threads[:MOST_THREADS]
     listed = {each.item.thread for each in threads}
     asking = {
@@ -124,7 +124,7 @@ def _is_vouched_for(item: Item) -> bool:
     return item.score.pinned or (is_news(item.title.text) and item.title.message in item.new)
 
 
-def _least_grade(entry: Entry, grade: float) -> float:
+def _least_grade(entry: Entry) -> float:
     """An answer that the asker took shows that the title was understood."""
     if (
         entry.outcome

@@ -214,7 +214,7 @@ async def test_a_digest_that_loses_most_of_its_period_gives_counts(on, platform,
     await bot.wait(seconds=1)
     await bot.chain(*[SECRET] * 6, room=room)
     await arrives(bot, room=room)
-    await bot.chain(*["The band saw needs a new blade"] * later, author="cy", room=room)
+    await bot.chain(*["Warning: the band saw is out of order"] * later, author="cy", room=room)
     await bot.wait(hours=1)
     [digest] = [text(post) for post in bot.platform.sent if post.kind is PostKind.DIGEST]
     assert digest.endswith(ending) and "vault" not in digest and "Ben" not in digest

@@ -184,9 +184,22 @@ def test_of_one_members_releases_a_digest_tells_the_newest(highlights):
     assert told.item.thread == "1"
 
 
-def test_a_digest_does_not_repeat_an_insult(highlights):
-    placed = talk(("Which idiot set the laser cutter to scorch plywood?", None, "lena"), *LASER[1:])
-    assert highlights(placed, [asked(placed, 0, 2)]).threads == []
+@pytest.mark.parametrize(
+    ("said", "told"),
+    [
+        ("Which idiot set the laser cutter to scorch plywood?", False),
+        ("You are so rude, why does the laser cutter scorch plywood for you too?", False),
+        ("Are the fumes toxic when the laser cutter scorches plywood?", True),
+    ],
+)
+def test_a_digest_does_not_repeat_an_insult(highlights, said, told):
+    placed = talk((said, None, "lena"), *LASER[1:])
+    assert bool(highlights(placed, [asked(placed, 0, 2)]).threads) is told
+
+
+def test_a_week_of_idle_remarks_gets_no_line(highlights):
+    placed = talk("Today was another long soup day.", ("same here, with bread", 0), ("lucky", 1))
+    assert highlights(placed).threads == []
 
 
 def test_a_release_inside_another_talk_leads_a_digest(highlights):
