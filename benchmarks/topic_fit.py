@@ -46,8 +46,9 @@ EMPTY_WEIGHT = 2.5  # of a mix that has nothing from the topic's source
 FLOODED = 0.25  # the share of mixes of which the encoder reads only a part
 UNLINKED = 0.3  # the share of shuffled mixes without even guessed links, as labelled messages come
 RARE_WEIGHT = 2.0  # of a message on a subject, which would otherwise get too small a share
-LEANING = 0.1  # added to the last log odds; more gives a better F1, and more shares too high
-MEMBERS, UNITS, SAMPLE, EPOCHS = 8, 8, 50_000, 10
+LEANING = 0.4  # added to the last log odds; more gives a better F1, and more shares too high
+MEMBERS, UNITS, SAMPLE, EPOCHS = 4, 32, 300_000, 8
+DECAY = 0.35  # with less, the networks learn the training topics by heart
 
 
 class Example(NamedTuple):
@@ -116,7 +117,7 @@ def _train(x: Array, y: Array, weights: Array) -> tuple[Array, Array]:
     samples = chance.choice(len(y), (MEMBERS, SAMPLE), p=weights / weights.sum())
     for seed, rows in enumerate(samples):
         network = MLPClassifier(
-            (UNITS,), "tanh", alpha=0.05, batch_size=1000, learning_rate_init=0.01,
+            (UNITS,), "tanh", alpha=DECAY, batch_size=1000, learning_rate_init=0.01,
             max_iter=EPOCHS, random_state=seed,
         )  # fmt: skip
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
@@ -124,7 +125,8 @@ def _train(x: Array, y: Array, weights: Array) -> tuple[Array, Array]:
         inner = network.coefs_[0]
         members.append(np.vstack([inner, network.intercepts_[0] - mean @ inner]))
     hidden, rows = np.hstack(members), samples.ravel()
-    output = LogisticRegression(C=0.005).fit(np.tanh(x[rows] @ hidden[:-1] + hidden[-1]), y[rows])
+    output = LogisticRegression(C=0.005, solver="newton-cholesky")
+    output.fit(np.tanh(x[rows] @ hidden[:-1] + hidden[-1]), y[rows])
     return hidden.astype("f4"), np.append(output.coef_[0], output.intercept_).astype("f4")
 
 

@@ -8,15 +8,13 @@ import numpy as np
 from scipy.special import expit
 
 from engine.topics.meanings import Vectors
-from engine.topics.window import Window
+from engine.topics.window import CLEAR, Window
 
-# Plain log odds, of a clear case and of one that other messages cannot overrule.
-CLEAR, CERTAIN = 5, 8
+CERTAIN = 8  # the plain log odds of a case that other messages cannot overrule
 PER_CLEAR_CASE, WITHOUT_ANY = 10, 15  # the full sentences that a topic can hold
 LIFT, CIRCLE_LIFT = 5, 10  # above the plain log odds; the second, amid talk on the topic
 PENALTY = 3  # on the logarithm of the excess
 SUPPORT = 0.1  # the share of related messages that must mention the topic or be clear cases
-BELOW_BEST = 6  # where some messages fit the description very well, only those are clear cases
 UNREAD = 0.5  # the doubt about a message that the encoder had no time for
 # Between these shares, a topic comes to need this much support in each thread of its own. That
 # is asked only of talk with this coherence, since elsewhere a thread says little of a subject.
@@ -38,8 +36,7 @@ def bounded(odds: Vectors, first: Vectors, window: Window) -> Vectors:
 
 def _supported(odds: Vectors, window: Window) -> Vectors:
     """Lowers a message if nothing related to it speaks of the topic."""
-    clear = expit(window.plain - np.maximum(CLEAR, window.plain.max(axis=0) - BELOW_BEST))
-    own = np.maximum(clear, window.mentions)
+    own = window.support
     in_thread = np.maximum(own, window.thread @ own)
     anywhere = np.max([in_thread, window.circle @ own, window.alike @ own], axis=0)
     # A room's people and wording are much the same whatever the subject, so by them alone a

@@ -25,6 +25,8 @@ NEIGHBOURS = 15
 SHARED_TOKENS = 5  # their weight in the likeness of two messages, where each cosine has 1
 RIDGE = 4
 DOUBT = 0.3  # in log odds, which faint evidence must overcome
+CLEAR = 5  # the plain log odds of a clear case
+BELOW_BEST = 6  # where some messages fit the description very well, only those are clear cases
 USUAL_MESSAGES = 10  # the weight of general chat in a room's mean, which steadies a short one
 
 
@@ -62,14 +64,17 @@ class Window:
         # What the description alone says of the other messages. No round can change this, so
         # messages that are alike cannot talk one another onto a topic that nobody mentions.
         uses = words[..., SPELT], words[..., PHRASE]
-        self.mentions = words[..., PHRASE] / 2
+        clear = expit(self.plain - np.maximum(CLEAR, self.plain.max(axis=0) - BELOW_BEST))
+        self.support = np.maximum(clear, words[..., PHRASE] / 2)  # a clear case, or a mention
         read = (weights * encoded).sum() / (weights.sum() + 1e-3)
         evidence: list[ArrayLike] = [*masses, 2 * read, 3 / np.sqrt(1 + weights.sum() / 4)]
         for mean in self._means:
             evidence += [2 * mean @ meaning.excess, 2 * mean @ wording.excess]
-            evidence += [2 * np.sqrt(mean @ each) for each in uses]
+            evidence += [2 * np.sqrt(mean @ each) for each in (*uses, self.support)]
         evidence.append(3 * self._ridge @ (uses[1] - self.average(uses[1])))
         evidence += [3 * np.sqrt(self.average(words[..., n])) for n in (SPELT, PHRASE)]
+        evidence += [self.plain / 5, 2 * self.support, 3 * np.sqrt(self.average(clear))]
+        evidence.append(15 * np.sqrt(self.coherence.clip(0)))
         self._fixed = np.concatenate([self.alone, _stacked(*evidence)], axis=2)
 
     def features(self, first: Vectors, odds: Vectors) -> Vectors:

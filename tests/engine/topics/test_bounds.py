@@ -17,7 +17,7 @@ def window_of(coherence):
         encoded=np.ones((size, 1), bool),
         weights=np.ones((size, 1)),
         plain=np.where(named, 8.0, -1.0),
-        mentions=named * 1.0,
+        support=named * 1.0,
         thread=np.kron(np.eye(THREADS), np.full((LENGTH, LENGTH), 1 / LENGTH)),
         circle=everyone,
         alike=everyone,
