@@ -269,7 +269,6 @@ async def latest(
     *,
     lane: str | None = None,
     author: str | None = None,
-    after: int = 0,
     before: int | None = None,
     on_arrival: bool = False,
 ) -> list[Stored]:
@@ -277,7 +276,6 @@ async def latest(
     given = {
         "lane": lane,
         "author": None if author is None else session.cipher.hash(author),
-        "after": after or None,
         "before": before,
     }
     filters = {name: value for name, value in given.items() if value is not None}
@@ -287,18 +285,20 @@ async def latest(
 
 @cache
 def _latest(on_arrival: bool, *filters: str) -> Select[Any]:
+    by_time = "lane" not in filters and "author" not in filters
+    # Without the `+ 0`, SQLite would find the rows by their numbers, and sort the whole room.
+    number = messages.c.number + 0 if by_time else messages.c.number
     conditions = {
         "lane": messages.c.lane == bindparam("lane"),
         "author": messages.c.author == bindparam("author"),
-        "after": messages.c.number > bindparam("after"),
-        "before": messages.c.number < bindparam("before"),
+        "before": number < bindparam("before"),
     }
     query = (
         kept(on_arrival)
         .where(messages.c.room == bindparam("room"), *(conditions[name] for name in filters))
         .limit(bindparam("count", type_=Integer))
     )
-    if "lane" not in filters and "author" not in filters:
+    if by_time:
         return query.order_by(messages.c.time.desc(), messages.c.number.desc())
     # Naming both values lets the index narrow a range of numbers too.
     return query.where(messages.c.live.in_((True, False))).order_by(*NEWEST_FIRST)
