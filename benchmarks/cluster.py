@@ -79,9 +79,8 @@ class Members(FilePlatform):
 
     async def ask(self, room: str, name: str, argument: str = "") -> float:
         """Seconds until the platform has the answer."""
-        call = Command(
-            room, f"c{next(self._ids)}", machine_time(), "ada", name, argument, admin=True
-        )
+        n = next(self._ids)  # a new caller each time, since one over the limit gets no answer
+        call = Command(room, f"c{n}", machine_time(), f"member{n}", name, argument, admin=True)
         answered, start = self._answers.setdefault(call.id, asyncio.Event()), time.perf_counter()
         await self.host.submit([call])
         await answered.wait()
