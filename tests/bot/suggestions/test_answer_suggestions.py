@@ -1,11 +1,8 @@
 import asyncio
-import sqlite3
 import threading
-from contextlib import closing
 from datetime import timedelta
 
 import pytest
-from sqlalchemy import event
 
 from bot.features.answers import indexing
 from bot.features.answers.backfill import backfill
@@ -16,7 +13,7 @@ from engine.messages import Kind
 from engine.views import PostKind
 from storage import messages, rooms
 from tests.bot.rig import ROOM, quoted, text
-from tests.bot.test_query_plans import WHOLE_ROOM
+from tests.bot.test_query_plans import WHOLE_ROOM, plans_of, record_statements
 
 QUESTION = "How do I reset my router password?"
 ANSWER = "Hold the small button on the back for ten seconds"
@@ -213,17 +210,10 @@ async def test_a_look_up_never_walks_a_whole_room(bot):
     await answered(bot)
     for thing in ("lamp", "fan", "kettle"):
         await answered(bot, f"How do I reset the password of the router behind the {thing}?")
-    statements = []
-
-    @event.listens_for(bot.database.engine.sync_engine, "before_cursor_execute")
-    def note(connection, cursor, statement, parameters, core, many):
-        statements.append((statement, parameters[0] if many else parameters))
-
+    statements = record_statements(bot)
     assert await ask(bot)
-    with closing(sqlite3.connect(bot.data_dir / "unbraid.db")) as database:
-        for statement, parameters in statements:
-            plan = database.execute(f"EXPLAIN QUERY PLAN {statement}", parameters).fetchall()
-            assert not WHOLE_ROOM.search("\n".join(step[3] for step in plan)), statement
+    for statement, plan in plans_of(bot, statements):
+        assert not WHOLE_ROOM.search(plan), statement
 
 
 async def test_a_stalled_encoder_holds_up_no_message(bot, encoder, monkeypatch):
