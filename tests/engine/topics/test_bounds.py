@@ -32,3 +32,14 @@ def test_in_coherent_talk_a_large_topic_needs_support_in_each_thread(coherence, 
     everything = np.full((THREADS * LENGTH, 1), 2.0)
     taken = bounded(everything, everything, window_of(coherence)) > 0
     assert np.flatnonzero(taken).tolist() == list(range(threads * LENGTH))
+
+
+@pytest.mark.parametrize(("own_circle", "threads"), [(True, 2), (False, 1)])
+def test_a_circle_that_keeps_to_a_topic_carries_its_doubtful_threads(own_circle, threads):
+    window = window_of(COHERENT[1])
+    window.support = (np.arange(THREADS * LENGTH) < LENGTH)[:, None] * 1.0
+    if own_circle:
+        window.circle = np.kron(np.eye(2), np.full((2 * LENGTH, 2 * LENGTH), 0.5 / LENGTH))
+    odds = np.repeat([3.0, -0.5, -4.0, -4.0], LENGTH)[:, None]
+    taken = bounded(odds, odds, window) > 0
+    assert np.flatnonzero(taken).tolist() == list(range(threads * LENGTH))
