@@ -1,6 +1,7 @@
 """Phrases that mark news, and the end of a matter.
 
-They are matched against lower-case text. To add a language, add a line to each list.
+All but `CHANGES` are matched against lower-case text.
+To add a language, add a line to each list.
 """
 
 import re
@@ -64,6 +65,12 @@ EVENT = re.compile(
         r"приглашаем|анонсируем|ищет спикеров|запрошуємо|zapraszamy|poz[ýy]vam\w*",
         r"pr[óo]xim[oa] (?:encontro|reunião|reunión)|prochaine réunion|nächstes treffen",
     )
+)
+# The heading over a release's changes. Copied from a web page, it may run into the first of them.
+CHANGES = re.compile(
+    r"(?i:what['’]s (?:changed|new)|change ?log|changes|release notes|что нового|изменения"
+    r"|що нового|зміни|novinky|zmeny|zmiany|novidades|novedades|nouveautés|änderungen)"
+    r"(?:\s*[:?]\s*|$|(?=[A-ZА-Я]))"
 )
 TO_EVERYONE = re.compile(r"(?<!\w)@/?(?:all|everyone|here|room|channel)\b")
 

@@ -12,6 +12,7 @@ from engine.summaries.brief import SHORTLIST, Item, make_brief
 from engine.summaries.cues import COARSE, RELEASE, is_news, worked
 from engine.summaries.outcomes import Ending, Entry, Outcome, is_clearly_open, outcome_of
 from engine.summaries.passages import MACHINERY
+from engine.summaries.ranking import LONG_THREAD
 from engine.summaries.releases import outdated_releases
 from engine.summaries.shared_links import SharedLink, discussed_links
 
@@ -24,7 +25,7 @@ CLEAR_QUESTION = 1.2  # the grade of an open question
 TELLING_GUESS, SURE_QUOTE = 0.65, 0.7
 GRADE_WEIGHT = 0.7  # in log odds of importance, for a point of a grade, or for a sure quotation
 LONE_IMPORTANCE = -1.0  # of a message that nobody took up, and that no cue marks as news
-LEAST_TALK, LONG_SEQUEL = 3, 12  # messages: of a new thread, and of an old one that goes on
+LEAST_TALK, LONG_SEQUEL = 3, 12  # messages: of a new thread, and of a short old one that grew
 SURE_OPEN = 0.6  # the chance that an open question is a real one
 READ_QUESTIONS = 6  # the likeliest of the open ones
 _NUMBERED = re.compile(r"[0-9]\.[0-9]|build [0-9]")
@@ -144,9 +145,10 @@ def _is_worth_telling(entry: Entry, grade: float, least: float) -> bool:
     if grade < least or MACHINERY.search(item.title.in_full()):
         return False
     informs = _quote_chance(entry) >= SURE_QUOTE
-    if item.continued:  # an earlier digest may have told of it, so a stray remark is no news
+    if item.continued:  # an earlier digest may have told of it, so its title alone is no news
         concluded = outcome is not None and outcome.ending in (Ending.ANSWERED, Ending.SETTLED)
-        return len(item.new) >= LONG_SEQUEL or (informs and (concluded or _is_talk(item)))
+        grown = len(item.new) >= LONG_SEQUEL and len(item.placed) - len(item.new) < LONG_THREAD
+        return grown or (informs and (concluded or _is_talk(item)))
     return informs or _is_talk(item) or item.score.importance >= LONE_IMPORTANCE
 
 

@@ -10,17 +10,11 @@ from engine.answers.questions import Question, QuestionFinder
 from engine.i18n import _
 from engine.links.threads import Placed
 from engine.messages import Kind, Message
+from engine.summaries.announcements import detail_of
 from engine.summaries.brief import Item, make_brief
 from engine.summaries.cues import WITHDRAWN, is_news, settles
 from engine.summaries.model import BriefModel
-from engine.summaries.passages import (
-    QUOTE_CHARACTERS,
-    READ_CHARACTERS,
-    Extract,
-    own_paragraphs,
-    own_sentences,
-    trimmed,
-)
+from engine.summaries.passages import QUOTE_CHARACTERS, READ_CHARACTERS, Extract
 from engine.summaries.quotes import Quote, quotes_of
 from engine.summaries.replies import Replies, Verdict, depths_below, replies_to
 from engine.summaries.thread_words import stems
@@ -33,7 +27,6 @@ SURE_QUESTION, SURE_PROBLEM, POSSIBLE_ANSWER, SURE_ANSWER = 0.45, 0.7, 0.25, 0.6
 CONFIRMED_TELLING, ANSWER_TELLING, TELLING = 0.25, 0.55, 0.65
 CONFIRMED_BONUS = 3.0  # in log odds, for a reply that worked or that reports the fix
 SHORT_TALK = 8  # messages
-LEAST_WORDS = 4
 
 
 class Ending(StrEnum):
@@ -94,7 +87,7 @@ def outcome_of(item: Item, questions: Mapping[str, Question]) -> Outcome | None:
     if asked and is_clearly_open(asked, item):
         return Outcome(Ending.OPEN)
     if is_news(item.title.text) and not asked:
-        detail = _detail(item) if item.title.message in item.new else None
+        detail = detail_of(item.title) if item.title.message in item.new else None
         return Outcome(Ending.ANNOUNCED, detail) if detail else None
     least = ANSWER_TELLING if asked else TELLING
     quotes = list(quotes_of(replies, item.model))
@@ -171,12 +164,3 @@ def _ending(quote: Extract, replies: Replies, asked: bool) -> Ending:
     # After a long talk, the first answer was seldom the last word.
     final = len(replies.placed) <= SHORT_TALK and chance >= SURE_ANSWER
     return Ending.ANSWERED if final or verdict is not None else Ending.REPLIED
-
-
-def _detail(item: Item) -> Extract | None:
-    """What an announcement says after its title."""
-    message, shown = item.title.message, item.title.in_full().removesuffix("…")
-    own = [trimmed(each) for part in own_paragraphs(message.text) for each in own_sentences(part)]
-    last = max((at for at, each in enumerate(own) if each and each[:20] in shown), default=0)
-    later = (each for each in own[last + 1 :] if len(stems(each)) >= LEAST_WORDS)
-    return next((Extract(message, clip(each, QUOTE_CHARACTERS)) for each in later), None)

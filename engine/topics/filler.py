@@ -41,7 +41,7 @@ yes no ok okay thanks sorry please hello hi bye welcome wow oh hmm haha yeah wel
 VAGUE = """
 app application program file code data system settings command tool project page site link field
 function variable string message chat channel group user device unit service request error test
-script learning comment text line language
+script learning comment text line language feature feedback button software
 """.split()  # noqa: SIM905
 RIDGE = 1.0
 SAME_WORD = 0.86  # the cosine from which a word is one of those, or its translation

@@ -18,7 +18,7 @@ from engine.links.settings import DEFAULT_THRESHOLD
 from engine.links.stretches import Conversation, Stretch
 from engine.links.threads import Placed, place
 from engine.messages import Message
-from engine.summaries.grading import graded_texts, grading_features
+from engine.summaries.grading import grading_features
 from engine.summaries.measures import NOTABLE, labelled_alone
 from engine.summaries.model import BriefModel, BriefWeights, fast_vectors
 from engine.summaries.outcomes import brief_of_chat
@@ -110,7 +110,7 @@ def train_grade(lessons: Sequence[Lesson], model: BriefModel, encoder: SentenceE
         if (row := grades.get((lesson.stretch.room, entry.item.title.message.id)))
     ]
     entries = [entry for entry, _ in graded]
-    titles = grading_features(entries, encoder.encode(graded_texts(entries)))
+    titles = grading_features(entries, encoder.encode([e.item.title.in_full() for e in entries]))
     clear = np.array([int(row["title_grade"]) / 2 for _, row in graded])
     # A middle grade counts as half a yes and half a no.
     both = np.repeat([True, False], len(clear))

@@ -12,7 +12,7 @@ from bot.core.views.text import (
 )
 from engine.i18n import ngettext
 from engine.summaries.brief import Item
-from engine.summaries.outcomes import Entry
+from engine.summaries.outcomes import Ending, Entry
 from engine.summaries.passages import Extract
 from engine.summaries.shared_links import SharedLink
 from engine.summaries.titles import Title
@@ -24,7 +24,11 @@ LONG_TALK = 5  # messages; a shorter thread's size is not worth the room
 def entry_lines(entry: Entry, note: str = "") -> list[Paragraph]:
     item, outcome = entry
     lines = [item_line(item, note)]
-    if outcome and outcome.quote:
+    if outcome and outcome.quote and outcome.ending is Ending.ANNOUNCED and not item.given:
+        # The line above already names the author, and links to this message.
+        message, text = outcome.quote
+        lines.append(Paragraph(tuple(quote(text, message.spoilers)), quote=True))
+    elif outcome and outcome.quote:
         lead = outcome.ending.introduce(name_of(outcome.quote.message))
         lines.append(quote_line(lead, outcome.quote))
     elif outcome:

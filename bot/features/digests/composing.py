@@ -81,7 +81,7 @@ async def _graded(core: Core, entries: list[Entry], urgency: Urgency) -> list[tu
     vectors = await core.get(MessageVectors).backlog.encode(texts, urgency)
     if vectors is None:  # the encoder has too much to do
         vectors = np.zeros((len(texts), WIDTH), np.float32)
-    return list(zip(entries, grade(entries, vectors, core.models.briefer.weights), strict=True))
+    return grade(entries, vectors, core.models.briefer.weights)
 
 
 async def _newcomers(briefing: Briefing, start: datetime, end: datetime) -> set[str]:

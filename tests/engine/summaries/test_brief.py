@@ -144,8 +144,8 @@ def highlights(briefer):
     def highlights(placed, questions=(), newcomers=()):
         items = make_brief(placed, briefer)
         entries = candidates_of(items, questions)
-        grades = grade(entries, encoder.encode(graded_texts(entries)), briefer.weights)
-        return highlights_of(items, questions, list(zip(entries, grades, strict=True)), newcomers)
+        graded = grade(entries, encoder.encode(graded_texts(entries)), briefer.weights)
+        return highlights_of(items, questions, graded, newcomers)
 
     return highlights
 
@@ -245,3 +245,43 @@ def test_key_sentences_are_on_the_subject_and_not_quoted_from_others():
     title = Extract(thread[0], thread[0].text)
     [quote] = key_sentences(thread, 1, Meanings(SentenceEncoder()), title)
     assert (quote.message.id, quote.text) == ("2", "Clean the laser lens before cutting plywood.")
+
+
+@pytest.mark.parametrize(
+    ("notes", "detail"),
+    [
+        ("Sorry that this one took so very long.\n\n## What's new\n- Dark mode\n- Faster sync",
+         "Dark mode; Faster sync"),
+        ("What's ChangedBookings: the kiln can be booked. The lathe too.",
+         "Bookings: the kiln can be booked. The lathe too."),
+        ("Enjoy!\n\nChanges to bookings need a restart of the door controller.",
+         "Changes to bookings need a restart of the door controller."),
+    ],
+)  # fmt: skip
+def test_under_a_release_stand_its_changes_without_their_heading(briefer, notes, detail):
+    [item] = make_brief(talk(f"Version 2.1 of the booking app is out!\n\n{notes}"), briefer)
+    assert outcome_of(item, {}).quote.text == detail
+
+
+@pytest.mark.parametrize(("earlier", "told"), [(2, True), (15, False)])
+def test_a_digest_does_not_repeat_the_bare_title_of_a_long_talk(briefer, earlier, told):
+    placed = talk(LASER[0], *[(f"Speed {n} scorched mine as well.", n) for n in range(29)])
+    items = make_brief(placed[earlier:], briefer, placed[:earlier])
+    assert bool(highlights_of(items, [], [(Entry(items[0], None), 2)]).threads) is told
+
+
+def test_a_digest_doubts_a_reply_on_another_subject_unless_the_asker_marked_it(briefer):
+    placed = talk(*LASER)
+    [item] = make_brief(placed, briefer)
+    aside, answer = (Extract(placed[n].message, LASER[n][0]) for n in (1, 2))
+    said = [(aside, 0.8), (answer, 0.8), (aside, 1.0)]
+    entries = [Entry(item, Outcome(Ending.ANSWERED, *each)) for each in said]
+    vectors = SentenceEncoder().encode(graded_texts(entries))
+
+    def quoted(vectors):
+        graded = grade(entries, vectors, briefer.weights)
+        shown = (highlights_of([item], [], [(entry, 2)]).threads[0] for entry, _ in graded)
+        return [each.outcome is not None for each in shown]
+
+    assert quoted(vectors) == [False, True, True]
+    assert quoted(0 * vectors) == [True, True, True]  # the encoder had no time
