@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from engine.acts.cues import QUESTION_MARK
+from engine.answers.phrases import subject_words
 from engine.messages import Message
 from engine.summaries.lead_ins import EDGE, matter_start
 from engine.text.clipping import clip
@@ -12,6 +13,7 @@ from engine.text.clipping import clip
 READ_CHARACTERS = 1500
 READ_SENTENCES = 8
 QUOTE_CHARACTERS = 130
+QUESTION_WORDS = 3  # on its subject, or it is only an "any ideas?"
 
 ADDRESS = re.compile(r"https?://(?:www\.)?([^/\s'\")>\]]+)[^\s'\")>\]]*")
 # Logs, stack traces and code make poor quotations.
@@ -108,6 +110,23 @@ def completed(text: str, passage: str, limit: int) -> str:
             break
     end = max([end, *(each for each in ends if len(found) + each <= limit)])
     return clip(found + _without_ending(after[:end]), limit)
+
+
+def with_question(text: str, passage: str, limit: int) -> str:
+    """As `completed`, but past the background to what the message asks, if that comes later."""
+    full, own = completed(text, passage, limit), "\n".join(own_paragraphs(text))
+    if QUESTION_MARK.search(full):
+        return full
+    flat = own.replace("\n", " ")
+    before, found, _ = flat.partition(passage.removesuffix("…") or passage)
+    for question in map(trimmed, own_sentences(own[len(before + found) :])[passage[-1] == "…" :]):
+        room = limit - len(question) - len(" … ")
+        telling = len(subject_words(question)) >= QUESTION_WORDS and not MACHINERY.search(question)
+        if telling and QUESTION_MARK.search(question) and room >= len(passage):
+            start = completed(text, passage, room)
+            follows = start.endswith("…") or f"{start} {question}" in flat
+            return f"{start}{' ' if follows else ' … '}{question}"
+    return full
 
 
 def _short_address(address: re.Match[str]) -> str:

@@ -12,7 +12,14 @@ from engine.spoilers import labelled
 from engine.summaries.cues import is_news
 from engine.summaries.model import BriefModel
 from engine.summaries.network import Layers, word_scores
-from engine.summaries.passages import ADDRESS, READ_CHARACTERS, bare_address, completed, trimmed
+from engine.summaries.passages import (
+    ADDRESS,
+    READ_CHARACTERS,
+    bare_address,
+    completed,
+    trimmed,
+    with_question,
+)
 from engine.summaries.spans import Spans, spans_of, text_of
 from engine.summaries.thread_words import ThreadWords, read_words
 from engine.summaries.title_scores import KEY, counted_words, span_odds
@@ -42,7 +49,8 @@ class Title(NamedTuple):
 
     def in_full(self) -> str:
         """For where there is room: the title, with the words around it that it needs."""
-        return completed(labelled(self.message.text), self.text, FULL_CHARACTERS)
+        complete = completed if is_news(self.text) else with_question
+        return complete(labelled(self.message.text), self.text, FULL_CHARACTERS)
 
 
 def title_of(thread: Sequence[Message], model: BriefModel) -> Title:

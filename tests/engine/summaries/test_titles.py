@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from engine.spoilers import conceal, mark
 from engine.summaries.cues import is_news, settles
-from engine.summaries.passages import completed, trimmed
+from engine.summaries.passages import completed, trimmed, with_question
 from engine.summaries.thread_words import read_words
 from engine.summaries.title_starts import clause_starts
 from engine.summaries.titles import TITLE_CHARACTERS, title_of
@@ -143,3 +143,17 @@ def test_a_cut_title_is_completed_with_its_sentence_and_its_question():
     assert completed(said, "The kiln trips the…", 70) == said[4:70]
     assert completed(said, "Is the element worn?", 70) == said[4:70]
     assert completed(said, "Is the element worn?", 30) == "Is the element worn?"
+
+
+@pytest.mark.parametrize(
+    ("rest", "shown"),
+    [
+        ("\n\nWhich fuse suits a kiln element?", " Which fuse suits a kiln element?"),
+        (f" {'It is old. ' * 2}\n\nWhich fuse suits a kiln?", " … Which fuse suits a kiln?"),
+        ("\n\nAny ideas?", ""),
+        ("\n\n> Which fuse suits a kiln element?", ""),
+    ],
+)
+def test_a_title_in_full_skips_to_what_its_message_asks(rest, shown):
+    title = "The kiln trips the fuse."
+    assert with_question(title + rest, title, 60) == title + shown
