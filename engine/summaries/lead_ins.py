@@ -49,6 +49,7 @@ _CALL_FOR_HELP = (
 )
 _LEAD_IN = re.compile(
     rf"(?:(?:{EDGE.pattern})(?:\s+|$)|\d\.(?:\s|(?=[^\W\d]))"
+    rf"|\w+,\s*(?={HELLO}\s*[,.!):])"  # any form of address, before a greeting
     rf"|{EVERYONE}(?:\s*[,!:]|\.\s|\s+(?={HELLO}))\s*|{_CALL_FOR_HELP}"
     rf"|(?:(?:{HELLO}|{UNSPACED_HELLO})(?:[\s,]*{EVERYONE})*(?![-'’]| from )"
     rf"|{_RUN_UP})[\s,，.!！:)]*)*",

@@ -16,6 +16,9 @@ NEWS_MESSAGES, NEWS_SENTENCES = 3, 2  # an announcement comes first, or it is an
 
 _ENDS_CLAUSE = re.compile(r"@.*|-|.*[,;:–—，、]")
 _CONJUNCTION = re.compile(r"but|so|because|что|но|що|але|ale|že|ze|że|mas|pero|mais|aber|dass")
+# "Does anyone know how to…" says the same from its question word on.
+_QUESTION_WORD = re.compile(r"how|why|where|почему|чому|pre[cč]o|dlaczego|pourquoi|warum")
+_STATING = re.compile(r"\w+['’]s|thats|is|was|вот", re.I)  # "that's why" asks nothing
 
 
 def clause_starts(words: ThreadWords) -> Array:
@@ -26,7 +29,9 @@ def clause_starts(words: ThreadWords) -> Array:
     doubts = [DOUBT.search(each.lower()) is not None for each in columns.text]
     fresh = columns.opens | np.roll(marks, 1)
     doubted = latest(np.roll(doubts, 1)) > latest(fresh)
-    return _past_lead_ins(words, (fresh | np.roll(joins, 1)) & ~joins & ~doubted)
+    asking = np.array([_QUESTION_WORD.fullmatch(each) is not None for each in columns.text])
+    asking &= ~np.roll([_STATING.fullmatch(each) is not None for each in columns.text], 1)
+    return _past_lead_ins(words, (fresh | np.roll(joins, 1) | asking) & ~joins & ~doubted)
 
 
 def _past_lead_ins(words: ThreadWords, starts: Array) -> Array:

@@ -34,9 +34,10 @@ CAPTION_WORDS = 2  # before a link, which only point to it
 UNCLEAR = -4.0  # the clarity of a title that no model chose
 NO_TEXT = N_("(no text)")
 GRADE_SHARE = 0.3  # of a span's clarity comes from `SpanOdds.grade`, and the rest from `naming`
-# The title is the span with the highest clarity, after these three adjustments.
+# The title is the span with the highest clarity, after these four adjustments.
 CHOSEN_WEIGHT = 0.05  # of `SpanOdds.chosen`
 SENTENCE_PENALTY = 0.25  # for each further sentence, since any extra words might name the subject
+OPENING_BONUS = 0.4  # for the first message, since a reply leans on what it answers
 NEWS_BONUS = 6.0  # the training rooms had too few announcements to learn from
 
 _LINKS_AT_END = re.compile(r"(?:[\s:,]*\[[^\s\]]+\.[^\s\]]+\]\S?)+$")
@@ -83,7 +84,9 @@ def _best_passage(opening: Sequence[Message], words: ThreadWords, layers: Layers
     sentences = words.columns.sentence
     merits = clarity + CHOSEN_WEIGHT * odds.chosen
     merits -= SENTENCE_PENALTY * (sentences[spans.last] - sentences[spans.first])
-    bonuses = NEWS_BONUS * news_starts(words, TITLE_CHARACTERS) / (1 + words.inputs.places)
+    places = words.inputs.places
+    bonuses = NEWS_BONUS * news_starts(words, TITLE_CHARACTERS) / (1 + places)
+    bonuses += OPENING_BONUS * (places == 0)
     for best in np.argsort(-merits - bonuses[spans.first], kind="stable"):
         if text := _title_text(opening, words, spans.first[best], spans.last[best]):
             message = opening[words.columns.message[spans.first[best]]]

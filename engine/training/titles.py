@@ -17,7 +17,7 @@ from engine.summaries.network import Inputs, Layers
 from engine.summaries.spans import LENGTHS, Spans
 from engine.summaries.thread_words import read_words
 from engine.summaries.title_scores import KEY, WORD_SCORES, SpanOdds, counted_words, span_odds
-from engine.summaries.titles import title_messages, title_spans
+from engine.summaries.titles import TITLE_MESSAGES, title_messages, title_spans
 from engine.text.encoder import TokenTable
 from engine.training.brief import Lesson
 from engine.training.labelled_threads import LinkedRoom, Row, labelled_threads, passage_of
@@ -25,11 +25,8 @@ from engine.training.passage_network import as_tensors, near_miss_loss, overlaps
 
 LABELS = Path(__file__).with_name("title_labels.tsv")
 BEST_GRADE = 3
-KEY_WEIGHT, NAMING_WEIGHT, GRADE_WEIGHT = (
-    0.5,
-    2.0,
-    2.0,
-)  # of those losses, beside that of the labelled passage
+# Of those losses, beside that of the labelled passage.
+KEY_WEIGHT, NAMING_WEIGHT, GRADE_WEIGHT = 1.5, 2.0, 2.0
 UNTITLED_WEIGHT = 0.15  # of a word in small talk, which might name a subject elsewhere
 LEAST_OVERLAP = 0.5  # or no span stands for a labelled passage
 UNCOUNTED = -20.0  # log odds
@@ -68,15 +65,17 @@ def title_examples(
         labels = lesson.labels()
         for opening in map(title_messages, lesson.threads()):
             yield _example(opening, [labels[each.id].title for each in opening], table)
-    for row, thread, _ in labelled_threads(LABELS, rooms):
-        opening = title_messages([each.message for each in thread])
+    for row, thread, message in labelled_threads(LABELS, rooms):
+        # A later part of a long thread stands for one that the linker starts in mid-talk.
+        talk = [each.message for each in thread]
+        opening = title_messages(talk[talk.index(message) // TITLE_MESSAGES * TITLE_MESSAGES :])
         yield _example(opening, [row["subject"]] * len(opening), table, [*_passages(row, opening)])
 
 
 def _passages(row: Row, opening: Sequence[Message]) -> Iterator[Passage]:
     """The graded ones are written as `message:start:end:grade`."""
     places = {each.id: at for at, each in enumerate(opening)}
-    picked = [[row["message"], row["start"], row["end"], ""]] if row["subject"] else []
+    picked = [[row["message"], row["start"], row["end"], ""]] if row["start"] else []
     for name, start, end, grade in [*picked, *(each.split(":") for each in row["graded"].split())]:
         if (at := places.get(name)) is not None:
             text = passage_of(opening[at], start, end)

@@ -30,6 +30,8 @@ def test_a_title_skips_small_talk_and_keeps_the_members_words(briefer):
         ("Kiln: it trips the fuse", "Kiln: it trips the fuse"),
         ("Коллеги добрый вечер, подскажите, почему падает тест?", "почему падает тест?"),
         ("Ahojte, aká anténa je najlepšia?", "aká anténa je najlepšia?"),
+        ("Камрады, доброе утро) Тест падает", "Тест падает"),
+        ("Printer, hello world example fails", "Printer, hello world example fails"),
         ("Hi-fi speakers hum", "Hi-fi speakers hum"),
         ("Can someone help me please? The kiln trips the fuse", "The kiln trips the fuse"),
         ("Может кто-то сталкивался, нужна помощь. Тест падает", "Тест падает"),
@@ -72,6 +74,12 @@ def test_a_title_never_starts_after_the_doubt_that_it_needs(briefer):
         messages("I do not think so because the kiln is new, but ask Ines"), briefer.tokens
     )
     assert list(words.columns.text[clause_starts(words)]) == ["I", "ask"]
+
+
+def test_a_title_may_start_at_a_question_word_that_asks(briefer):
+    said = "Does anyone know how to load the kiln? That's why it cracked"
+    words = read_words(messages(said), briefer.tokens)
+    assert list(words.columns.text[clause_starts(words)]) == ["Does", "how", "That's"]
 
 
 @pytest.mark.parametrize(
