@@ -75,6 +75,12 @@ async def any_before(session: Session, room: Room, time: datetime) -> bool:
     return await session.value(older.limit(1)) is not None
 
 
+async def holds_beginning(session: Session, room: Room, cutoff: datetime) -> bool:
+    """Whether the first message that the bot stored is still within retention."""
+    first = select(messages.c.number).filter_by(room=room.key, number=1)
+    return await session.value(first.where(messages.c.time >= cutoff)) is not None
+
+
 async def latest_between(
     session: Session, room: Room, start: datetime, end: datetime, limit: int
 ) -> list[Stored]:

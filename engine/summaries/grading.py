@@ -12,9 +12,8 @@ from engine.summaries.model import BriefWeights, chances, log_odds
 from engine.summaries.outcomes import Ending, Entry
 from engine.summaries.passages import DANGLING, MACHINERY
 
-# A quotation's log odds move by this weight, times its cosine with the title less the usual one.
-# Past the last cosine, it gains no more: it may only repeat the title.
-RELATED_WEIGHT, USUAL_COSINE, MOST_COSINE = 5, 0.4, 0.5
+# Below this cosine with the title, a quotation's log odds fall by this weight times the gap.
+RELATED, UNRELATED_WEIGHT = 0.25, 5
 
 
 def graded_texts(entries: Sequence[Entry]) -> list[str]:
@@ -53,7 +52,7 @@ def _revised(entry: Entry, title: Array, quote: Array) -> Entry:
     item, outcome = entry
     if outcome is None or not _quoted_reply(entry) or not quote.any():
         return entry
-    shift = RELATED_WEIGHT * (min(title @ quote, MOST_COSINE) - USUAL_COSINE)
+    shift = UNRELATED_WEIGHT * min(0, title @ quote - RELATED)
     return Entry(item, outcome._replace(chance=float(expit(logit(outcome.chance) + shift))))
 
 

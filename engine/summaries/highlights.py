@@ -10,7 +10,14 @@ from engine.acts.cues import QUESTION_MARK
 from engine.answers.questions import Question
 from engine.summaries.brief import SHORTLIST, Item, make_brief
 from engine.summaries.cues import COARSE, RELEASE, is_news, worked
-from engine.summaries.outcomes import Ending, Entry, Outcome, is_clearly_open, outcome_of
+from engine.summaries.outcomes import (
+    SURE_PROBLEM,
+    Ending,
+    Entry,
+    Outcome,
+    is_clearly_open,
+    outcome_of,
+)
 from engine.summaries.passages import MACHINERY
 from engine.summaries.ranking import LONG_THREAD
 from engine.summaries.releases import outdated_releases
@@ -177,7 +184,8 @@ def _waits_alone(question: Question, item: Item) -> bool:
     """A question in the middle of a talk is often rhetorical, or answered by the way."""
     alone = item.people == 1 and not item.continued and not item.score.small_talk
     alone = alone and not any(worked(each.text.lower()) for each in item.new)
-    return alone and question.chance >= SURE_OPEN and is_clearly_open(question, item)
+    least = SURE_OPEN if QUESTION_MARK.search(question.message.text) else SURE_PROBLEM
+    return alone and question.chance >= least and is_clearly_open(question, item)
 
 
 def _waiting(items: Sequence[Item], questions: Sequence[Question]) -> list[Item]:

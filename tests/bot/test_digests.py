@@ -82,6 +82,15 @@ async def test_a_newcomers_question_is_marked_once_the_bot_knows_the_room(bot):
     assert "kiln manual is? · new here" in text(await bot.ask("ben", "/digest"))
 
 
+async def test_a_member_whose_messages_expired_is_not_called_new(bot):
+    await bot.ask("ada", "/config digest off")
+    for member in ("nina", "ben"):
+        await bot.say(member, "The workshop opens at nine.")
+        await bot.wait(days=60)
+    await converse(bot)
+    assert "kiln manual is? · new or back after a break" in text(await bot.ask("ben", "/digest"))
+
+
 async def test_a_busy_week_fits_a_phone_screen_and_is_compared_with_the_last(bot):
     await bot.ask("ada", "/config digest off")
     await bot.submit(*(bot.message("ben", "ok") for _ in range(30)))

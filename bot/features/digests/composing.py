@@ -47,6 +47,7 @@ async def compose(
         await digests.count_spoken(session, room, earlier, start) if known else 0,
         MOST_MESSAGES if len(chat) == MOST_MESSAGES else None,
         len(chat) <= MOST_SEARCHED,
+        await digests.holds_beginning(session, room, reader.cutoff),
     )
     briefing = await read_briefing(core, reader, chat)
     questions = await briefing.questions(briefing.items[:SHORTLIST], chat[-MOST_SEARCHED:])

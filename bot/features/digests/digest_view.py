@@ -36,6 +36,7 @@ class Period(NamedTuple):
     messages_before: int = 0  # in as long a time before it; 0 when that is unknown
     sampled: int | None = None  # the latest messages that stand for it, if not all were read
     all_searched: bool = True  # for questions
+    all_remembered: bool = True  # or a member who was long silent looks like a newcomer
 
 
 def digest_view(found: Highlights, topics: TopicSection, period: Period, prefix: str) -> View:
@@ -139,9 +140,13 @@ def _questions(found: Highlights, count: int, period: Period, prefix: str) -> It
         # Translators: more open questions.
         where = styled("{count} more in {command}", count=number(more), command=command)
     yield line(bold(pgettext("heading of questions", "Still open")), *(" · ", where) * (more > 0))
+    # Translators: marks a question whose author is a newcomer, of any gender.
+    mark = _("new here")
+    if not period.all_remembered:
+        # Translators: the same, or its author was silent for months.
+        mark = _("new or back after a break")
     for item, by_newcomer in shown:
-        # Translators: marks a question whose author is a newcomer, of any gender.
-        yield title_line(item, item.title, *[_("new here")] * by_newcomer)
+        yield title_line(item, item.title, *[mark] * by_newcomer)
 
 
 def _links(found: Highlights, count: int) -> Iterator[Paragraph]:

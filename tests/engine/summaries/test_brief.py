@@ -285,3 +285,11 @@ def test_a_digest_doubts_a_reply_on_another_subject_unless_the_asker_marked_it(b
 
     assert quoted(vectors) == [False, True, True]
     assert quoted(0 * vectors) == [True, True, True]  # the encoder had no time
+
+
+@pytest.mark.parametrize(("mark", "listed"), [("?", True), (".", False)])
+def test_a_doubtful_question_is_called_open_only_with_a_question_mark(briefer, mark, listed):
+    placed = talk(KILN[0].replace("?", mark))
+    doubtful = Question(placed[0].message, 0.65, True, ())
+    entries = candidates_of(make_brief(placed, briefer), [doubtful])
+    assert any(each.outcome == Outcome(Ending.OPEN) for each in entries) is listed
