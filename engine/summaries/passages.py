@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 from engine.acts.cues import QUESTION_MARK
@@ -38,6 +39,9 @@ _SENTENCE_BREAK = re.compile(
 _PICTURE = re.compile(r"\[?!\[[^\]\n]*\]\([^)\s]*\)(?:\]\([^)\s]*\))?|<a?:\w+:\d+>")
 _LABELLED_LINK = re.compile(r"\[([^\]\n]+)\]\(https?://[^)\s]*\)")
 _EMPHASIS = re.compile(r"\*\*|^#+ ?(?=[^\W\d])", re.M)
+_NEW_MATTER = re.compile(
+    r"(?:also|btw|by the way|another|second|кстати|(?:и )?ещ[её]|inak)\b", re.I
+)
 _FIRST_WORD = re.compile(r"(\w+)\s?[,:!]\s+")
 
 
@@ -119,7 +123,9 @@ def with_question(text: str, passage: str, limit: int) -> str:
         return full
     flat = own.replace("\n", " ")
     before, found, _ = flat.partition(passage.removesuffix("…") or passage)
-    for question in map(trimmed, own_sentences(own[len(before + found) :])[passage[-1] == "…" :]):
+    # The rest of a sentence that was cut short is no question of its own.
+    later = own_sentences(own[len(before + found) :])[1 if passage.endswith("…") else 0 :]
+    for question in map(trimmed, takewhile(lambda each: not _NEW_MATTER.match(each), later)):
         room = limit - len(question) - len(" … ")
         telling = len(subject_words(question)) >= QUESTION_WORDS and not MACHINERY.search(question)
         if telling and QUESTION_MARK.search(question) and room >= len(passage):

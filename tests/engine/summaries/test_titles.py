@@ -159,6 +159,7 @@ def test_a_cut_title_is_completed_with_its_sentence_and_its_question():
         ("\n\nWhich fuse suits a kiln element?", " Which fuse suits a kiln element?"),
         (f" {'It is old. ' * 2}\n\nWhich fuse suits a kiln?", " … Which fuse suits a kiln?"),
         ("\n\nAny ideas?", ""),
+        ("\n\nAlso, who has the lathe key today?", ""),
         ("\n\n> Which fuse suits a kiln element?", ""),
     ],
 )
