@@ -91,6 +91,14 @@ async def test_a_member_whose_messages_expired_is_not_called_new(bot):
     assert "kiln manual is? · new or back after a break" in text(await bot.ask("ben", "/digest"))
 
 
+async def test_a_releases_changes_stand_under_it_and_go_with_it(bot):
+    await bot.say("ines", "Version 2.1 of the booking app is out!\n\nChanges:\n- Dark mode")
+    await converse(bot)
+    assert "booking app is out!\nDark mode\n" in text(await bot.ask("ben", "/digest"))
+    await bot.ask("ines", "/optout")
+    assert "Dark mode" not in bot.platform.visible_text()
+
+
 async def test_a_busy_week_fits_a_phone_screen_and_is_compared_with_the_last(bot):
     await bot.ask("ada", "/config digest off")
     await bot.submit(*(bot.message("ben", "ok") for _ in range(30)))

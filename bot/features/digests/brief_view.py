@@ -25,9 +25,9 @@ def entry_lines(entry: Entry, note: str = "") -> list[Paragraph]:
     item, outcome = entry
     lines = [item_line(item, note)]
     if outcome and outcome.quote and outcome.ending is Ending.ANNOUNCED and not item.given:
-        # The line above already names the author, and links to this message.
-        message, text = outcome.quote
-        lines.append(Paragraph(tuple(quote(text, message.spoilers)), quote=True))
+        message, text = outcome.quote  # the line above already names its author
+        said = quote(text, message.spoilers, link=reference(message))
+        lines.append(Paragraph(tuple(said), quote=True))
     elif outcome and outcome.quote:
         lead = outcome.ending.introduce(name_of(outcome.quote.message))
         lines.append(quote_line(lead, outcome.quote))
