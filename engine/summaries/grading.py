@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import logit
 
 from engine.acts.cues import QUESTION_MARK
 from engine.compiled import Array
@@ -53,7 +53,7 @@ def _revised(entry: Entry, title: Array, quote: Array) -> Entry:
     if outcome is None or not _quoted_reply(entry) or not quote.any():
         return entry
     shift = UNRELATED_WEIGHT * min(0, title @ quote - RELATED)
-    return Entry(item, outcome._replace(chance=float(expit(logit(outcome.chance) + shift))))
+    return Entry(item, outcome._replace(chance=float(chances(logit(outcome.chance) + shift))))
 
 
 def _title_form(entry: Entry) -> tuple[float, ...]:

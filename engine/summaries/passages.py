@@ -118,9 +118,10 @@ def completed(text: str, passage: str, limit: int) -> str:
 
 def with_question(text: str, passage: str, limit: int) -> str:
     """As `completed`, but past the background to what the message asks, if that comes later."""
-    full, own = completed(text, passage, limit), "\n".join(own_paragraphs(text))
+    full = completed(text, passage, limit)
     if QUESTION_MARK.search(full):
         return full
+    own = "\n".join(own_paragraphs(text))
     flat = own.replace("\n", " ")
     before, found, _ = flat.partition(passage.removesuffix("…") or passage)
     # The rest of a sentence that was cut short is no question of its own.

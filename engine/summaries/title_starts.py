@@ -52,12 +52,12 @@ def latest(marked: Array) -> Array:
     return np.maximum.accumulate(np.where(marked, np.arange(len(marked)), -1))
 
 
-def news_starts(words: ThreadWords, limit: int) -> Array:
-    """The words that start an announcement, which says its news within `limit` characters."""
+def news_starts(words: ThreadWords, starts: Array, limit: int) -> Array:
+    """Those of `starts` that open an announcement, with its news within `limit` characters."""
     columns = words.columns
     early = (words.inputs.places < NEWS_MESSAGES) & (columns.sentence < NEWS_SENTENCES)
     found, sentences = np.zeros(len(early), bool), latest(columns.opens)
-    for at in np.flatnonzero(clause_starts(words) & early).tolist():
+    for at in np.flatnonzero(starts & early).tolist():
         last = at + int(columns.closes[at:].argmax())
         whole = trimmed(text_of(words, sentences[at], last))
         found[at] = is_news(whole) and is_news(text_of(words, at, last)[:limit])

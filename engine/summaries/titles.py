@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from engine.compiled import Array
 from engine.i18n import N_, _
 from engine.messages import Kind, Message
 from engine.spoilers import labelled
@@ -71,21 +72,22 @@ def title_messages(thread: Sequence[Message]) -> list[Message]:
     return [each for each in opening if each.kind is Kind.MESSAGE] or list(opening)
 
 
-def title_spans(words: ThreadWords) -> Spans:
+def title_spans(words: ThreadWords, starts: Array) -> Spans:
     worded = [each[0] not in "@[" and any(map(str.isalnum, each)) for each in words.columns.text]
     early = words.inputs.places < QUOTED_MESSAGES
-    return spans_of(words, TITLE_CHARACTERS, clause_starts(words) & early & worded)
+    return spans_of(words, TITLE_CHARACTERS, starts & early & worded)
 
 
 def _best_passage(opening: Sequence[Message], words: ThreadWords, layers: Layers) -> Title | None:
-    spans, scores = title_spans(words), word_scores(words.inputs, layers).astype(np.float64)
+    starts = clause_starts(words)
+    spans, scores = title_spans(words, starts), word_scores(words.inputs, layers).astype(np.float64)
     odds = span_odds(scores, np.where(counted_words(words), scores[:, KEY], -np.inf), spans, layers)
     clarity = GRADE_SHARE * odds.grade + (1 - GRADE_SHARE) * odds.naming
     sentences = words.columns.sentence
     merits = clarity + CHOSEN_WEIGHT * odds.chosen
     merits -= SENTENCE_PENALTY * (sentences[spans.last] - sentences[spans.first])
     places = words.inputs.places
-    bonuses = NEWS_BONUS * news_starts(words, TITLE_CHARACTERS) / (1 + places)
+    bonuses = NEWS_BONUS * news_starts(words, starts, TITLE_CHARACTERS) / (1 + places)
     bonuses += OPENING_BONUS * (places == 0)
     for best in np.argsort(-merits - bonuses[spans.first], kind="stable"):
         if text := _title_text(opening, words, spans.first[best], spans.last[best]):

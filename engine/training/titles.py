@@ -17,6 +17,7 @@ from engine.summaries.network import Inputs, Layers
 from engine.summaries.spans import LENGTHS, Spans
 from engine.summaries.thread_words import read_words
 from engine.summaries.title_scores import KEY, WORD_SCORES, SpanOdds, counted_words, span_odds
+from engine.summaries.title_starts import clause_starts
 from engine.summaries.titles import TITLE_MESSAGES, title_messages, title_spans
 from engine.text.encoder import TokenTable
 from engine.training.brief import Lesson
@@ -89,7 +90,7 @@ def _example(
     passages: Sequence[Passage] = (),
 ) -> TitleExample | None:
     words = read_words(opening, table)
-    if words is None or not len((spans := title_spans(words)).first):
+    if words is None or not len((spans := title_spans(words, clause_starts(words))).first):
         return None
     wanted, columns = [*map(title_stems, subjects)], words.columns
     used = [
